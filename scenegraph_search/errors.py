@@ -1,0 +1,57 @@
+"""The errors that users can meet. Each says what is wrong, where, and how to mend it."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+MAX_CANDIDATES = 20_000  # difflib takes some microseconds a name; a hint is not worth a wait
+
+
+class Error(Exception):
+    """The root of every error that this package raises on purpose."""
+
+
+class Problem(NamedTuple):
+    """One fault in a file. `line` counts from 1, and is 0 where no line applies."""
+
+    file: str
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.message}" if self.line else f"{self.file}: {self.message}"
+
+
+class FileError(Error):
+    """A file that cannot be used, with every problem that was found in it."""
+
+    def __init__(self, problems: Sequence[Problem]) -> None:
+        super().__init__(problems)
+        self.problems = sorted(problems, key=lambda problem: problem.line)
+
+    @classmethod
+    def at(cls, file: object, line: int, message: str) -> "FileError":
+        return cls([Problem(str(file), line, message)])
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+class ImpossibleEvidenceError(Error):
+    """The observations contradict each other or the model."""
+
+
+class MissingExtraError(Error):
+    """A feature needs an optional dependency."""
+
+    def __str__(self) -> str:
+        extra = self.args[0]
+        return f'This needs the {extra} extra. In a clone of the project, run: pip install ".[{extra}]"'
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that names the closest known word, to append to a message; empty if none is close."""
+    spelled = {name.casefold(): name for name in islice(known, MAX_CANDIDATES)}
+    close = difflib.get_close_matches(word.casefold()[:100], spelled, n=1, cutoff=0.7)
+    return f" Did you mean {spelled[close[0]]!r}?" if close else ""

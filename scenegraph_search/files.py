@@ -1,0 +1,59 @@
+"""Reading and writing whole files, and finding the ones that ship with the package."""
+
+import os
+from pathlib import Path
+
+from .errors import FileError
+
+StrPath = str | os.PathLike[str]
+MAX_BYTES = 64 * 2**20
+
+
+def bundled(folder: str) -> Path:
+    """The shipped `knowledge` or `apartments` folder: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / "data" / folder if (package / "data").is_dir() else package.parent / folder
+
+
+def read_bytes(path: StrPath, limit: int = MAX_BYTES) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise FileError.at(path, 0, f"Cannot read it: {error.strerror}.") from None
+    if len(data) > limit:
+        raise FileError.at(path, 0, f"The file is larger than the limit of {limit // 2**20} MiB.")
+    return data
+
+
+def read_text(path: StrPath, limit: int = MAX_BYTES) -> str:
+    """The text of a UTF-8 file, with or without a byte-order mark."""
+    data = read_bytes(path, limit)
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise FileError.at(path, line, "The file is not UTF-8 text. Save it as UTF-8 (or CSV UTF-8).") from None
+
+
+def write_atomically(path: StrPath, content: str | bytes) -> None:
+    """Replace the file in one step, so that a crash or a full disk leaves the old one whole."""
+    target = Path(path).resolve()
+    data = content.encode() if isinstance(content, str) else content
+    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        if target.exists() and not target.is_file():  # a device or a pipe must not be replaced
+            target.write_bytes(data)
+            return
+        with open(draft, "xb") as file:
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise FileError.at(path, 0, f"Cannot write it: {error.strerror}.") from None
+    finally:
+        if draft.exists():
+            draft.unlink()
