@@ -1,0 +1,137 @@
+"""YAML as dicts, lists and strings that know their lines.
+
+PyYAML's own loaders turn the key `on` into True and keep the last of two equal keys. Reading its events
+with every scalar a string avoids both, and is several times faster.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from ..errors import FileError, Problem
+from .schema import MAX_DEPTH, MAX_NODES
+
+MAX_VALUES = 40 * MAX_NODES  # scalars and collections, after alias expansion
+MAX_NESTING = 3 * MAX_DEPTH + 10  # a level of the home takes up to three of YAML
+TOO_MANY = f"More than the limit of {MAX_NODES:,} rooms and things."
+TOO_DEEP = f"Things are nested deeper than the limit of {MAX_DEPTH} levels."
+NULLS = frozenset(["", "~", "null", "Null", "NULL"])
+CONTENTS = frozenset(["rooms", "in", "on"])
+
+
+class Map(dict[str, Any]):
+    __slots__ = ("lines",)
+    lines: dict[str, int]
+
+
+class Seq(list[Any]):
+    __slots__ = ("lines",)
+    lines: list[int]
+
+
+def line_of(collection: Any, key: Any, default: int = 0) -> int:
+    """The line of an entry; `default` for data that did not come from a file."""
+    return int(collection.lines[key]) if isinstance(collection, Map | Seq) else default
+
+
+@dataclass(slots=True)
+class _Open:
+    """A collection that is being read."""
+
+    value: Any
+    line: int
+    anchor: str | None = None
+    first: int = 0  # how many values came before it
+    holds_nodes: bool = False
+    key: str | None = None
+
+
+def parse(data: bytes | str, file: str) -> tuple[Any, list[Problem]]:
+    """The document, and the faults that did not stop the reading. Bytes may be UTF-8 or UTF-16."""
+    problems: list[Problem] = []
+    try:
+        documents = _compose(data, file, problems)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        message = f"Not valid YAML: {error.problem}. Check the indentation (spaces, not tabs), colons and brackets."
+        raise FileError([*problems, Problem(file, mark.line + 1 if mark else 0, message)]) from None
+    except (yaml.YAMLError, UnicodeError) as error:
+        at = getattr(error, "position", 0)
+        line = data.count(b"\n", 0, at) + 1 if isinstance(data, bytes) else 0
+        raise FileError.at(file, line, "The file is not plain UTF-8 or UTF-16 text. Save it as UTF-8.") from None
+    filled = [i for i, document in enumerate(documents) if document is not None]
+    if len(filled) > 1:
+        raise FileError.at(file, documents.lines[filled[1]], "A second YAML document starts here. Keep one a file.")
+    return documents[filled[0]] if filled else None, problems
+
+
+def _compose(data: bytes | str, file: str, problems: list[Problem]) -> Seq:
+    documents = Seq()
+    documents.lines = []
+    top, stack = _Open(documents, 1), []
+    anchors: dict[str, tuple[Any, int]] = {}
+    values = nodes = 0
+    value: Any
+    event: Any
+    for event in iter(yaml.CSafeLoader(data).get_event, None):
+        kind, line = type(event), event.start_mark.line + 1
+        if kind is yaml.ScalarEvent:
+            is_key = top.key is None and type(top.value) is Map
+            value = None if event.value in NULLS and not event.style and not is_key else event.value
+            if event.anchor:
+                anchors[event.anchor] = value, 1
+        elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+            value = Map() if kind is yaml.MappingStartEvent else Seq()
+            value.lines = {} if kind is yaml.MappingStartEvent else []
+            stack.append(top)
+            top = _Open(value, line, event.anchor, values, top.key in CONTENTS and not top.holds_nodes)
+            if len(stack) > MAX_NESTING:
+                raise FileError.at(file, line, TOO_DEEP)
+            continue
+        elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+            value, line = top.value, top.line
+            if kind is yaml.MappingEndEvent and "<<" in value:
+                _merge(value, file)
+            if top.anchor:
+                anchors[top.anchor] = value, values - top.first
+            top = stack.pop()
+        elif kind is yaml.AliasEvent:
+            if event.anchor not in anchors:
+                raise FileError.at(file, line, f"*{event.anchor} refers to no finished &{event.anchor} above it.")
+            value, size = anchors[event.anchor]
+            values += size
+        else:
+            continue
+
+        values += 1
+        if values > MAX_VALUES or nodes > MAX_NODES:
+            limit = TOO_MANY if nodes > MAX_NODES else f"More than the limit of {MAX_VALUES:,} values, with aliases."
+            raise FileError.at(file, line, limit)
+        parent = top.value
+        if type(parent) is Seq:
+            parent.append(value)
+            parent.lines.append(line)
+            nodes += top.holds_nodes
+        elif top.key is not None:
+            parent[top.key], top.key = value, None
+            nodes += top.holds_nodes
+        elif type(value) is str:
+            if value in parent.lines:
+                message = f"{value!r} is given twice, on lines {parent.lines[value]} and {line}. Rename or remove one."
+                problems.append(Problem(file, line, message))
+            top.key, parent.lines[value] = value, line
+        else:
+            raise FileError.at(file, line, "A key should be a name, not a list or a mapping.")
+    return documents
+
+
+def _merge(mapping: Map, file: str) -> None:
+    """Apply YAML's merge key: the mapping's own entries win, then those of earlier sources."""
+    merged = mapping.pop("<<")
+    for source in merged if isinstance(merged, list) else [merged]:
+        if not isinstance(source, Map):
+            raise FileError.at(file, mapping.lines["<<"], "<< takes a mapping, such as *name, or a list of them.")
+        for key, value in source.items():
+            if key not in mapping:
+                mapping[key], mapping.lines[key] = value, source.lines[key]

@@ -1,0 +1,212 @@
+"""From a file to an apartment, with every problem reported at once."""
+
+import gc
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..errors import Error, FileError, Problem, suggest
+from ..files import StrPath, bundled, read_bytes
+from . import schema
+from .apartment import Apartment
+from .document import TOO_DEEP, TOO_MANY, line_of, parse
+from .schema import Node
+from .tree import RELATIONS
+
+MAX_PROBLEMS = 200
+Entry = tuple[str, Any, int]  # a name, what is said of it, and its line
+KEYS = {
+    schema.Header: {*schema.Header.__annotations__, "rooms"},
+    schema.Room: {*schema.Room.__annotations__, "in", "on", "doors"} - {"elsewhere"},
+    schema.Thing: {*schema.Thing.__annotations__, "in", "on"},
+}
+
+
+def bundled_apartments() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(bundled("apartments").glob("*.yaml"))}
+
+
+def load(path: StrPath) -> Apartment:
+    """Read an apartment from a YAML or JSON file, or a bundled one by name: `paper`, `studio`, `family-house`."""
+    file = Path(path)
+    if not file.exists():
+        shipped = bundled_apartments()
+        name = str(path).removesuffix(".yaml").replace("_", "-")
+        if name not in shipped:
+            raise FileError.at(path, 0, f"No such file. The bundled apartments are {', '.join(shipped)}.")
+        file = shipped[name]
+    return loads(read_bytes(file), str(file), file.parent)
+
+
+def loads(text: str | bytes, file: str = "<text>", folder: StrPath | None = None) -> Apartment:
+    """Read an apartment from text. It may name a map only if `folder` says where to look for it."""
+    with _no_collection():
+        document, problems = parse(text, file)
+        return _Reader(file, problems).read(document, folder)
+
+
+def from_dict(document: Mapping[str, Any], folder: StrPath | None = None) -> Apartment:
+    """Build an apartment from data with the keys of a file."""
+    return _Reader("<data>", []).read(dict(document), folder)
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Reading makes no cycles, and looking for them would double its time on a large home."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+class _Reader:
+    def __init__(self, file: str, problems: list[Problem]) -> None:
+        self.file, self.problems = file, problems
+        self.found: list[tuple[str, str, schema.Relation, dict[str, Any], dict[str, int]]] = []
+
+    def read(self, document: Any, folder: StrPath | None) -> Apartment:
+        if not isinstance(document, dict):
+            raise FileError.at(self.file, 1, "An apartment is a mapping that starts with 'rooms:'.")
+        fields, lines = self.keys(document, schema.Header, 1)
+        # Walk first and convert after, so that a home past the limits is refused at once.
+        self.walk("", {"in": fields.pop("rooms", None)}, {"in": lines.get("rooms", 1)}, 1)
+        if not self.found:
+            self.complain(lines.get("rooms", 1), "There are no rooms. List at least one under 'rooms:'.")
+        header = self.convert(schema.Header, fields, lines)
+        home = Apartment(header.get("name", ""), header.get("tidy", False))
+
+        doors = []
+        for parent, name, relation, fields, where in self.found:
+            if "doors" in fields:
+                doors += [(name, *entry) for entry in self.entries(fields.pop("doors"), where["doors"])]
+            values = self.convert(schema.Thing if parent else schema.Room, fields, where) if fields else {}
+            kind = values.pop("type", None) or schema.default_type(name)
+            home.insert(Node(name, parent, relation, kind, **values))
+        for room, other, position, line in doors:
+            door = self.convert(schema.Door, {} if position is None else {"door": position}, {"door": line})
+            with self.at(line):
+                home.connect(room, other, door.get("door"))
+        for (path, node), (*_, where) in zip(home.nodes.items(), self.found):
+            if node.elsewhere:
+                with self.at(where["elsewhere"]):
+                    home.update(path, elsewhere=node.elsewhere)
+        if "start" in header:
+            with self.at(lines["start"]):
+                home.start = header["start"]
+        if "map" in header:
+            if folder is None:
+                self.complain(lines["map"], "Only an apartment that is read from a file can name a map.")
+            else:
+                home.map = Path(folder, header["map"]).absolute()
+        if self.problems:
+            raise FileError(list(dict.fromkeys(self.problems)))
+        return home
+
+    def walk(self, parent: str, contents: dict[str, Any], lines: dict[str, int], depth: int) -> None:
+        entries = [(r, *entry) for r in RELATIONS if r in contents for entry in self.entries(contents[r], lines[r])]
+        given = {name for _, name, _, _ in entries}
+        numbers: dict[str, int] = {}
+        for relation, name, body, line in entries:
+            if depth > schema.MAX_DEPTH or len(self.found) >= schema.MAX_NODES:
+                raise FileError.at(self.file, line, TOO_DEEP if depth > schema.MAX_DEPTH else TOO_MANY)
+            if fault := schema.name_fault(name):
+                self.complain(line, fault)
+                continue
+            if isinstance(body, list) and not parent:  # nothing else can be meant by `kitchen: [fridge, table]`
+                body = {"in": body}
+            fields, where = self.keys(body, schema.Thing if parent else schema.Room, line) if body else ({}, {})
+            if name in numbers:
+                fields.setdefault("type", schema.default_type(name))
+                stem = name
+                while name in given:
+                    numbers[stem] += 1
+                    name = f"{stem}_{numbers[stem]}"
+                given.add(name)
+            numbers[name] = 1
+            path = f"{parent}/{name}" if parent else name
+            if len(path) > schema.MAX_PATH:
+                raise FileError.at(self.file, line, f"A path is longer than the limit of {schema.MAX_PATH} characters.")
+            self.found.append((parent, name, relation, fields, where))
+            if "in" in fields or "on" in fields:
+                self.walk(path, {r: fields.pop(r) for r in RELATIONS if r in fields}, where, depth + 1)
+
+    def entries(self, value: Any, line: int) -> Iterator[Entry]:
+        """The named things in a mapping, a list, or a single name."""
+        if isinstance(value, dict):
+            for name, body in value.items():
+                yield str(name).strip(), body, line_of(value, name, line)
+        elif isinstance(value, list | tuple):
+            for i, item in enumerate(value):
+                at = line_of(value, i, line)
+                if isinstance(item, dict):
+                    yield from self.entries(self.one_entry(item, at), at)
+                elif isinstance(item, list | tuple):
+                    self.complain(at, "Expected a name, but found a list in a list.")
+                elif item is not None:
+                    yield str(item).strip(), None, at
+        elif "," in str(value) or ";" in str(value):
+            self.complain(line, f"Is {str(value)[:60]!r} one name or several? Write a list, as [mug, plate].")
+        elif value not in (None, ""):
+            yield str(value).strip(), None, line
+
+    def one_entry(self, item: dict[str, Any], line: int) -> dict[str, Any]:
+        """An entry of a list. Its keys are names, so a field among them was indented too little."""
+        if stray := [key for key in item if str(key).casefold() in KEYS[schema.Room] | {"name"}]:
+            self.complain(
+                line_of(item, stray[0], line), f"Put {stray[0]!r} under a name, as '- box: {{closed: true}}'."
+            )
+            return {}
+        return item
+
+    def keys(self, body: Any, kind: Any, line: int) -> tuple[dict[str, Any], dict[str, int]]:
+        """The known fields of a node, under their usual spelling, and their lines."""
+        fields: dict[str, Any] = {}
+        lines: dict[str, int] = {}
+        if not isinstance(body, dict):
+            found = "a list" if isinstance(body, list) else repr(body)[:60]
+            self.complain(line, f"Expected keys such as 'type:', 'in:' or 'on:' here, but found {found}.")
+            return fields, lines
+        known = KEYS[kind]
+        for typed, value in body.items():
+            key, at = typed, line_of(body, typed, line)
+            if key not in known:
+                key = str(typed).strip().casefold()
+                key = "on" if key == "true" else key  # what a YAML 1.1 tool made of it
+            if key not in known:
+                self.complain(at, f"Unknown key {str(typed)[:60]!r}.{self.mend(key, kind)}")
+            elif key in lines:
+                self.complain(at, f"{key!r} is given twice, on lines {lines[key]} and {at}. Remove one.")
+            else:
+                lines[key] = at
+                if value is not None:
+                    fields[key] = value
+        return fields, lines
+
+    def mend(self, key: str, kind: Any) -> str:
+        if kind is schema.Thing and key in KEYS[schema.Room]:
+            return " Only a room has it."
+        under = "'rooms:'" if kind is schema.Header else "'in:' or 'on:'"
+        return suggest(key, KEYS[kind]) or f" If it is a name, put it under {under}."
+
+    def convert(self, kind: type, fields: dict[str, Any], lines: dict[str, int]) -> dict[str, Any]:
+        values, faults = schema.convert(kind, fields)
+        for key, message in faults:
+            self.complain(lines.get(key, 0), message)
+        return values
+
+    @contextmanager
+    def at(self, line: int) -> Iterator[None]:
+        try:
+            yield
+        except Error as error:
+            self.complain(line, str(error))
+
+    def complain(self, line: int, message: str) -> None:
+        self.problems.append(Problem(self.file, line, message))
+        if len(self.problems) >= MAX_PROBLEMS:
+            self.problems.append(Problem(self.file, line, f"Stopped after {MAX_PROBLEMS} problems."))
+            raise FileError(list(dict.fromkeys(self.problems)))

@@ -1,0 +1,170 @@
+"""What an apartment file may say, and its limits."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, ValidationError, with_config
+from pydantic_core import ErrorDetails
+from typing_extensions import TypedDict
+
+VERSION = 1
+MAX_NODES = 250_000
+MAX_DEPTH = 100
+MAX_NAME = 200
+MAX_PATH = 2_000
+MAX_DOORS = 1_000  # of one room: travel links each pair of them
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")  # would steer a terminal, or cannot be encoded
+
+Relation = Literal["in", "on"]
+Point = tuple[float, ...]
+
+
+class Node(NamedTuple):
+    """A room, a piece of furniture or an item. Lengths are metres, in one frame for the apartment."""
+
+    name: str
+    parent: str  # its path; empty for a room
+    relation: Relation
+    type: str
+    closed: bool = False
+    position: Point | None = None
+    size: Point | None = None
+    yaw: float | None = None
+    id: str | None = None
+    elsewhere: Mapping[str, float] | None = None
+    floor: int = 0
+    outline: tuple[Point, ...] | None = None
+
+
+def default_type(name: str) -> str:
+    """The name without a trailing number.
+
+    >>> default_type("drawer_12"), default_type("101")
+    ('drawer', '101')
+    """
+    return name.rstrip("0123456789").rstrip(" _-#.") or name
+
+
+def fold(text: str) -> str:
+    """One spelling for `Living Room`, `living_room` and `LivingRoom`."""
+    return re.sub(r"[\s_\-]+", "", text.casefold())
+
+
+def name_fault(name: str) -> str | None:
+    if not name:
+        return "A name is empty."
+    if len(name) > MAX_NAME:
+        return f"The name {name[:30]!r}... is longer than the limit of {MAX_NAME} characters."
+    if "/" in name:
+        return f"The name {name!r} holds a slash, which separates the parts of a place. Use another character."
+    return f"The name {name!r} holds a control character." if CONTROL.search(name) else None
+
+
+def _simple(outline: tuple[Point, ...]) -> tuple[Point, ...]:
+    import shapely
+
+    if not shapely.Polygon(outline).is_valid:
+        raise ValueError("it crosses itself or has no area")
+    return outline
+
+
+_Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]  # room for UTM coordinates
+_Text = Annotated[str, Field(min_length=1, max_length=MAX_PATH, pattern=r"^[^\x00-\x1f\x7f-\x9f]*$")]
+_Position = Annotated[tuple[_Coordinate, ...], Field(min_length=2, max_length=3)]
+_Length = Annotated[float, Field(ge=0, le=1e4)]
+_LAX = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True, str_strip_whitespace=True, extra="forbid")
+
+
+@with_config(_LAX)
+class Thing(TypedDict, total=False):
+    """A piece of furniture or an item."""
+
+    type: Annotated[_Text, Field(max_length=MAX_NAME, description="a word such as table")]
+    closed: Annotated[bool, Field(description="true or false")]
+    position: Annotated[_Position, Field(description="[x, y] or [x, y, height] of the centre, in metres")]
+    size: Annotated[tuple[_Length, _Length, _Length], Field(description="[width, depth, height] in metres")]
+    yaw: Annotated[float, Field(ge=-13, le=13, description="radians, anticlockwise (90 degrees is 1.57)")]
+    id: Annotated[_Text, Field(description="another tool's name for it")]
+    elsewhere: Annotated[
+        dict[_Text, Annotated[float, Field(ge=0, le=1)]],
+        Field(description="{place: probability} for other places where it may stand"),
+    ]
+
+
+@with_config(_LAX)
+class Room(Thing, total=False):
+    """A room."""
+
+    floor: Annotated[int, Field(ge=-1000, le=1000, description="a whole number")]
+    outline: Annotated[
+        tuple[tuple[_Coordinate, _Coordinate], ...],
+        Field(min_length=3, max_length=10_000, description="three or more [x, y] corners, in order around the room"),
+        AfterValidator(_simple),
+    ]
+
+
+@with_config(_LAX)
+class Header(TypedDict, total=False):
+    """An apartment."""
+
+    version: Annotated[int, Field(ge=1, le=VERSION, description=f"{VERSION}; a later one needs a later release")]
+    name: Annotated[_Text, Field(description="one line of text")]
+    tidy: Annotated[bool, Field(description="true or false")]
+    start: Annotated[_Text, Field(description="the name of a room")]
+    map: Annotated[_Text, Field(description="the path of a ROS map_server YAML file, from this file's folder")]
+
+
+@with_config(_LAX)
+class Door(TypedDict, total=False):
+    door: Annotated[_Position, Field(description="[x, y] in metres")]
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def convert(kind: type, fields: dict[str, Any]) -> tuple[dict[str, Any], list[tuple[str, str]]]:
+    """The fields as numbers, booleans and tuples, and the key and message of each that is not valid."""
+    try:
+        return _adapter(kind).validator.validate_python(fields), []
+    except ValidationError as error:
+        return {}, list(_faults(kind, error.errors()))
+
+
+def _faults(kind: type, errors: Sequence[ErrorDetails]) -> Iterator[tuple[str, str]]:
+    for key, error in {str(error["loc"][0]): error for error in reversed(errors)}.items():
+        if key not in kind.__annotations__:
+            yield key, f"Unknown key {key!r}."
+            continue
+        found = str(error.get("ctx", {}).get("error") or f"found {repr(error['input'])[:60]}")
+        yield key, f"{key!r} should be {_properties(kind)[key]['description']}, but {found}."
+
+
+@cache
+def _properties(kind: type) -> dict[str, Any]:
+    return dict(_adapter(kind).json_schema()["properties"])
+
+
+def json_schema() -> dict[str, Any]:
+    """The JSON Schema of an apartment file, for editors."""
+    name = {"type": ["string", "number", "null"]}
+
+    def mapping(kind: type, **more: Any) -> dict[str, Any]:
+        return {"type": ["object", "null"], "properties": _properties(kind) | more, "additionalProperties": False}
+
+    def several(value: dict[str, Any]) -> dict[str, Any]:
+        named = {"type": "object", "propertyNames": {"pattern": "^[^/]+$"}, "additionalProperties": value}
+        return {"anyOf": [name, named, {"type": "array", "items": {"anyOf": [name, named]}}]}
+
+    contents = dict.fromkeys(("in", "on"), several({"$ref": "#/$defs/thing"}))
+    doors = several({"anyOf": [_properties(Door)["door"], {"type": "null"}]})
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "Apartment",
+        **mapping(Header, rooms=several({"$ref": "#/$defs/room"})),
+        "required": ["rooms"],
+        "$defs": {"thing": mapping(Thing, **contents), "room": mapping(Room, doors=doors, **contents)},
+    }

@@ -1,0 +1,64 @@
+"""From an apartment back to a file."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..files import StrPath, write_atomically
+from .apartment import Apartment
+from .schema import VERSION, Node, default_type
+from .tree import RELATIONS
+
+
+def node_fields(node: Node) -> dict[str, Any]:
+    """The keys that a file gives for a node, without its contents and doors."""
+    fields = {} if node.type == default_type(node.name) else {"type": node.type}
+    return fields | {k: getattr(node, k) for k, default in Node._field_defaults.items() if getattr(node, k) != default}
+
+
+def to_dict(home: Apartment, folder: StrPath | None = None) -> dict[str, Any]:
+    """The apartment as data with the keys of a file. The path of its map is relative to `folder`, if given."""
+
+    def describe(path: str) -> dict[str, Any]:
+        body = node_fields(home.nodes[path])
+        if doors := home.doors.get(path):
+            body["doors"] = dict(doors) if any(doors.values()) else list(doors)
+        for relation in RELATIONS:
+            held = [child for child in home.children(path) if home.nodes[child].relation == relation]
+            if contents := {home.nodes[child].name: describe(child) for child in held}:
+                body[relation] = contents if any(contents.values()) else list(contents)
+        return body
+
+    map_path = home.map and (Path(os.path.relpath(home.map, folder)) if folder else home.map).as_posix()
+    header = {"version": VERSION, "name": home.name, "tidy": home.tidy, "start": home.start, "map": map_path}
+    rooms = {room: describe(room) for room in home.rooms}
+    return {key: value for key, value in header.items() if value} | {"rooms": rooms}
+
+
+class _Dumper(yaml.CSafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        # Our reader takes `on` as a word, so it needs no quotes.
+        return "tag:yaml.org,2002:str" if value == "on" else super().resolve(kind, value, implicit)
+
+
+for _sequence in list, tuple:
+    _Dumper.add_representer(_sequence, lambda d, items: d.represent_sequence("tag:yaml.org,2002:seq", items, True))
+
+
+def dumps(home: Apartment, folder: StrPath | None = None) -> str:
+    return yaml.dump(to_dict(home, folder), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
+
+
+def save(home: Apartment, path: StrPath) -> None:
+    """Write YAML, or JSON if the name ends in `.json`."""
+    folder = Path(path).absolute().parent
+    if Path(path).suffix.lower() == ".json":
+        write_atomically(path, json.dumps(to_dict(home, folder), indent=1, ensure_ascii=False) + "\n")
+    else:
+        write_atomically(path, dumps(home, folder))
