@@ -1,0 +1,44 @@
+"""The `scenegraph-search` command. A subcommand is imported only when it is used."""
+
+import os
+import pkgutil
+from importlib import import_module
+from typing import Any
+
+import click
+
+from ..errors import Error
+from . import commands
+
+
+class _Commands(click.Group):
+    def _modules(self) -> dict[str, str]:
+        # A trailing underscore lets a module be named after a keyword.
+        return {module.name.rstrip("_"): module.name for module in pkgutil.iter_modules(commands.__path__)}
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(self._modules())
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = self._modules().get(cmd_name)
+        return import_module(f".{module}", commands.__name__).command if module else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (Error, OSError) as error:
+            click.echo(str(error), err=True)
+            ctx.exit(2)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="scenegraph-search")
+def main() -> None:
+    """Where an object most probably is, and how to find it fastest.
+
+    FILE is an apartment in YAML or JSON, or a bundled one: studio, paper or family-house.
+    """
+    # Our arrays are small: more threads only cost start-up time, and fight with --jobs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

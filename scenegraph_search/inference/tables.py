@@ -1,0 +1,42 @@
+"""Factors that are given as full tables."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .semiring import Floats, Ints, Plus, total
+
+
+@dataclass(frozen=True, eq=False)
+class Tables:
+    """Factors of one shape. `logs[f]` has one axis for each variable of `scopes[f]`."""
+
+    scopes: Ints
+    logs: Floats
+
+    @classmethod
+    def group(cls, factors: Iterable[tuple[Sequence[int], ArrayLike]]) -> list["Tables"]:
+        """Blocks from pairs of a scope and a table of non-negative weights."""
+        shapes = defaultdict(list)
+        for scope, table in factors:
+            shapes[np.shape(table)].append((scope, np.asarray(table, dtype=float)))
+        with np.errstate(divide="ignore"):
+            return [cls(np.array([s for s, _ in same]), np.log([t for _, t in same])) for same in shapes.values()]
+
+    def take(self, rows: Ints) -> "Tables":
+        return Tables(self.scopes[rows], self.logs[rows])
+
+    def send(self, incoming: Floats, plus: Plus) -> Floats:
+        count, *shape = self.logs.shape
+        axes, batch = range(1, len(shape) + 1), incoming.shape[-1]
+        parts = np.split(incoming, np.cumsum(shape)[:-1], axis=1)
+        spread = [np.expand_dims(part, [i for i in axes if i != axis]) for axis, part in zip(axes, parts)]
+        messages = []
+        for axis in axes:
+            joint = sum((part for i, part in zip(axes, spread) if i != axis), self.logs[..., None])
+            message = total(plus, joint, tuple(i for i in axes if i != axis)).reshape(count, shape[axis - 1], -1)
+            messages.append(np.broadcast_to(message, (count, shape[axis - 1], batch)))
+        return np.concatenate(messages, axis=1)

@@ -1,0 +1,29 @@
+"""Words as people and programs spell them."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+WORD = re.compile(r"[^\W\d_]+|\d+")
+HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+PLURALS = ("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe")
+
+
+def split(text: str) -> list[str]:
+    """Lower-case words without accents.
+
+    >>> split("TVStand_2"), split("Child's Küche")
+    (['tv', 'stand', '2'], ['childs', 'kuche'])
+    """
+    if not text.isascii():
+        text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return WORD.findall(HUMP.sub(" ", text.replace("'", "").replace("\N{RIGHT SINGLE QUOTATION MARK}", "")).casefold())
+
+
+def forms(words: Sequence[str]) -> Iterator[str]:
+    """A phrase run together: as it is, then as each singular that it may be the plural of, then as a plural."""
+    yield (key := "".join(words))
+    for plural, singular in PLURALS:
+        if key.endswith(plural) and len(key) > len(plural) + 1 and not key.endswith("ss"):
+            yield key.removesuffix(plural) + singular
+    yield key + "s"

@@ -1,0 +1,103 @@
+"""The types of objects, furniture and rooms, with their aliases, hierarchy and sizes."""
+
+import csv
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from ..files import bundled
+from .spelling import forms, split
+
+ITEM_CAPACITY = 0.15  # of a bowl or a tray, on the scale where a shelf has 9: it seldom holds any one thing
+
+
+class Kind(NamedTuple):
+    """A type of object or furniture."""
+
+    name: str
+    parent: str
+    size: tuple[float, ...]  # typical width, depth and height in metres
+    inside: float  # how much it holds, from 0 (it has no inside) to 10
+    top: float
+    door: bool = False  # its inside is usually hidden
+    instances: float = 1  # in how many places a home typically has one
+    furniture: bool = False
+    rooms: Mapping[str, float] = {}  # where furniture stands
+
+
+class RoomKind(NamedTuple):
+    name: str
+    parent: str
+    furniture: Mapping[str, float]  # the expected number of pieces of each type
+
+
+def shipped_rows(file: str) -> list[dict[str, str]]:
+    with open(bundled("knowledge") / file, encoding="utf-8-sig", newline="") as text:
+        return list(csv.DictReader(text))
+
+
+def amounts(cell: str, scale: float = 1) -> dict[str, float]:
+    """Read a cell such as `kitchen:90;garage:10`."""
+    return {name.strip(): float(n) * scale for name, n in (part.split(":") for part in cell.split(";") if part)}
+
+
+class Vocabulary:
+    def __init__(self) -> None:
+        furniture, objects, rooms = (shipped_rows(f"vocabulary/{f}.csv") for f in ("furniture", "objects", "rooms"))
+        self.rooms = {r["type"]: RoomKind(r["type"], r["parent"], amounts(r["furniture"])) for r in rooms}
+        self._rows = {row["type"]: row for row in furniture + objects}
+        self._kinds: dict[str, Kind] = {}
+        self.names = _names(furniture + objects)
+        self._keys, self._room_keys = _keys(self.names), _keys(_names(rooms))
+        self.furniture = [row["type"] for row in furniture]
+        self.objects = [row["type"] for row in objects]
+
+    def find(self, words: Sequence[str]) -> str | None:
+        """The type of object or furniture with exactly this name or alias, in either number."""
+        return next((self._keys[form] for form in forms(words) if form in self._keys), None)
+
+    def find_room(self, words: Sequence[str]) -> str | None:
+        return next((self._room_keys[form] for form in forms(words) if form in self._room_keys), None)
+
+    def kind(self, name: str | None) -> Kind | None:
+        """The facts of a type, with what it inherits."""
+        if name is None or name not in self._rows:
+            return None
+        if name not in self._kinds:
+            self._kinds[name] = self._read(name)
+        return self._kinds[name]
+
+    def lineage(self, name: str) -> list[str]:
+        """A type of object or furniture and its ancestors, nearest first."""
+        parent = self._rows[name]["parent"] if name in self._rows else ""
+        return [name, *self.lineage(parent)] if parent else [name]
+
+    def room_lineage(self, name: str) -> list[str]:
+        parent = self.rooms[name].parent if name in self.rooms else ""
+        return [name, *self.room_lineage(parent)] if parent else [name]
+
+    def _read(self, name: str) -> Kind:
+        row = {key: cell for kin in self.lineage(name)[::-1] for key, cell in self._rows[kin].items() if cell}
+        size = tuple(float(centimetres) / 100 for centimetres in row["size"].split("x"))
+        if "door" in row:
+            holds, rooms = (float(row["in"]), float(row["on"])), amounts(row["rooms"], 0.01)
+            return Kind(name, row.get("parent", ""), size, *holds, row["door"] == "yes", 1, True, rooms)
+        inside, top = (ITEM_CAPACITY * (relation in row["holds"].split(";")) for relation in ("in", "on"))
+        return Kind(name, row.get("parent", ""), size, inside, top, instances=float(row["count"]))
+
+
+def _names(rows: list[dict[str, str]]) -> dict[str, str]:
+    aliases = {alias: row["type"] for row in rows for alias in row["aliases"].split(";") if alias}
+    return aliases | {row["type"]: row["type"] for row in rows}
+
+
+def _keys(names: dict[str, str]) -> dict[str, str]:
+    # Most names are plain words, and splitting them all would slow every start.
+    plain = ((name.replace(" ", ""), kind) for name, kind in names.items())
+    return {key if key.isascii() and key.isalpha() else "".join(split(key)): kind for key, kind in plain}
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    """The shipped vocabulary."""
+    return Vocabulary()
