@@ -1,0 +1,43 @@
+"""Where an object most probably is, and how to find it fastest."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .errors import Error as Error
+    from .knowledge import Knowledge as Knowledge
+    from .knowledge import Table as Table
+    from .reasoning import Answer as Answer
+    from .reasoning import Target as Target
+    from .reasoning import Weights as Weights
+    from .reasoning import explain as explain
+    from .reasoning import where as where
+    from .reasoning import where_each as where_each
+    from .scene import Apartment as Apartment
+    from .scene import from_dict as from_dict
+    from .scene import from_graph as from_graph
+    from .scene import load as load
+    from .scene import loads as loads
+    from .scene import save as save
+
+# Names are imported on first use, so that a command pays only for what it needs.
+_EXPORTS = {
+    "errors": ["Error"],
+    "scene": ["Apartment", "from_dict", "from_graph", "load", "loads", "save"],
+    "knowledge": ["Knowledge", "Table"],
+    "reasoning": ["Answer", "Target", "Weights", "explain", "where", "where_each"],
+}
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__all__":
+        return list(_MODULES)
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f".{_MODULES[name]}", __name__), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted(_MODULES)

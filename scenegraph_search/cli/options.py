@@ -1,14 +1,18 @@
 """Options that several subcommands share."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from typing import Any
 
 import click
 
 from ..knowledge import Knowledge
+from ..reasoning import PRESETS, Target
+from ..scene import load
 
 Command = Callable[..., None]
+PRIORS = "knowledge", "context", "physical", "history", "exclusion", "transitivity"
 
 
 def knowledge_options(command: Command) -> Command:
@@ -21,3 +25,30 @@ def knowledge_options(command: Command) -> Command:
         command(knowledge=Knowledge(*knowledge, blend=blend), **options)
 
     return wrapper
+
+
+def query_options(command: Command) -> Command:
+    """Pass `home`, `target`, and `query`: the other arguments of `where`."""
+
+    @click.option("--searched", multiple=True, metavar="PLACE", help="A place where it was not found.")
+    @click.option("--miss-rate", default=0.0, help="The chance that a search misses what is there.")
+    @click.option("--size", nargs=3, type=float, metavar="W D H", help="The target's size in metres.")
+    @click.option("--particular", is_flag=True, help="One certain object, which listed ones of its type are not.")
+    @click.option("--preset", type=click.Choice(list(PRESETS)), default="default", help="The weights of the priors.")
+    @click.option("--weight", multiple=True, metavar="PRIOR=W", help=f"Change a weight: {', '.join(PRIORS)}.")
+    @knowledge_options
+    @wraps(command)
+    def wrapper(
+        file: str, target: str | None, size: Any, particular: bool, preset: str, weight: tuple[str, ...], **options: Any
+    ) -> None:
+        query = {name: options.pop(name) for name in ("searched", "miss_rate", "knowledge")}
+        query["weights"] = replace(PRESETS[preset], **dict(map(_weight, weight)))
+        wanted = None if target is None else Target(target, size, particular)
+        command(home=load(file), target=wanted, query=query, **options)
+
+    return wrapper
+
+
+def _weight(text: str) -> tuple[str, Any]:
+    name, _, value = text.partition("=")
+    return click.Choice(PRIORS).convert(name, None, None), click.FLOAT.convert(value, None, None)

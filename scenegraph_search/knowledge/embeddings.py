@@ -23,7 +23,7 @@ SETTING = "SCENEGRAPH_SEARCH_EMBEDDINGS"  # "off", or a folder that holds the mo
 NEIGHBOURS = 5
 MIN_COSINE = 0.5  # below this, nonsense finds neighbours as readily as real words do
 SHARPNESS = 15  # a neighbour's share falls by e for each 1/15 of cosine
-BATCH = 128
+BATCH, MAX_TOKENS = 128, 64
 
 
 def available() -> bool:
@@ -62,7 +62,7 @@ def _model() -> Any:
     if not all(map(find_spec, ["onnxruntime", "tokenizers", "huggingface_hub"])):
         return None
     import onnxruntime
-    from tokenizers import Tokenizer
+    from tokenizers import Padding, Tokenizer, Truncation
 
     try:
         tokenizer = Tokenizer.from_file(_file("tokenizer.json"))
@@ -70,9 +70,8 @@ def _model() -> Any:
     except Exception as error:  # each of the three libraries has errors of its own, and an answer is still possible
         logging.getLogger(__name__).warning("Going on without embeddings, as %s did not load: %s", MODEL, error)
         return None
-    tokenizer.enable_padding()
-    tokenizer.enable_truncation(64)
-    return tokenizer, session
+    tokenizer.padding, tokenizer.truncation = Padding(), Truncation(MAX_TOKENS)
+    return tokenizer.compile(), session
 
 
 def _file(name: str) -> str:

@@ -1,14 +1,16 @@
 """The types of objects, furniture and rooms, with their aliases, hierarchy and sizes."""
 
 import csv
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ..files import bundled
 from .spelling import forms, split
 
 ITEM_CAPACITY = 0.15  # of a bowl or a tray, on the scale where a shelf has 9: it seldom holds any one thing
+MIN_MEMBERS = 5
 
 
 class Kind(NamedTuple):
@@ -71,6 +73,16 @@ class Vocabulary:
         """A type of object or furniture and its ancestors, nearest first."""
         parent = self._rows[name]["parent"] if name in self._rows else ""
         return [name, *self.lineage(parent)] if parent else [name]
+
+    def is_member(self, name: str, category: str) -> bool:
+        """An apple will do for "fruit". A butter knife is below "knife" only because it is kept like one."""
+        return category in self._categories and category in self.lineage(name)
+
+    @cached_property
+    def _categories(self) -> set[str]:
+        """The types whose children mostly have head nouns of their own, and are many."""
+        others = Counter(r["parent"] for name, r in self._rows.items() if not name.endswith(r["parent"].split(" ")[-1]))
+        return {parent for parent, count in others.items() if count >= MIN_MEMBERS or not self._rows[parent]["parent"]}
 
     def room_lineage(self, name: str) -> list[str]:
         parent = self.rooms[name].parent if name in self.rooms else ""

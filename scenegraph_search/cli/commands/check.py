@@ -1,0 +1,30 @@
+import click
+
+from ...errors import FileError
+from ...reasoning.review import review
+from ...scene import load
+from ..output import json_option, print_json
+
+MAX_NOTES = 30
+
+
+@click.command("check")
+@click.argument("file")
+@json_option
+def command(file: str, as_json: bool) -> None:
+    """Report every problem in an apartment file."""
+    try:
+        home = load(file)
+        notes = review(home)
+    except FileError as error:
+        if as_json:
+            print_json({"ok": False, "problems": [problem._asdict() for problem in error.problems]})
+        raise
+    rooms, things = len(home.rooms), len(home.nodes) - len(home.rooms)
+    if as_json:
+        return print_json({"ok": True, "problems": [], "notes": notes, "rooms": rooms, "things": things})
+    click.echo(f"{file} is valid: {rooms:,} room{'s' * (rooms != 1)}, {things:,} thing{'s' * (things != 1)}.")
+    for note in notes[:MAX_NOTES]:
+        click.echo(f"Note: {note}")
+    if len(notes) > MAX_NOTES:
+        click.echo(f"--json lists {len(notes) - MAX_NOTES:,} more notes.")

@@ -1,0 +1,30 @@
+from typing import Any
+
+import click
+
+from ...reasoning import Target, explain
+from ...scene import Apartment
+from ..options import query_options
+from ..output import json_option, percent, print_json, print_table, printable
+
+
+@click.command("explain")
+@click.argument("file")
+@click.argument("target")
+@query_options
+@click.option("--place", "places", multiple=True, metavar="PLACE", help="A place to explain instead of the best ones.")
+@click.option("--top", type=click.IntRange(1), default=5, help="How many of the best places to explain.")
+@json_option
+def command(home: Apartment, target: Target, query: dict[str, Any], places: list[str], top: int, as_json: bool) -> None:
+    """Show which factor raised or lowered each place."""
+    rows, knowledge = explain(home, target, places=places, top=top, **query), query["knowledge"]
+    understood = knowledge.describe(knowledge.understand(target.word))
+    if as_json:
+        return print_json({"understood": understood, "places": [row._asdict() for row in rows]})
+    click.echo(printable(understood) + "\n")
+    factors = [f">{name}" for row in rows[:1] for name in row.factors]
+    cells = [
+        [f"{r.relation} {r.place}", percent(r.start), *(f"x{f:.3g}" for f in r.factors.values()), percent(r.probability), r.reason]
+        for r in rows
+    ]
+    print_table(["place", ">start", *factors, ">chance", "why"], cells)

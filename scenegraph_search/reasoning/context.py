@@ -1,0 +1,62 @@
+"""Context: what a place already holds says what else it holds."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ..inference.semiring import Floats
+from ..knowledge import Meaning, vocabulary
+from ..knowledge.shipped import company
+from ..scene import Tree
+from .places import Places
+
+COMPANY = 1.0  # the lift of a place for each unit of affinity with what it holds
+IN_USE = 0.5  # a place that holds n other items is (1 + n)^IN_USE times as likely
+SIBLING, COUSIN = 1.0, 0.25  # affinity by the hierarchy, where a group of companions gives 1 to 3
+
+
+def affinities(meaning: Meaning, places: Places) -> Floats:
+    """How much each node keeps company with the target."""
+    targets = meaning.neighbours or [(meaning.type, 1.0)]
+    return np.array([sum(p * affinity(target, name) for target, p in targets) for name in places.types])[places.type]
+
+
+def log_lift(meaning: Meaning, places: Places, tree: Tree) -> Floats:
+    """(nodes, 2) log factors."""
+    things = tree.depth > 2  # what stands in a room is its furniture
+    slot = (2 * tree.parent + tree.edge)[things]
+    is_item = np.array([_is_item(name) for name in places.types])[places.type]
+    items = np.bincount(slot, is_item[things], places.holds.size)
+    # Ten spoons say no more than one, and each further companion less than the first.
+    distinct = np.unique(slot * len(places.types) + places.type[things], return_index=True)[1]
+    together = np.bincount(slot[distinct], affinities(meaning, places)[things][distinct] ** 2, places.holds.size)
+    return np.asarray(np.log1p(COMPANY * together**POWER) + IN_USE * np.log1p(items)).reshape(-1, 2)
+
+
+POWER = 0.75
+
+
+@lru_cache(maxsize=2**16)
+def affinity(a: str, b: str) -> float:
+    """How strongly two types are kept together, from 0 to 3."""
+    if not (vocabulary().kind(a) and vocabulary().kind(b)):
+        return 0
+    mine, theirs = _groups(a), _groups(b)
+    listed = max((mine[group] for group in mine.keys() & theirs.keys()), default=0)
+    kin, others = vocabulary().lineage(a), vocabulary().lineage(b)
+    if a in others or b in kin:
+        related = 2 * SIBLING
+    else:
+        related = SIBLING if kin[1:2] == others[1:2] else COUSIN if set(kin[1:3]) & set(others[1:3]) else 0
+    return max(listed, related * (_is_item(a) and _is_item(b)))
+
+
+@lru_cache(maxsize=2**14)
+def _groups(name: str) -> dict[str, float]:
+    return {group: n for kin in vocabulary().lineage(name) for group, n in company().get(kin, {}).items()}
+
+
+@lru_cache(maxsize=2**14)
+def _is_item(name: str) -> bool:
+    kind = vocabulary().kind(name)
+    return bool(kind and not kind.furniture)

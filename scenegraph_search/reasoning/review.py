@@ -1,0 +1,54 @@
+"""What is valid in an apartment, but may not be what its author meant."""
+
+from collections.abc import Iterator
+
+from ..errors import suggest
+from ..knowledge import understand, vocabulary
+from ..scene import Apartment
+from .places import Places
+
+MAX_SUGGESTIONS = 20  # each takes some milliseconds
+OUTSIDE = 0.5  # metres beyond an outline; less is ordinary mapping error
+
+
+def review(home: Apartment) -> list[str]:
+    return [*_cut_off(home), *_misplaced(home), *_untyped_rooms(home), *_unknown_words(home)]
+
+
+def _cut_off(home: Apartment) -> Iterator[str]:
+    import networkx as nx
+
+    if any(home.doors.values()):
+        doors = nx.from_dict_of_lists({room: list(home.doors.get(room, ())) for room in home.rooms})
+        reached = nx.node_connected_component(doors, home.start)
+        for room in home.rooms:
+            if room not in reached:
+                yield f"No doors lead from {home.start!r} to {room!r}, so a search cannot reach it."
+
+
+def _misplaced(home: Apartment) -> Iterator[str]:
+    import shapely
+
+    for room in home.rooms:
+        placed = {path: at[:2] for path in home.children(room) if (at := home.nodes[path].position)}
+        if placed and (outline := home.nodes[room].outline):
+            for path, metres in zip(
+                placed, shapely.distance(shapely.Polygon(outline), shapely.points(list(placed.values())))
+            ):
+                if metres > OUTSIDE:
+                    yield f"{path!r} stands {metres:.1f} m outside its room. Positions share one frame for the home."
+
+
+def _untyped_rooms(home: Apartment) -> Iterator[str]:
+    for i, (named, *guesses) in Places.of(home).rooms.items():
+        if named[0] not in vocabulary().rooms:
+            guess = max(guesses, key=lambda guess: guess[1])[0]
+            yield f"The room {home.tree.paths[i]!r} has no known type; its furniture suggests {guess}. Give it a 'type:'."
+
+
+def _unknown_words(home: Apartment) -> Iterator[str]:
+    first = {node.type: path for path, node in reversed(list(home.nodes.items())) if node.parent}
+    unknown = [(word, path) for word, path in reversed(first.items()) if understand(word).how == "unknown"]
+    for count, (word, path) in enumerate(unknown):
+        hint = suggest(word, vocabulary().names) if count < MAX_SUGGESTIONS else ""
+        yield f"The type {word!r} of {path!r} is not in the vocabulary.{hint or ' A type: would say what it is.'}"

@@ -1,0 +1,57 @@
+"""What is looked for, and which things in a home are it."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ..errors import Error
+from ..knowledge import understand, vocabulary
+from ..knowledge.spelling import forms, split
+from ..knowledge.words import content_words
+from ..scene import Node, schema
+
+
+@dataclass(frozen=True)
+class Target:
+    """Any object that `word` names or, if `particular`, one certain object that others of its type are not.
+
+    `size` is [width, depth, height] in metres, and replaces the typical size.
+    """
+
+    word: str
+    size: tuple[float, ...] | None = None
+    particular: bool = False
+
+    def __post_init__(self) -> None:
+        if self.size is not None:
+            values, faults = schema.convert(schema.Thing, {"size": self.size})
+            if faults:
+                raise Error(faults[0][1])
+            object.__setattr__(self, "size", values["size"])
+
+    @staticmethod
+    def of(target: "str | Target") -> "Target":
+        return Target(target) if isinstance(target, str) else target
+
+    def matches(self, node: Node) -> bool:
+        """Whether a thing is what is looked for. A red mug is a mug, but a mug need not be the red one."""
+        return bool(node.parent) and _matches(self.word, self.particular, node.name, node.type)
+
+
+@lru_cache(maxsize=2**16)
+def _matches(word: str, particular: bool, name: str, kind: str) -> bool:
+    words = content_words(word)
+    if "".join(split(word)) == "".join(split(name)):
+        return True
+    if split(word)[-1:] != words[-1:]:  # a number picks one instance
+        return False
+    if particular:
+        return words == split(name)
+    if "".join(content_words(kind)) in forms(words):
+        return True
+    wanted, found = understand(word), understand(kind)
+    if wanted.how == "unknown" or found.how == "unknown":
+        return wanted.how == found.how and content_words(kind)[-len(words) :] == words
+    if wanted.type == found.type:
+        plain = wanted.how == "exact" or (wanted.how, found.how) == ("alias", "exact")
+        return plain or set(words) <= {*split(name), *split(kind)}
+    return wanted.how in ("exact", "alias") and vocabulary().is_member(found.type, wanted.type)
