@@ -1,0 +1,178 @@
+"""The belief over one room's cells and the rest of the world (equations 7 to 10 of the masks paper)."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..errors import Error, ImpossibleEvidenceError, suggest
+from .camera import Detection, Detector
+from .evidence import MAX_FALL, Evidence, Landmark
+from .grid import Array, Grid, Patch, Window
+from .masks import SpatialRelation
+
+DETECTOR = Detector()
+MAX_RUNNING = 4  # the running total has 2^n terms for n landmarks; with more, it is summed when it is asked for
+
+
+class GridBelief:
+    """Weights for the target in each cell, and one for `outside`: prior times likelihood, never renormalised.
+
+    Prior and evidence are kept apart, so `lay` can change the prior at any time. An observation costs the same
+    in a map of any size, unless it is a sighting by a detector with no false alarms, which rules out every cell.
+    """
+
+    def __init__(
+        self, grid: Grid, prior: Array | None = None, outside: float = 0.0, detector: Detector = DETECTOR
+    ) -> None:
+        self.grid = grid
+        self.target = Evidence(grid, detector)
+        self.tried: Array = np.zeros(grid.shape, np.uint8)
+        self.landmarks: dict[str, Landmark] = {}
+        self._terms: Array | None = None
+        self._peak = 0.0
+        self.lay(grid.inside * (1 - outside) / grid.count if prior is None else prior, outside)
+
+    def lay(self, prior: Array, outside: float = 0.0) -> None:
+        """Set the prior weight of each cell, and of everywhere else. They need not sum to 1."""
+        if prior.shape != self.grid.shape or not (
+            min(prior.min(), outside) >= 0 and np.isfinite(prior.sum() + outside)
+        ):
+            raise Error(
+                f"A prior is an array of shape {self.grid.shape}; it and `outside` are finite and not negative."
+            )
+        self.prior: Array = prior * self.grid.inside.astype(float)
+        self.prior_outside = outside
+        self._terms = None
+
+    def relate(
+        self,
+        name: str,
+        relation: SpatialRelation,
+        detector: Detector = DETECTOR,
+        presence: float = 1.0,
+        elsewhere: float | None = None,
+    ) -> None:
+        """Add a landmark. It is in this room with chance `presence` if the target is, and `elsewhere` if not."""
+        elsewhere = presence if elsewhere is None else elsewhere
+        self.landmarks[name] = Landmark(self.grid, relation, detector, presence, elsewhere)
+        self._terms = None
+
+    def observe(self, sight: Patch | None, detections: Sequence[Detection] = (), landmark: str | None = None) -> None:
+        """Take in the cells seen, if any, and the detections of the target or of a landmark: none is a miss."""
+        if landmark is not None and landmark not in self.landmarks:
+            raise Error(f"No landmark is named {landmark!r}. Relate it first.{suggest(landmark, self.landmarks)}")
+        related = None if landmark is None else self.landmarks[landmark]
+        evidence = related.evidence if related else self.target
+        for detection in detections:
+            evidence.cell(detection)  # refuse a bad report before any of it is taken in
+        if sight is not None:
+            self._change(related, evidence.missed(sight, detections))
+        for detection in detections:
+            cell = evidence.cell(detection)
+            if cell in evidence.sightings and evidence.likelihood[cell] == evidence.strength:
+                continue
+            if not evidence.detector.false_alarms:
+                evidence.settle()
+                self._refresh(related)
+            # The newer report wins over earlier misses of its cell.
+            self._change(related, Patch.at(*cell, np.array([[-evidence.likelihood[cell]]])).trimmed())
+            evidence.sightings[cell] = detection
+            self._change(related, Patch.at(*cell, np.array([[evidence.strength]])))
+
+    def dismiss(self, sight: Patch) -> None:
+        """Note that these cells cannot be seen from these sides, as after a look that was blocked or failed.
+
+        It is no evidence of absence, but a planner will not try the same view again.
+        """
+        self.tried[sight.window] |= sight.values
+
+    def weights(self, window: Window | None = None) -> Array:
+        window = window or self.grid.whole
+        weights: Array = self.prior[window] * self.target.likelihood[window]
+        for landmark in self.landmarks.values():
+            weights *= landmark.cross_likelihood(window)
+        return weights
+
+    @property
+    def total(self) -> float:
+        """The sum of the cells' weights."""
+        if len(self.landmarks) > MAX_RUNNING:
+            return float(self.weights().sum())
+        if self._terms is None or (total := self._running_total()) < self._peak * MAX_FALL:
+            self._terms = np.zeros((2,) * len(self.landmarks))
+            self._add_terms(Patch(self.grid.whole, self.target.likelihood))
+            total = self._peak = self._running_total()
+        self._peak = max(self._peak, total)
+        return total
+
+    @property
+    def outside_likelihood(self) -> float:
+        """The likelihood of this room's observations for the target in another room."""
+        return self.target.absent * math.prod(landmark.outside for landmark in self.landmarks.values())
+
+    @property
+    def outside(self) -> float:
+        """The probability that the target is not in this room."""
+        return self.prior_outside * self.outside_likelihood / self.normaliser
+
+    def probabilities(self, window: Window | None = None) -> Array:
+        return self.weights(window) / self.normaliser
+
+    def landmark_probabilities(self, name: str) -> Array:
+        """For each cell, the chance that a landmark not yet seen is there and the target is in this room."""
+        landmark, whole = self.landmarks[name], self.grid.whole
+        if landmark.evidence.sightings:
+            return np.zeros(self.grid.shape)
+        cross = landmark.cross_likelihood(whole)
+        others = np.divide(self.probabilities() * landmark.scale, cross, out=np.zeros_like(cross), where=cross > 0)
+        near = landmark.mask.reflected().correlate(Patch(whole, others), self.grid.shape).values
+        return np.asarray(landmark.evidence.likelihood * np.maximum(near + landmark.mask.constant * others.sum(), 0))
+
+    @property
+    def normaliser(self) -> float:
+        if not (normaliser := self.total + self.prior_outside * self.outside_likelihood) > 0:
+            raise ImpossibleEvidenceError(
+                "The observations leave the target no place. Allow for it outside the room, or for detector errors."
+            )
+        return normaliser
+
+    def _change(self, landmark: Landmark | None, change: Patch) -> None:
+        if not change.values.size:
+            return
+        if landmark is None:
+            self.target.likelihood[change.window] += change.values
+            self._add_terms(change)
+            return
+        for window, values in landmark.absorb(change):
+            landmark.local[window] += values
+            if self._terms is not None:
+                self._add_terms(Patch(window, values * self.target.likelihood[window]), landmark)
+        if landmark.drifted:
+            self._refresh(landmark)
+
+    def _refresh(self, landmark: Landmark | None) -> None:
+        if landmark:
+            landmark.refresh()
+        self._terms = None
+
+    def _add_terms(self, change: Patch, changed: Landmark | None = None) -> None:
+        """Keep the running total right. It is a polynomial in the landmarks' totals, with an axis for each, and it is
+        linear in the target's likelihood and in each landmark's local part: `change` is what one of them gained."""
+        if self._terms is None:
+            return
+        products = [self.prior[change.window] * change.values]
+        for landmark in self.landmarks.values():
+            if landmark is not changed:
+                products = [p * part[change.window] for p in products for part in (landmark.local, landmark.spread)]
+        sums = np.array([product.sum() for product in products])
+        terms = self._terms[(*(0 if one is changed else slice(None) for one in self.landmarks.values()), ...)]
+        terms += sums.reshape(terms.shape)
+        self._peak = max(self._peak, abs(float(sums[0])))
+
+    def _running_total(self) -> float:
+        assert self._terms is not None
+        value = self._terms
+        for landmark in self.landmarks.values():
+            value = value[0] + value[1] * landmark.total
+        return max(float(value), 0.0)

@@ -1,0 +1,80 @@
+"""The ternary point calculus (Moratz, Nebel and Freksa): an object's relations to a landmark, seen from a viewer."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ..errors import Error, suggest
+from .grid import Array, turn
+
+# Eight sectors, anticlockwise from the line of sight. A diagonal one has both its neighbours' relations.
+SECTORS = ("behind", "behind left", "left", "front left", "front", "front right", "right", "behind right")
+DISTANCES = ("close", "distant")
+COMBINATIONS = tuple(f"{sector} {distance}" for sector in SECTORS for distance in DISTANCES)
+RELATIONS = ("left", "right", "front", "behind", *DISTANCES)
+SYNONYMS = {"near": "close", "next": "close", "beside": "close", "by": "close", "far": "distant", "back": "behind"}
+FILLERS = {"of", "to", "from", "in", "on", "at", "and", "the", "a", "my", "side", "hand", "away"}
+VIEWER = (0.0, -2.0)  # in the landmark's frame: 2 m in front of it
+CLOSE, FARTHEST = 0.25, 0.5  # radii, as shares of the viewer's distance to the landmark
+WIDTH = math.tau / len(SECTORS)
+
+
+def describe(point: Sequence[float], landmark: Sequence[float] = (0, 0), viewer: Sequence[float] = VIEWER) -> str:
+    """The combination of relations that holds.
+
+    >>> describe((0.3, -0.3))
+    'front right close'
+    """
+    axis, length = _axis(landmark, viewer)
+    dx, dy = point[0] - landmark[0], point[1] - landmark[1]
+    sector = SECTORS[round((math.atan2(dy, dx) - axis) / WIDTH) % len(SECTORS)]
+    return f"{sector} {DISTANCES[math.hypot(dx, dy) >= CLOSE * length]}"
+
+
+def locate(
+    relations: str, rng: np.random.Generator, landmark: Sequence[float] = (0, 0), viewer: Sequence[float] = VIEWER
+) -> Array:
+    """A random point of which the relations hold. A whole combination gives its own sector, and no wider one."""
+    options = [relations] if relations in COMBINATIONS else matching(relations.split())
+    sector, distance = divmod(COMBINATIONS.index(options[rng.integers(len(options))]), len(DISTANCES))
+    axis, length = _axis(landmark, viewer)
+    radius = length * (rng.uniform(CLOSE, FARTHEST) if distance else rng.uniform(0, CLOSE))
+    return np.asarray(landmark + turn((radius, 0), axis + (sector + rng.uniform(-0.5, 0.5)) * WIDTH))
+
+
+def matching(relations: Iterable[str]) -> list[str]:
+    """The combinations in which all these relations hold."""
+    wanted = set(relations)
+    if unknown := sorted(wanted - set(RELATIONS)):
+        raise Error(f"{unknown[0]!r} is not one of {', '.join(RELATIONS)}.{suggest(unknown[0], RELATIONS)}")
+    if not (found := [name for name in COMBINATIONS if wanted <= set(name.split())]):
+        raise Error(f"Nothing is {' and '.join(sorted(wanted))} at once.")
+    return found
+
+
+def parse(phrase: str) -> tuple[list[str], str]:
+    """The relations that a phrase starts with, and the landmark that follows.
+
+    >>> parse("In front of and near the desk lamp")
+    (['front', 'close'], 'desk lamp')
+    """
+    words = re.findall(r"[^\W_]+", phrase.casefold())
+    relations: list[str] = []
+    while words and (words[0] in FILLERS or SYNONYMS.get(words[0], words[0]) in RELATIONS):
+        word = words.pop(0)
+        if word not in FILLERS:
+            relations.append(SYNONYMS.get(word, word))
+        elif relations and word == "the" and "of" not in words:
+            break  # the name may itself start with a relation: "near the front door"
+    if not relations:
+        raise Error(f"{phrase!r} starts with no relation. Use {', '.join(RELATIONS)}, as in 'right of the keyboard'.")
+    return relations, " ".join(words)
+
+
+def _axis(landmark: Sequence[float], viewer: Sequence[float]) -> tuple[float, float]:
+    dx, dy = landmark[0] - viewer[0], landmark[1] - viewer[1]
+    if not (dx or dy):
+        raise Error("The viewer stands on the landmark, so left and right have no meaning.")
+    return math.atan2(dy, dx), math.hypot(dx, dy)

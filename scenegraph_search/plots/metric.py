@@ -1,0 +1,55 @@
+"""Heat maps, view cones and routes, drawn onto given axes in the apartment's frame."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..metric.camera import Camera, Pose
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+    from matplotlib.image import AxesImage
+
+    from ..metric.grid import Array, Grid
+
+ROBOT = "#1f5fa8"
+
+
+def draw_heat_map(axes: "Axes", grid: "Grid", probabilities: "Array", **style: Any) -> "AxesImage":
+    """A room's probability per square metre. Give rooms one `vmax` so that their colours can be compared."""
+    (left, bottom), (width, depth) = grid.origin, np.multiply(grid.shape, grid.cell)
+    density = np.ma.masked_array(probabilities / grid.cell**2, ~grid.inside).T
+    defaults: dict[str, Any] = {"cmap": "YlOrRd", "vmin": 0, "interpolation": "nearest"}
+    image = axes.imshow(
+        density, origin="lower", extent=(left, left + width, bottom, bottom + depth), **defaults | style
+    )
+    image.sticky_edges.x[:] = image.sticky_edges.y[:] = []
+    axes.autoscale()  # an image would otherwise crop the axes to itself, and hide the other rooms
+    return image
+
+
+def draw_views(axes: "Axes", camera: Camera, poses: Iterable[Pose], **style: Any) -> list["Artist"]:
+    """Each view's cone, from above."""
+    from matplotlib.patches import Wedge
+
+    defaults: dict[str, Any] = {"color": ROBOT, "alpha": 0.2, "width": camera.range - camera.near}
+    return [
+        axes.add_patch(
+            Wedge(
+                (x, y),
+                camera.range,
+                *(math.degrees(yaw + pan + k * camera.fov / 2) for k in (-1, 1)),
+                **defaults | style,
+            )
+        )
+        for x, y, yaw, pan, _ in poses
+    ]
+
+
+def draw_route(axes: "Axes", points: Sequence[Sequence[float]], **style: Any) -> list["Artist"]:
+    """A line through poses or points, with a dot at its start."""
+    defaults: dict[str, Any] = {"color": ROBOT, "marker": "o", "markevery": [0] if len(points) else None}
+    return list(axes.plot([point[0] for point in points], [point[1] for point in points], **defaults | style))
