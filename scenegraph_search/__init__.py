@@ -19,6 +19,15 @@ if TYPE_CHECKING:
     from .scene import load as load
     from .scene import loads as loads
     from .scene import save as save
+    from .search import Action as Action
+    from .search import Outcome as Outcome
+    from .search import Robot as Robot
+    from .search import Search as Search
+    from .search import Sighting as Sighting
+    from .search import Strategy as Strategy
+    from .search import plan as plan
+    from .simulation import compare as compare
+    from .simulation import simulate as simulate
 
 # Names are imported on first use, so that a command pays only for what it needs.
 _EXPORTS = {
@@ -26,6 +35,8 @@ _EXPORTS = {
     "scene": ["Apartment", "from_dict", "from_graph", "load", "loads", "save"],
     "knowledge": ["Knowledge", "Table"],
     "reasoning": ["Answer", "Target", "Weights", "explain", "where", "where_each"],
+    "search": ["Action", "Outcome", "Robot", "Search", "Sighting", "Strategy", "plan"],
+    "simulation": ["compare", "simulate"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 

@@ -81,7 +81,7 @@ def _compile(home: Apartment) -> Places:
     for slot, amount in zip(np.flatnonzero(holds).tolist(), capacity[holds].tolist()):
         i, side = divmod(slot, 2)
         room, parent = rooms[room_of[i]], parents[i]
-        part = parent > 0 and parents[parent] > 0 and tree.nodes[i].relation == "in" and _is_part(names[i])
+        part = parent > 0 and parents[parent] > 0 and tree.nodes[i].relation == "in" and is_part(names[i])
         own = usual_side(names[i], side)
         amount = amount or _capacity(own) / 2 or UNKNOWN_CAPACITY[side]  # the file says that it holds, so it does
         holder = Holder(room, own, usual_side(names[parent], IN) if part else None, amount)
@@ -117,7 +117,7 @@ def _capacity(side: Side) -> float:
 
 
 @lru_cache(maxsize=2**14)
-def _is_part(name: str) -> bool:
+def is_part(name: str) -> bool:
     return not PARTS.isdisjoint(vocabulary().lineage(name))
 
 

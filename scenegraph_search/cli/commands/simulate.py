@@ -1,0 +1,64 @@
+from typing import Any
+
+import click
+
+from ...knowledge import Knowledge
+from ...progress import track
+from ...scene import load
+from ...search import Search
+from ...simulation import simulate
+from ..options import knowledge_options
+from ..output import json_option, percent, print_json, print_table, printable
+from ..searching import seed_option, stops, strategy_option, world_options
+
+MAX_FRAMES = 60
+
+
+@click.command("simulate")
+@click.argument("file")
+@click.argument("target")
+@strategy_option
+@world_options
+@knowledge_options
+@click.option("-o", "--output", metavar="GIF", help=f"Write an animation of the first {MAX_FRAMES} looks.")
+@seed_option
+@json_option
+def command(
+    file: str,
+    target: str,
+    knowledge: Knowledge,
+    simulation: dict[str, Any],
+    output: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Search for TARGET in a home where FILE is the truth."""
+    frames: list[Any] = []
+
+    def watch(search: Search) -> None:
+        actions = [report.action for report in search.reports]
+        if search.done or (len(frames) < MAX_FRAMES and (not actions or actions[-1].action != "go")):
+            title = f"{target}: {search.outcome or 'searching'}, {search.seconds:.0f} s"
+            frames.append((search.home, search.belief, stops(search.start, actions), title))
+
+    episode = simulate(
+        load(file), target, knowledge=knowledge, watch=watch if output else None, **simulation, **options
+    )
+    if output:
+        from ...plots import canvas
+        from ...plots.home import draw
+
+        canvas.save_animation((draw(*frame) for frame in track(frames, "Drawing")), output)
+    understood = knowledge.describe(knowledge.understand(target))
+    if as_json:
+        return print_json({"understood": understood} | episode.to_dict())
+    click.echo(printable(understood) + "\n")
+    rows, clock = [], 0.0
+    for action, seen, found, failed, seconds in episode.trace:
+        clock += seconds or 0
+        names = [sighting.name for sighting in seen if sighting.relation != "door"] + ["(a false alarm)"] * found
+        chance = percent(action.chance) if action.action != "go" else ""
+        rows.append([f"{clock:.0f} s", action.action, action.place, chance, "failed" if failed else ", ".join(names)])
+    print_table([">time", "action", "place", ">chance", "seen"], rows)
+    ending = f"Found at {episode.found_at}" if episode.found_at else episode.outcome.capitalize()
+    click.echo(f"\n{ending}. Seconds: {episode.seconds:.0f}, metres: {episode.metres:.1f}, opens: {episode.opens}.")

@@ -1,0 +1,1 @@
+"""Pictures of homes, beliefs, routes and comparisons."""

@@ -1,0 +1,36 @@
+"""Rooms and furniture seen from above."""
+
+import numpy as np
+
+from .apartment import Apartment
+from .layout import Floats
+
+UNSIZED = 0.5  # metres across, for furniture with a position but no size
+MARGIN = 0.3  # metres around the furniture of a room that has no outline
+
+
+def footprint(home: Apartment, path: str) -> Floats | None:
+    """The four corners of a thing that has a position."""
+    node = home.nodes[path]
+    if node.position is None:
+        return None
+    half = np.array(node.size[:2] if node.size else (UNSIZED, UNSIZED)) / 2
+    cos, sin = np.cos(node.yaw or 0), np.sin(node.yaw or 0)
+    return np.asarray(half * [[-1, -1], [1, -1], [1, 1], [-1, 1]] @ [[cos, sin], [-sin, cos]] + node.position[:2])
+
+
+def outline(home: Apartment, room: str) -> Floats | None:
+    """A room's own outline or, failing that, a rectangle around its furniture."""
+    if given := home.nodes[room].outline:
+        return np.array(given)
+    corners = [c for path in [room, *home.children(room)] if (c := footprint(home, path)) is not None]
+    if not corners:
+        return None
+    (left, bottom), (right, top) = np.min(corners, axis=(0, 1)) - MARGIN, np.max(corners, axis=(0, 1)) + MARGIN
+    return np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
+
+
+def has_geometry(home: Apartment) -> bool:
+    """Whether a floor plan would show the home: every room has a shape, and most furniture a position."""
+    placed = [node.position is not None for node in home.nodes.values() if node.parent and "/" not in node.parent]
+    return 2 * sum(placed) >= len(placed) and all(outline(home, room) is not None for room in home.rooms)

@@ -1,0 +1,170 @@
+"""The order of looks with the least expected time: a minimum-latency tour with openings and second looks.
+
+The k-th look at a site is a job with mass p h (1 - h)^(k-1). A tour costs each job's travel, openings and look,
+times the chance that nothing was found before it.
+"""
+
+import time
+from functools import cache
+
+import numpy as np
+
+from ..inference.semiring import Floats, Ints
+from .situation import Situation
+
+EXACT_WORK = 150_000  # states times sites squared, up to which dynamic programming takes a few milliseconds
+CANDIDATES = 160  # the sites that a tour is built from
+HORIZON = 44  # jobs in a tour; a later decision orders the rest
+OPENINGS = 24  # first moves that are tried
+SHORT_BLOCK = 5  # in a swap of two blocks, one is no longer than this
+TRIED = 48  # moves in each round that are costed exactly
+ROUNDS = 14  # effort is counted, not timed, so that a plan does not depend on the machine's load
+INSTANT = 1e-6  # seconds, so that a free look has a finite rate
+
+
+def best_tour(situation: Situation, deadline: float) -> Ints:
+    """Sites in the order to look at them, with repeats: optimal if the problem is small, else the best found."""
+    stop = time.monotonic() + deadline
+    s = situation
+    if np.log(s.looks_left + 1).sum() + 2 * np.log(len(s.chance)) <= np.log(EXACT_WORK):
+        return _exact(_Problem(s, np.arange(len(s.chance))))
+    # Rank by rate from here, which finds the near sites, and by rate on arrival, which finds the far ones.
+    rates = s.chance / (s.cost + INSTANT), s.chance / (s.cost - s.travel + np.median(s.travel) / 10 + INSTANT)
+    ranks = np.minimum(*(np.argsort(-rate, kind="stable").argsort() for rate in rates))
+    problem = _Problem(s, np.argsort(ranks, kind="stable")[:CANDIDATES])
+    tour = problem.best_rollout()
+    for _ in range(ROUNDS):
+        if time.monotonic() > stop or (better := problem.improve(tour)) is None:
+            break
+        tour = better
+    return problem.sites[tour]
+
+
+def expected_seconds(situation: Situation, tour: Ints) -> float:
+    problem = _Problem(situation, np.arange(len(situation.chance)))
+    return float(problem.costs(tour, np.arange(len(tour))[None])[0])
+
+
+class _Problem:
+    """Some sites of a situation. Row n of `travel` is the robot, and column n the end of the tour."""
+
+    def __init__(self, s: Situation, sites: Ints) -> None:
+        self.s, self.sites, self.n = s, sites, len(sites)
+        self.mass, self.looks = s.chance[sites] * s.hit_rate, s.looks_left[sites]
+        self.travel = np.zeros((self.n + 1, self.n + 1))
+        self.travel[:-1, :-1], self.travel[-1, :-1] = s.between(sites), s.travel[sites]
+        lids = np.setdiff1d(s.lids[sites], [0])
+        self.needs = (s.lids[sites, :, None] == lids).any(axis=1).astype(float)  # (sites, lids)
+
+    def job_masses(self, tour: Ints) -> Floats:
+        earlier = np.tril(tour[:, None] == tour, -1).sum(axis=1)
+        return np.asarray(self.mass[tour] * (1 - self.s.hit_rate) ** earlier)
+
+    def costs(self, tour: Ints, orders: Ints) -> Floats:
+        """The expected seconds of each reordering (rows) of a tour."""
+        sites, mass = tour[orders], self.job_masses(tour)[orders]
+        waiting = self.s.survival(mass.cumsum(axis=1) - mass)
+        previous = np.concatenate([np.full((len(orders), 1), self.n), sites[:, :-1]], axis=1)
+        seconds = ((self.travel[previous, sites] + self.s.look_seconds) * waiting).sum(axis=1)
+        lid, job = self.needs[tour].T.nonzero()
+        if len(lid):  # each is opened for the first job that needs it
+            starts = np.unique(lid, return_index=True)[1]
+            first = np.minimum.reduceat(orders.argsort(axis=1)[:, job], starts, axis=1)
+            seconds += self.s.open_seconds * np.take_along_axis(waiting, first, axis=1).sum(axis=1)
+        return np.asarray(seconds)
+
+    def best_rollout(self) -> Ints:
+        """Try several first jobs, each followed by the best rate of chance to time, all at once."""
+        s, length = self.s, min(HORIZON, self.looks.sum())
+        rate = self.mass / (s.cost[self.sites] + INSTANT)
+        site = np.array(list(dict.fromkeys(np.c_[(-rate).argsort(), (-self.mass).argsort()].ravel()))[:OPENINGS])
+        rows = np.arange(len(site))
+        mass, left = np.tile(self.mass, (len(site), 1)), np.tile(self.looks, (len(site), 1))
+        shut, opening = np.ones((len(site), self.needs.shape[1])), self.needs.T * s.open_seconds
+        at, tours, spent, gained = np.full(len(site), self.n), [], [], []
+        for step in range(length):
+            seconds = self.travel[at, :-1] + shut @ opening + (s.look_seconds + INSTANT)
+            at = np.where(left > 0, mass / seconds, -1).argmax(axis=1) if step else site
+            tours.append(at)
+            spent.append(seconds[rows, at])
+            gained.append(mass[rows, at])
+            mass[rows, at] *= 1 - s.hit_rate
+            left[rows, at] -= 1
+            shut *= 1 - self.needs[at]
+        # Tours that stop at the horizon have found different amounts: charge what is left at the mean pace.
+        found, elapsed = np.cumsum(gained, axis=0), np.sum(spent, axis=0).mean()
+        total = (spent * s.survival(found - gained)).sum(axis=0) + elapsed * s.survival(found[-1]) * (left.sum() > 0)
+        return np.array(tours)[:, total.argmin()]
+
+    def improve(self, tour: Ints) -> Ints | None:
+        """A better tour by one swap of neighbouring blocks or one reversal, if there is one.
+
+        Prefix sums estimate every move at once, taking each job's openings as fixed. The best are costed exactly.
+        """
+        if len(tour) < 2:
+            return None
+        s, path = self.s, np.r_[self.n, tour, self.n]  # job x is path[x + 1]
+        hop = self.travel[np.ix_(path, path)]
+        opened = np.maximum.accumulate(self.needs[tour], axis=0).sum(axis=1)
+        work, mass = s.look_seconds + s.open_seconds * np.diff(opened, prepend=0), self.job_masses(tour)
+        link = hop.diagonal(1)
+        clock, weight = np.r_[0, (link[:-1] + work).cumsum()], np.r_[0, mass.cumsum()]
+        later = np.maximum(1 - weight, 0)
+        later[-1] = 0
+
+        i, j, k = _swaps(len(tour))  # i:j and j:k change places
+        into = hop[i, j + 1]
+        second = clock[i] + into - clock[j] - link[j]
+        first = clock[k] + second + hop[k, i + 1] - clock[i] - link[i]
+        rest = into + hop[k, i + 1] + hop[j, k + 1] - link[i] - link[j] - link[k]
+        swaps = (weight[k] - weight[j]) * second + (weight[j] - weight[i]) * first + later[k] * rest
+
+        a, b = np.triu_indices(len(tour) + 1, 2)  # a:b is reversed
+        moment = np.r_[0, (mass * (work - 2 * clock[1:])).cumsum()]
+        reversals = (weight[b] - weight[a]) * (clock[a] + hop[a, b] + clock[b]) + moment[b] - moment[a]
+        reversals += later[b] * (hop[a, b] + hop[a + 1, b + 1] - link[a] - link[b])
+
+        discount = np.maximum(1 - weight, 1e-9) ** (s.instances - 1)
+        x = np.arange(len(tour))
+        i, j, k = _best(swaps * discount[i], i, j, k)
+        a, b = _best(reversals * discount[a], a, b)
+        swapped = np.where((x < i) | (x >= k), x, np.where(x < i + k - j, x + j - i, x + j - k))
+        orders = np.concatenate([x[None], swapped, np.where((x < a) | (x >= b), x, a + b - 1 - x)])
+        costs = self.costs(tour, orders)
+        return tour[orders[costs.argmin()]] if costs.min() < costs[0] * (1 - 1e-6) else None
+
+
+def _best(estimates: Floats, *cuts: Ints) -> list[Ints]:
+    chosen = np.argpartition(estimates, min(TRIED, len(estimates) - 1))[: TRIED + 1]
+    return [cut[chosen, None] for cut in cuts]
+
+
+@cache
+def _swaps(length: int) -> tuple[Ints, ...]:
+    i, j, k = np.indices((length + 1,) * 3, sparse=True)
+    return ((i < j) & (j < k) & (np.minimum(j - i, k - j) <= SHORT_BLOCK)).nonzero()
+
+
+def _exact(problem: _Problem) -> Ints:
+    """Dynamic programming over how often each site has been looked at, and the last of them."""
+    s, n, looks = problem.s, problem.n, problem.looks
+    stride = np.r_[1, (looks + 1).cumprod()]
+    counts = np.arange(stride[-1])[:, None] // stride[:-1] % (looks + 1)
+    waiting = s.survival((1 - (1 - s.hit_rate) ** counts) @ s.chance)
+    shut = (counts > 0) @ problem.needs == 0
+    work = np.where(
+        counts < looks, (s.look_seconds + s.open_seconds * shut @ problem.needs.T) * waiting[:, None], np.inf
+    )
+    after = np.minimum(np.arange(stride[-1])[:, None] + stride[:-1], stride[-1] - 1)
+    value, choice = np.zeros((stride[-1], n + 1)), np.zeros((stride[-1], n + 1), dtype=np.intp)
+    done = counts.sum(axis=1)
+    for layer in range(looks.sum() - 1, -1, -1):
+        states = np.flatnonzero(done == layer)
+        onward = work[states] + value[after[states], np.arange(n)]
+        options = waiting[states, None, None] * problem.travel[:, :-1] + onward[:, None]
+        choice[states], value[states] = options.argmin(axis=2), options.min(axis=2)
+    tour, state = [n], 0
+    for _ in range(looks.sum()):
+        tour.append(choice[state, tour[-1]])
+        state += stride[tour[-1]]
+    return np.array(tour[1:])

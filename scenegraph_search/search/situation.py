@@ -1,0 +1,35 @@
+"""What a strategy sees: the sites that are worth a look, with their chances and costs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..inference.semiring import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Situation:
+    """Each array has one entry for each site. Times are seconds."""
+
+    sites: Ints  # numbers that hold until the map changes
+    places: list[str]
+    chance: Floats  # that the target is there, if it can be found at all; sums to 1
+    peak: Floats  # the log belief of the site's most probable place
+    looks_left: Ints  # until the site counts as searched
+    lids: Ints  # (sites, most lids): numbers for what must still be opened, padded with 0. Sites may share a lid.
+    travel: Floats  # from where the robot is
+    between: Callable[[Ints], Floats]  # the matrix of travel among some sites
+    open_seconds: float
+    look_seconds: float
+    hit_rate: float
+    instances: float = 1  # how many targets there are expected to be
+
+    @property
+    def cost(self) -> Floats:
+        """The time to search each site next."""
+        return np.asarray(self.travel + self.open_seconds * (self.lids > 0).sum(axis=1) + self.look_seconds)
+
+    def survival(self, mass: Floats) -> Floats:
+        """The chance that nothing has been found once looks have used up `mass` of the chance."""
+        return np.maximum(1 - mass, 0) ** self.instances

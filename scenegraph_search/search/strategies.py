@@ -1,0 +1,96 @@
+"""Ways to choose the next site."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from ..errors import Error, suggest
+from ..inference.semiring import Floats
+from ..reasoning import PRESETS, Weights
+from .planner import INSTANT, best_tour
+from .situation import Situation
+
+
+class Strategy:
+    """Subclass this and write `choose`. `weights` and `maximise` say which belief it is given."""
+
+    name: str = "custom"
+    weights: Weights = PRESETS["default"]
+    maximise: bool = False
+
+    def choose(self, situation: Situation, rng: Generator) -> Sequence[int]:
+        """Indices of sites in the order to search them. A search takes the first and asks again."""
+        raise NotImplementedError
+
+    @staticmethod
+    def of(strategy: "Strategy | str") -> "Strategy":
+        if isinstance(strategy, str) and strategy not in STRATEGIES:
+            hint = suggest(strategy, STRATEGIES) or f" Choose from {', '.join(STRATEGIES)}."
+            raise Error(f"There is no strategy {strategy!r}.{hint}")
+        return STRATEGIES[strategy] if isinstance(strategy, str) else strategy
+
+
+def best(scores: Floats, rng: Generator) -> list[int]:
+    """The highest score, with ties broken at random so that the order of a file favours no place."""
+    ties = np.flatnonzero(scores >= scores.max() - 1e-9)
+    return [int(ties[rng.integers(len(ties))] if len(ties) > 1 else ties[0])]
+
+
+class Greedy(Strategy):
+    """The paper's baseline: the node that is most probable by itself."""
+
+    name, weights = "greedy", PRESETS["greedy"]
+
+    def choose(self, situation: Situation, rng: Generator) -> Sequence[int]:
+        return best(situation.peak, rng)
+
+
+class Propagation(Greedy):
+    """The paper's method: on to the most probable joint state."""
+
+    name, weights, maximise = "propagation", PRESETS["paper"], True
+
+
+class Random(Strategy):
+    """Any of the sites that have been looked at least."""
+
+    name = "random"
+
+    def choose(self, situation: Situation, rng: Generator) -> Sequence[int]:
+        return best(situation.looks_left.astype(float), rng)
+
+
+class Nearest(Strategy):
+    """The quickest of the sites that have been looked at least."""
+
+    name = "nearest"
+
+    def choose(self, situation: Situation, rng: Generator) -> Sequence[int]:
+        return best(np.where(situation.looks_left == situation.looks_left.max(), -situation.cost, -np.inf), rng)
+
+
+class Ratio(Strategy):
+    """The most chance for each second."""
+
+    name = "ratio"
+
+    def choose(self, situation: Situation, rng: Generator) -> Sequence[int]:
+        return best(np.log(situation.chance / (situation.cost + INSTANT)), rng)
+
+
+@dataclass
+class Planner(Strategy):
+    """The least expected time. It stops improving its tour after a fixed effort, or `deadline` seconds."""
+
+    deadline: float = 1.0
+    name = "planner"
+
+    def choose(self, situation: Situation, rng: Generator) -> Sequence[int]:
+        return [int(site) for site in best_tour(situation, self.deadline)]
+
+
+STRATEGIES: dict[str, Strategy] = {
+    s.name: s for s in (Planner(), Ratio(), Propagation(), Greedy(), Nearest(), Random())
+}
