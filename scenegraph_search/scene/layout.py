@@ -54,11 +54,15 @@ def door_position(home: Apartment, room: str, other: str) -> Point | None:
 
 
 class Layout:
-    """Travel in straight lines within a room, and between rooms through doors that avoid `blocked` rooms."""
+    """Travel in straight lines within a room, and between rooms through doors that avoid `blocked` rooms.
+
+    A home's map gives the lengths wherever it knows a way. The doors still say which rooms can be reached.
+    """
 
     def __init__(self, home: Apartment, blocked: Collection[str] = ()) -> None:
         self.home, self.blocked = home, frozenset(blocked)
         self._points: dict[str, Point] = {}
+        self._spots: dict[str, Point] = {}  # where a robot stands on the map
         # Each side of a door is a waypoint, so that a stair has a length.
         sides = [(a, b) for a, doors in home.doors.items() for b in doors if not self.blocked & {a, b}]
         self._sides = {side: i for i, side in enumerate(sides)}
@@ -90,6 +94,8 @@ class Layout:
             metres = np.where(np.isnan(metres), NOMINAL_LEG * (1 + (rooms[0][:, None] != rooms[1])), metres)
             floors = [[self.home.nodes[room].floor for room in names] for names in rooms]
             metres += STAIR * np.abs(np.subtract.outer(*floors))
+        if self.home.map:
+            metres = self._on_map(origins, goals, metres)
         column = {goal: j for j, goal in enumerate(goals)}
         for i, origin in enumerate(origins):
             if origin in column:
@@ -114,6 +120,23 @@ class Layout:
         while way[-1] != exits[i]:
             way.append(int(before[way[-1]]))
         return [there for here, there in pairwise(sides[k][0] for k in reversed(way)) if here != there]
+
+    def _on_map(self, origins: Sequence[str], goals: Sequence[str], metres: Floats) -> Floats:
+        from .occupancy import occupancy
+
+        grid = occupancy(self.home)
+        assert grid is not None
+        pieces = [["/".join(place.split("/")[:2]) for place in places] for places in (origins, goals)]
+        for piece in {*pieces[0], *pieces[1]} - self._spots.keys():
+            # An item is reached from its furniture's side of the wall, and a map shows one floor.
+            point, room = position(self.home, piece), self.home.nodes[room_of(piece)]
+            mapped = room.floor == self.home.nodes[self.home.start].floor
+            self._spots[piece] = (mapped and point and grid.approach(point, room.outline)) or (np.nan, np.nan)
+        p, q = (np.array([self._spots[piece] for piece in side]).reshape(-1, 2) for side in pieces)
+        driven = grid.distances(p, q)
+        if self.blocked:  # the map's way may lead through a blocked room
+            driven = np.maximum(driven, metres)
+        return np.where(np.isfinite(driven) & np.isfinite(metres), driven, metres)
 
     def _through_doors(self, p: Floats, starts: dict[str, list[int]], q: Floats, ends: dict[str, list[int]]) -> Floats:
         entries = [i for room in ends for i in self._of_room.get(room, ())]

@@ -1,0 +1,168 @@
+"""Recognising another tool's file, and importing a scene of it."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ..errors import Error, FileError, Problem, suggest
+from ..files import StrPath, read_text
+from ..scene import Apartment
+from ..scene.document import line_of, parse
+from . import procthor, pyrobosim, spark_dsg, thor, virtualhome
+from .labels import read_labels
+from .repair import repair
+from .source import Note, Source
+
+MAX_BYTES = 512 * 2**20  # Hydra's graphs may hold their mesh
+MAX_WRAPPING = 3  # levels of lists and mappings around a scene
+MAX_PROBLEMS = 20
+# In this order: AI2-THOR's objects have an assetId too.
+FORMATS = {
+    "AI2-THOR": thor.recognises,
+    "ProcTHOR": procthor.recognises,
+    "VirtualHome": virtualhome.recognises,
+    "Spark-DSG": spark_dsg.recognises,
+    "pyrobosim": pyrobosim.recognises,
+}
+Labels = StrPath | Mapping[int, str] | None
+
+
+@dataclass(frozen=True)
+class Imported:
+    """An apartment, and all that was repaired or left out on the way to it."""
+
+    home: Apartment
+    format: str
+    notes: list[Note]
+
+    @property
+    def places(self) -> dict[str, str]:
+        """The path of each node, by the source's id."""
+        return {node.id: path for path, node in self.home.nodes.items() if node.id}
+
+    def to_dict(self) -> dict[str, Any]:
+        rooms = len(self.home.rooms)
+        counts = {"rooms": rooms, "things": len(self.home.nodes) - rooms}
+        return {"format": self.format, **counts, "notes": [note._asdict() for note in self.notes]}
+
+
+def import_file(path: StrPath, scene: str | None = None, labels: Labels = None, map: StrPath | None = None) -> Imported:
+    """Convert a file of ProcTHOR, AI2-THOR, VirtualHome, Spark-DSG or pyrobosim.
+
+    `scene` picks one from a file of many, `labels` names Spark-DSG's integer labels, and `map` is a ROS
+    map_server YAML file to attach. Raises FileError for a file that cannot be used.
+    """
+    found = scenes(path)
+    if (scene is None and len(found) > 1) or (scene is not None and scene not in found):
+        names = [name or "(no name)" for name in found]
+        listed = ", ".join(names if len(names) < 8 else [*names[:3], "...", names[-1]])
+        fault = f"It holds {len(found)} scenes." if scene is None else f"It has no scene {scene[:100]!r}."
+        raise FileError.at(path, 0, f"{fault}{suggest(scene or '', found)} Pick one with --scene: {listed}.")
+    name = next(iter(found)) if scene is None else scene
+    return import_data(found[name], f"{Path(path).stem} {name}".strip(), labels, map, path)
+
+
+def scenes(path: StrPath) -> dict[str, Any]:
+    """The scenes of a file, for `import_data`, by their keys and indices in it, such as `kitchens/0`."""
+    if found := dict(_find(_load(path), ())):
+        return found
+    message = f"No scene of {', '.join(FORMATS)} is in it. An apartment needs no import; a ROS map goes with --map."
+    raise FileError.at(path, 0, message)
+
+
+def import_data(
+    data: Any, name: str = "", labels: Labels = None, map: StrPath | None = None, file: StrPath = "<data>"
+) -> Imported:
+    """Convert one scene that is already in memory, such as AI2-THOR's `event.metadata`."""
+    kind = _format(data)
+    if kind is None:
+        raise FileError.at(file, 0, f"This is no scene of {', '.join(FORMATS)}.")
+    if labels is not None and kind != "Spark-DSG":
+        raise FileError.at(file, 0, f"A label map is for Spark-DSG graphs, but this is {kind}. Leave it out.")
+    source = Source(name)
+    try:
+        if kind == "Spark-DSG":
+            names = {} if labels is None else labels if isinstance(labels, Mapping) else read_labels(labels)
+            spark_dsg.read(data, source, {int(label): word for label, word in names.items()})
+        elif kind == "pyrobosim":
+            pyrobosim.read(data, source, Path(file).parent)
+        else:
+            {"AI2-THOR": thor, "ProcTHOR": procthor, "VirtualHome": virtualhome}[kind].read(data, source)
+        home = repair(source)
+    except ValidationError as error:
+        raise FileError(_problems(error, data, str(file), kind)) from None
+    except FileError:
+        raise
+    except Error as error:
+        raise FileError.at(file, 0, str(error)) from None
+    if map is not None:
+        _attach(home, Path(map).absolute(), source)
+    return Imported(home, kind, source.notes)
+
+
+def _attach(home: Apartment, path: Path, source: Source) -> None:
+    from ..scene.occupancy import read_map
+
+    grid, home.map = read_map(path), path
+    pieces = [home.nodes[piece] for room in home.rooms for piece in home.children(room)]
+    off = [node.id for node in pieces if node.position and grid.approach(node.position[:2]) is None]
+    source.repaired("Lie off the map's free space, so their travel ignores it. Is the map in the same frame?", *off)
+
+
+def _format(data: Any) -> str | None:
+    return next((name for name, recognises in FORMATS.items() if recognises(data)), None)
+
+
+def _find(data: Any, keys: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
+    if _format(data):
+        yield "/".join(keys), data
+    elif isinstance(data, dict | list) and len(keys) < MAX_WRAPPING:
+        for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from _find(value, (*keys, str(key)))
+
+
+def _load(path: StrPath) -> Any:
+    suffix = Path(path).suffix.lower()
+    if advice := {".gz": "Unpack it first.", ".sparkdsg": "Load it with spark_dsg and save it as .json."}.get(suffix):
+        raise FileError.at(path, 0, f"The file is binary. {advice}")
+    text = read_text(path, MAX_BYTES)
+    if suffix == ".jsonl":
+        return [_json(line, path, i) for i, line in enumerate(text.split("\n")) if line.strip()]
+    if suffix == ".json" or (suffix not in (".yaml", ".yml") and text.lstrip().startswith(("{", "["))):
+        return _json(text, path, 0)
+    data, problems = parse(text, str(path))
+    if problems:
+        raise FileError(problems)
+    return data
+
+
+def _json(text: str, path: StrPath, lines_before: int) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise FileError.at(path, lines_before + error.lineno, f"Not valid JSON: {error.msg}.") from None
+    except (RecursionError, ValueError):
+        raise FileError.at(path, 0, "The JSON is nested too deeply, or a number in it is too long.") from None
+
+
+def _problems(error: ValidationError, data: Any, file: str, kind: str) -> list[Problem]:
+    problems: dict[str, Problem] = {}
+    # The deepest first: for a field of several forms, it comes from the form that was meant.
+    for fault in sorted(error.errors(include_url=False), key=lambda fault: -len(fault["loc"]))[:MAX_PROBLEMS]:
+        value, line, keys = {"objects": data} if isinstance(data, list) else data, 0, []
+        for key in fault["loc"]:
+            with suppress(LookupError, TypeError):  # pydantic puts the forms' names among the keys
+                value, line = value[key], line_of(value, key, line)
+                keys.append(str(key)[:60])
+        at = ".".join(keys[:20])
+        what = (
+            f"{fault['loc'][-1]!r} is missing" if fault["type"] == "missing" else fault["msg"].split(" or instance")[0]
+        )
+        if not any(other.startswith(f"{at}.") for other in problems):
+            problems.setdefault(at, Problem(file, line, f"Not a valid {kind} scene at {at}: {what}."))
+    return list(problems.values())

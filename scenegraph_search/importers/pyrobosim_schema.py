@@ -1,0 +1,100 @@
+"""The keys of a pyrobosim world file that an apartment needs."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from .source import Record
+
+Real = Annotated[float, Field(ge=-1e7, le=1e7)]
+Corners = tuple[Annotated[list[Real], Field(min_length=2, max_length=3)], ...]
+Numbers = Annotated[list[Real], Field(min_length=2, max_length=7)]
+
+
+class Axes(Record):
+    x: Real = 0
+    y: Real = 0
+    z: Real = 0
+    w: Real = 0
+
+
+class Euler(Record):
+    yaw: Real = 0
+    angle_units: Literal["radians", "degrees"] = "radians"
+
+
+class Pose(Record):
+    position: Axes | None = None
+    rotation_eul: Euler | None = None
+    rotation_quat: Axes | None = None
+    relative_to: str | None = None
+
+
+class Footprint(Record):
+    type: str = "polygon"
+    coords: Corners = ()
+    dims: tuple[Real, Real] | None = None
+    radius: Real = 0
+    height: Real | None = None
+    offset: Numbers | None = None
+
+
+class Room(Record):
+    name: str | None = None
+    footprint: Footprint | Corners | None = None
+    pose: Pose | Numbers | None = None
+
+
+class Hallway(Record):
+    name: str | None = None
+    room_start: str
+    room_end: str
+    width: Real = 0
+    conn_method: Literal["auto", "angle", "points"] = "auto"
+    conn_angle: Real = 0
+    conn_points: Corners = ()
+    offset: Real = 0
+    is_open: bool = True
+    is_locked: bool = False
+
+
+class Choice(Record):
+    choices: list[str]
+    probabilities: list[Annotated[float, Field(ge=0, le=1)]] | None = None
+
+
+class Thing(Record):
+    name: str | None = None
+    category: str = "object"
+    parent: str | list[str] | Choice | None = None
+    pose: Pose | Numbers | None = None
+    is_open: bool = True
+    is_locked: bool = False
+
+
+class Robot(Record):
+    name: str = "robot"
+    location: str | list[str] | Choice | None = None
+    pose: Pose | Numbers | None = None
+
+
+class Category(Record):
+    footprint: Footprint | None = None
+
+
+class Metadata(Record):
+    locations: str | list[str] | None = None
+
+
+class Parameters(Record):
+    name: str = ""
+
+
+class World(Record):
+    params: Parameters | None = None
+    metadata: Metadata | None = None
+    robots: list[Robot] | None = None
+    rooms: list[Room] | None = None
+    hallways: list[Hallway] | None = None
+    locations: list[Thing] | None = None
+    objects: list[Thing] | None = None
