@@ -1,0 +1,203 @@
+"""`knowledge`: look at what is known, and make tables of your own."""
+
+import os
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...errors import Error, FileError
+from ...files import write_atomically
+from ...knowledge import Knowledge, Table, conceptnet, learning, sheets, understand, vocabulary
+from ...knowledge.shipped import company
+from ...knowledge.tally import is_room
+from ...scene import RELATIONS, load
+from ...tables import to_csv
+from ..options import Command, knowledge_options
+from ..output import json_option, percent, print_json, print_table, printable
+
+if TYPE_CHECKING:
+    from ...knowledge.web import Source
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+SETTINGS = {"infini-gram": ["index"], "mediawiki": ["contact", "namespace"], "flickr": []}
+SHOWN = 5  # rooms, and places, for each source
+
+
+@click.group()
+def command() -> None:
+    """Show what is known of an object, or make a table for --knowledge and --blend."""
+
+
+def output_options(command: Command) -> Command:
+    output = click.option("-o", "--output", type=FILE, required=True, help="The CSV table to write.")
+    return output(click.option("--force", is_flag=True, help="Replace an existing output.")(json_option(command)))
+
+
+@command.command()
+@click.argument("target")
+@click.option("--tidy", is_flag=True, help="Only where things are put away.")
+@knowledge_options
+@json_option
+def show(target: str, tidy: bool, knowledge: Knowledge, as_json: bool) -> None:
+    """What is known of TARGET, source by source."""
+    meaning = knowledge.understand(target)
+    kind, understood = vocabulary().kind(meaning.type), knowledge.describe(meaning)
+    size, friends, records = kind.size if kind else None, _company(meaning.type), knowledge.records(target, tidy)
+    if as_json:
+        facts = {"object": meaning.type, "how": meaning.how, "understood": understood}
+        return print_json(facts | {"size": size, "company": friends, "rows": records})
+    click.echo(printable(understood))
+    if size:
+        click.echo(f"Size: {' x '.join(f'{100 * metres:g}' for metres in size)} cm")
+    if friends:
+        click.echo(f"Company: {_some(friends)}")
+    lines = []
+    for advice in sorted(knowledge.advice(meaning, tidy), key=lambda advice: -advice.weight):
+        places = {_place(*place): chance for place, chance in advice.places.items()}
+        said = [text for text in (_best(advice.rooms), _best(places)) if text]
+        lines += [("", "", text) if i else (advice.source, percent(advice.weight), text) for i, text in enumerate(said)]
+    if lines:
+        click.echo()
+        print_table(["Source", ">Say", "Rooms, then furniture"], lines)
+
+
+@command.command("import")
+@click.argument("file", type=FILE)
+@output_options
+def import_(file: Path, output: Path, force: bool, as_json: bool) -> None:
+    """Make a table from a ConceptNet dump, a CSV list or matrix, or YAML."""
+    _check_free(output, force)
+    table = conceptnet.read_conceptnet(file, progress=True) if conceptnet.is_dump(file) else sheets.read_sheet(file)
+    _finish(table, output, force, as_json)
+
+
+@command.command()
+@click.argument("folders", metavar="FOLDER...", nargs=-1, required=True)
+@output_options
+def learn(folders: tuple[str, ...], output: Path, force: bool, as_json: bool) -> None:
+    """Make a table from furnished apartments: folders of them, or single files."""
+    _check_free(output, force)
+    _finish(learning.learn(*folders, progress=True), output, force, as_json)
+
+
+@command.command()
+@click.argument("file", required=False)
+@click.option("--object", "objects", multiple=True, metavar="NAME,...", help="Objects to count, in place of FILE's.")
+@click.option("--place", "places", multiple=True, metavar="NAME,...", help="Rooms and furniture, in place of FILE's.")
+@click.option("--source", type=click.Choice(list(SETTINGS)), default="infini-gram", help="Flickr reads FLICKR_API_KEY.")
+@click.option("--address", metavar="URL", help="The service's base address, if not the public one.")
+@click.option("--index", help="infini-gram: the corpus.")
+@click.option("--contact", help="MediaWiki: your email or web address, which Wikimedia requires.")
+@click.option("--namespace", type=int, help="MediaWiki: 6 for files (the default), 0 for articles.")
+@click.option("--interval", type=float, help="Seconds between requests.  [default: the service's limit]")
+@click.option("--tries", type=click.IntRange(1, 20), default=6, help="How often to ask for one phrase.")
+@click.option("--counts", type=FILE, help="Where raw counts are kept.  [default: OUTPUT, ending in .counts.db]")
+@click.option("--figures", type=FILE, help="Also write the paper's in, on and disjoint figures to this CSV file.")
+@click.option("--dry-run", is_flag=True, help="Only say how many requests it would take.")
+@output_options
+def scrape(
+    file: str | None,
+    objects: tuple[str, ...],
+    places: tuple[str, ...],
+    interval: float | None,
+    tries: int,
+    counts: Path | None,
+    figures: Path | None,
+    dry_run: bool,
+    output: Path,
+    force: bool,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Make a table from web counts of phrases such as "knife in the kitchen".
+
+    The objects and places are those of the apartment FILE, or those listed. Run it again to resume.
+    """
+    from ...knowledge import web
+
+    counts = counts or output.with_name(f"{output.stem}.counts.db")
+    outputs = [output, figures] if figures else [output]
+    if len({path.resolve() for path in [counts, *outputs]}) <= len(outputs):
+        raise Error("The table, the counts and the figures need a file each.")
+    survey = web.Survey(_names(objects), _names(places), load(file) if file else None)
+    client = web.Client(_source(**settings), interval, tries)
+    requests = len(survey.missing(client.source, web.Store(counts)))
+    seconds = round(requests * client.interval)
+    plan = f"{requests} of {len(survey.phrases())} phrases to count, in at least {timedelta(seconds=seconds)}."
+    if dry_run:
+        return print_json({"requests": requests, "seconds": seconds}) if as_json else click.echo(plan)
+    for path in outputs:
+        _check_free(path, force)
+    click.echo(plan, err=True)
+    result = web.scrape(survey, client, counts, progress=True)
+    table, records = result.table(), [figure.record() for figure in result.figures()]
+    if figures:
+        _check_free(figures, force)
+        write_atomically(figures, to_csv(web.scraper.FIGURES, records))
+    unseen = [thing for thing in survey.objects if not table.about(thing)]
+    _note("No hits, and so no rows, for", unseen)
+    if rough := sum(count.approximate for count in result.counts.values()):
+        click.echo(f"{rough} of {len(result.counts)} counts are approximate.", err=True)
+    _finish(table, output, force, as_json, counts=str(counts), requests=requests, unseen=unseen, figures=records)
+
+
+def _source(source: str, **settings: Any) -> "Source":
+    from ...knowledge import web
+
+    given = {name: value for name, value in settings.items() if value is not None}
+    if stray := sorted(given.keys() - {"address", *SETTINGS[source]}):
+        raise Error(f"--{stray[0]} is not a setting of {source}. Choose the service with --source.")
+    if source == "flickr":
+        return web.Flickr(key=os.environ.get("FLICKR_API_KEY", ""), **given)
+    return web.MediaWiki(**given) if source == "mediawiki" else web.InfiniGram(**given)
+
+
+def _names(options: Iterable[str]) -> list[str]:
+    return [name.strip() for option in options for name in option.split(",") if name.strip()]
+
+
+def _check_free(path: Path, force: bool) -> None:
+    if path.exists() and not force:
+        raise FileError.at(path, 0, "The file exists. Name another, or pass --force to replace it.")
+    if not path.parent.is_dir():
+        raise FileError.at(path, 0, "Its folder does not exist.")
+
+
+def _finish(table: Table, output: Path, force: bool, as_json: bool, **more: object) -> None:
+    _check_free(output, force)  # again, since the work may have taken hours
+    table.save(output)
+    objects, places = {row.object for row in table.rows}, {row.place.rpartition("/")[2] for row in table.rows}
+    strange = sorted(name for name in places if not is_room(name) and understand(name, True).how == "unknown")
+    _note("These places are not in the vocabulary, and match only their own name:", strange)
+    if as_json:
+        summary = {"output": str(output), "objects": len(objects), "rows": len(table.rows), "unknown_places": strange}
+        return print_json(summary | more)
+    click.echo(printable(f"Wrote {output} (objects: {len(objects)}, rows: {len(table.rows)})."))
+
+
+def _note(text: str, names: list[str]) -> None:
+    if names:
+        click.echo(printable(f"{text} {_some(names)}."), err=True)
+
+
+def _some(names: list[str], most: int = 10) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def _place(room: str, side: int, furniture: str) -> str:
+    return f"{RELATIONS[side]} {room}/{furniture}" if room else f"{RELATIONS[side]} {furniture}"
+
+
+def _best(chances: Mapping[str, float]) -> str:
+    ranked = sorted(chances.items(), key=lambda item: -item[1])
+    return _some([f"{name} {p:.0%}" if p >= 0.01 else f"{name} {percent(p)}" for name, p in ranked], SHOWN)
+
+
+def _company(name: str) -> list[str]:
+    """The types that share a group with this one, closest first."""
+    groups = {group: s for kin in vocabulary().lineage(name) for group, s in company().get(kin, {}).items()}
+    ties = {other: sum(groups.get(group, 0) for group in theirs) for other, theirs in company().items()}
+    return sorted((other for other, tie in ties.items() if tie and other != name), key=lambda other: -ties[other])

@@ -1,0 +1,77 @@
+"""Knowledge from furnished apartments."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ..errors import Error, FileError
+from ..files import StrPath
+from ..progress import track
+from ..scene import Apartment, Relation, load
+from .table import Table
+from .tally import Tally, is_furniture
+from .words import content_words, room_type, understand
+
+SUFFIXES = (".yaml", ".yml", ".json")
+DOUBT = 1.0  # as if one more home had the object somewhere else
+
+
+def learn(*homes: Apartment | StrPath, progress: bool = False) -> Table:
+    """Where things are in these apartments, files, or folders of files.
+
+    Each home has one vote on each type of object, so thirty books on one shelf count no more than one.
+    """
+    tally = Tally()
+    for home in track(list(_expand(homes)), "Learning", show=progress):
+        _count(home if isinstance(home, Apartment) else load(home), tally)
+    table = tally.table("learned", DOUBT)
+    if not table.rows:
+        raise Error("There is nothing to learn: these apartments list no things in or on their furniture.")
+    return table
+
+
+def _expand(homes: Iterable[Apartment | StrPath]) -> Iterator[Apartment | Path]:
+    seen = set()
+    for home in homes:
+        if isinstance(home, Apartment):
+            yield home
+            continue
+        for file in _files(Path(home)):
+            if file.resolve() not in seen:
+                seen.add(file.resolve())
+                yield file
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    found = (file for file in path.rglob("*") if file.suffix.lower() in SUFFIXES and file.is_file())
+    if files := sorted(f for f in found if not any(part.startswith(".") for part in f.relative_to(path).parts)):
+        return files
+    raise FileError.at(path, 0, f"The folder holds no apartment files ({', '.join(SUFFIXES)}).")
+
+
+def items(home: Apartment) -> Iterator[tuple[int, str]]:
+    """The things that one might look for, as their index in the tree and their type: all but the furniture."""
+    for i, node in enumerate(home.tree.nodes):
+        if node.parent and content_words(node.type):
+            meaning = understand(node.type)
+            # What stands in a room under an unknown name is more likely furniture than not.
+            if not is_furniture(meaning.type) and (home.tree.depth[i] > 2 or meaning.how != "unknown"):
+                yield i, meaning.type
+
+
+def _count(home: Apartment, tally: Tally) -> None:
+    tree, found = home.tree, list(items(home))
+    instances = Counter(thing for _, thing in found)
+    for i, thing in found:
+        vote, node, holder = 1 / instances[thing], tree.nodes[i], tree.nodes[tree.parent[i]]
+        if room := room_type(tree.nodes[tree.room[i]].type):
+            tally.add(thing, "in", room, vote, room=True)
+        relation: Relation = node.relation if holder.parent else "on"
+        name = holder.type if holder.parent else "floor"
+        # Milk on the shelf of a fridge tells of fridges, not of shelves.
+        if tree.depth[i] > 3 and holder.relation == "in" and is_furniture(name):
+            relation, name = "in", home.nodes[holder.parent].type
+        if content_words(name):
+            tally.add(thing, relation, understand(name, furniture=True).type, vote, room=False)

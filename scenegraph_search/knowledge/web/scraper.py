@@ -1,0 +1,156 @@
+"""Spatial co-occurrence from phrase counts, as in section IV-A.4 of the factor-graph paper."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from ...errors import Error
+from ...files import StrPath
+from ...progress import track
+from ...scene import Apartment, Relation
+from ..learning import items
+from ..table import Table
+from ..tally import Tally, is_furniture, is_room, type_name
+from ..vocabulary import vocabulary
+from ..words import content_words, room_type, understand
+from .client import Client, ServiceError
+from .phrases import pair_phrases, place_phrases, spoken
+from .sources import Count, Source
+from .store import Store
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_PHRASES = 500_000  # six days at a request a second
+PRIOR_HITS = 2.0  # a place needs more hits than this to stand out from the object's mean rate
+PRIOR_MENTIONS = 100.0  # keeps that mean low where the places themselves are hardly mentioned
+DOUBT = 5.0  # hits at which the table commits half of an object's probability
+MOST = 0.95  # the rest is for places that were not asked about
+FIGURES = ("object", "place", "in", "on", "disjoint")
+Spot = tuple[Relation, str]
+
+
+class Figure(NamedTuple):
+    """The paper's estimate for a pair: the share of mentions of "in the place" that are about the object, and so on."""
+
+    object: str
+    place: str
+    inside: float
+    on: float
+    disjoint: float
+
+    def record(self) -> dict[str, str | float]:
+        return dict(zip(FIGURES, self))
+
+
+class Survey:
+    """The objects and places to count. What is not listed comes from `home`."""
+
+    def __init__(self, objects: Iterable[str] = (), places: Iterable[str] = (), home: Apartment | None = None) -> None:
+        if isinstance(objects, str) or isinstance(places, str):
+            raise Error("Give the objects and the places as lists of names.")
+        things = list(objects) or (sorted({thing for _, thing in items(home)}) if home else [])
+        # Two names of one type would give a table two sets of rows for it.
+        self.objects = list({type_name(name): name for name in map(spoken, reversed(things))}.values())[::-1]
+        named = [(spoken(name), is_room(name)) for name in places] or (list(_places(home)) if home else [])
+        self.spots: dict[Spot, bool] = {}  # whether each is a room
+        for name, room in named:
+            for relation in _relations(name, room):
+                self.spots.setdefault((relation, name), room)
+        if not self.objects or not self.spots:
+            raise Error(f"There are no {'places' if self.objects else 'objects'} to count. Name some.")
+        if 4 * len(self.objects) * len(self.spots) > MAX_PHRASES:
+            raise Error(f"That is more than the limit of {MAX_PHRASES:,} phrases. Name fewer objects or places.")
+
+    def phrases(self) -> list[str]:
+        places = [phrase for spot in self.spots for phrase in place_phrases(*spot)]
+        return places + [p for thing in self.objects for spot in self.spots for p in pair_phrases(thing, *spot)]
+
+    def missing(self, source: Source, store: Store) -> list[str]:
+        known = store.counts(source.corpus)
+        return [phrase for phrase in self.phrases() if phrase not in known]
+
+
+@dataclass(frozen=True)
+class Scrape:
+    """The counts of a survey, and what follows from them."""
+
+    survey: Survey
+    counts: Mapping[str, Count]
+    name: str
+
+    def figures(self) -> list[Figure]:
+        """The paper's probabilities of in, on and disjoint for each object and place."""
+        figures = []
+        for thing in self.survey.objects:
+            rates = self._rates(thing, room=True)[0] | self._rates(thing, room=False)[0]
+            for place in dict.fromkeys(place for _, place in self.survey.spots):
+                inside, on = rates.get(("in", place), 0.0), rates.get(("on", place), 0.0)
+                scale = max(1, inside + on)
+                figures.append(Figure(thing, place, inside / scale, on / scale, max(0, 1 - inside - on)))
+        return figures
+
+    def frame(self) -> "pd.DataFrame":
+        """The paper's figures."""
+        import pandas as pd
+
+        return pd.DataFrame(self.figures(), columns=list(FIGURES))
+
+    def table(self) -> Table:
+        """Knowledge to search with: the paper's figures in proportion, over the rooms and over the furniture.
+
+        As they are, they are thousandths, and would leave nearly all probability to be spread evenly.
+        An object with no hits gets no rows.
+        """
+        tally = Tally()
+        for thing in self.survey.objects:
+            for room in True, False:
+                rates, hits = self._rates(thing, room)
+                total = sum(rates.values())
+                for spot, rate in rates.items() if hits else ():
+                    tally.add(thing, *spot, hits * rate / total, room)
+        return tally.table(self.name, DOUBT, MOST)
+
+    def _rates(self, thing: str, room: bool) -> tuple[dict[Spot, float], int]:
+        """Hits over the place's own mentions, drawn towards their mean by a gamma prior; and the hits in all."""
+        spots = [spot for spot, kind in self.survey.spots.items() if kind == room]
+        hits = {spot: self._sum(pair_phrases(thing, *spot)) for spot in spots}
+        mentions = {spot: max(hits[spot], self._sum(place_phrases(*spot))) for spot in spots}  # counts can be rough
+        mean = (sum(hits.values()) + 0.5) / (sum(mentions.values()) + PRIOR_MENTIONS)
+        return {s: (hits[s] + PRIOR_HITS) / (mentions[s] + PRIOR_HITS / mean) for s in spots}, sum(hits.values())
+
+    def _sum(self, phrases: list[str]) -> int:
+        return sum(self.counts[phrase].hits for phrase in phrases)
+
+
+def scrape(survey: Survey, source: Source | Client, counts: StrPath, progress: bool = False) -> Scrape:
+    """Count every phrase of a survey that the file `counts` does not hold yet, and add it there."""
+    client, store = source if isinstance(source, Client) else Client(source), Store(counts)
+    corpus, phrases, missing = client.source.corpus, survey.phrases(), survey.missing(client.source, store)
+    with closing(client):
+        for done, phrase in enumerate(track(missing, "Counting phrases", show=progress and bool(missing))):
+            try:
+                store.add(corpus, phrase, client.count(phrase))
+            except ServiceError as error:
+                if kept := len(phrases) - len(missing) + done:
+                    error.args = (f"{error} {kept} of {len(phrases)} counts are in {counts}; run it again to go on.",)
+                raise
+    known = store.counts(corpus)
+    return Scrape(survey, {phrase: known[phrase] for phrase in phrases}, client.source.name)
+
+
+def _places(home: Apartment) -> Iterator[tuple[str, bool]]:
+    """The types of the rooms, of the furniture, and of whatever else holds something."""
+    yield from ((room, True) for path in home.rooms if (room := room_type(home.nodes[path].type)))
+    for path, node in home.nodes.items():
+        if node.parent and content_words(node.type) and (is_furniture(node.type) or node.closed or home.children(path)):
+            yield spoken(understand(node.type, furniture=True).type), False
+
+
+def _relations(place: str, room: bool) -> list[Relation]:
+    """Nothing is on a kitchen or in a doormat, so those phrases cost no requests."""
+    kind = vocabulary().kind(understand(place, furniture=True).type)
+    if room or (kind and kind.inside and not kind.top):
+        return ["in"]
+    return ["on"] if kind and kind.top and not kind.inside else ["in", "on"]
