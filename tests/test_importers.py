@@ -193,6 +193,10 @@ def test_measured_sizes_outrank_typical_ones_in_a_cycle():
     assert import_data(data).places["3"] == "room/box/cabinet"
 
 
+def test_names_keep_their_letters():
+    assert import_data(graph(["1 Küche", "2 cup/saucer"], ["2 INSIDE 1"])).places["2"] == "Küche/cup_saucer"
+
+
 def test_a_graph_without_rooms_or_edges_answers():
     imported = import_data({"nodes": graph(["1 fridge", "2 sofa", "3 bed"])["nodes"]})
     assert noted(imported, "unnamed room") == ["1", "2", "3"]

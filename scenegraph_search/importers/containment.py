@@ -131,4 +131,5 @@ def _seems_inside(thing: Entity, holder: Entity) -> bool:
     mostly = kind.inside >= kind.top if kind else bool(holder.closed)
     if math.isnan(thing.height + top):
         return mostly
-    return thing.height < top and (mostly or bool(kind and kind.door))  # a sofa's cushions lie below its top
+    hollow = mostly or bool(kind and kind.door) or holder.is_a("plumbing fixture")  # not a sofa, with its high back
+    return thing.height < top and hollow

@@ -20,7 +20,7 @@ def repair(source: Source) -> Apartment:
     rooms: list[Entity] = []
     things: list[Entity] = []
     for entity in source.entities.values():
-        entity.type = " ".join(split(entity.type[:MAX_WORD])) or "unknown"
+        entity.type = _plain(entity.type)
         if not entity.is_room and entity.type in STRUCTURE:
             source.omitted("Walls, floors and ceilings: what is on them is in the room.", entity.id)
             continue
@@ -60,6 +60,12 @@ def repair(source: Source) -> Apartment:
     _connect(home, {key: paths[room] for key, room in source.entities.items() if room.is_room}, source)
     _join_islands(home, {paths[room]: room for room in rooms}, plan, source)
     return home
+
+
+def _plain(word: str) -> str:
+    """A type in lower-case words, without numbering. Splitting drops accents, so Küche stays as it is."""
+    word = default_type(CONTROL.sub(" ", word[:MAX_WORD]).strip())
+    return (" ".join(split(word)) if word.isascii() else word) or "unknown"
 
 
 def _names(entities: list[Entity]) -> dict[Entity, str]:
