@@ -147,7 +147,9 @@ def test_each_home_has_one_vote(write):
     write("homes/a.yaml", HOME.format("mug, Mugs, coffee mug", "book"))
     write("homes/b.YML", HOME.format("mug", "mug"))
     write("homes/._a.yaml", b"\0")
-    expected = {"in bathroom": 1.5 / 3, "in kitchen": 0.5 / 3, "in cabinet": 1.5 / 3, "on table": 0.5 / 3}
+    expected = {"in bathroom": 1.5 / 3, "in kitchen": 0.5 / 3}
+    expected |= {"in cabinet": 0.75 / 3, "in bathroom/cabinet": 0.75 / 3}
+    expected |= {"on table": 0.25 / 3, "on kitchen/table": 0.25 / 3}
     table = learn("homes", "homes/a.yaml")
     assert chances(table, "mug") == pytest.approx(expected, abs=1e-4)
     assert set(table.frame().object) == {"mug", "book"}

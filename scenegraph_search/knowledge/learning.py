@@ -74,4 +74,7 @@ def _count(home: Apartment, tally: Tally) -> None:
         if tree.depth[i] > 3 and holder.relation == "in" and is_furniture(name):
             relation, name = "in", home.nodes[holder.parent].type
         if content_words(name):
-            tally.add(thing, relation, understand(name, furniture=True).type, vote, room=False)
+            # Half says that a bathroom cabinet is no kitchen cabinet; half carries over to homes with other rooms.
+            furniture = understand(name, furniture=True).type
+            for place in furniture, f"{room}/{furniture}" if room else furniture:
+                tally.add(thing, relation, place, vote / 2, room=False)
