@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .errors import Error as Error
+    from .importers import import_file as import_file
     from .knowledge import Knowledge as Knowledge
     from .knowledge import Table as Table
     from .reasoning import Answer as Answer
+    from .reasoning import Hint as Hint
     from .reasoning import Target as Target
     from .reasoning import Weights as Weights
     from .reasoning import explain as explain
     from .reasoning import where as where
-    from .reasoning import where_each as where_each
+    from .reasoning import where_all as where_all
     from .scene import Apartment as Apartment
     from .scene import from_dict as from_dict
     from .scene import from_graph as from_graph
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from .scene import loads as loads
     from .scene import save as save
     from .search import Action as Action
+    from .search import Collection as Collection
     from .search import Outcome as Outcome
     from .search import Robot as Robot
     from .search import Search as Search
@@ -34,8 +37,9 @@ _EXPORTS = {
     "errors": ["Error"],
     "scene": ["Apartment", "from_dict", "from_graph", "load", "loads", "save"],
     "knowledge": ["Knowledge", "Table"],
-    "reasoning": ["Answer", "Target", "Weights", "explain", "where", "where_each"],
-    "search": ["Action", "Outcome", "Robot", "Search", "Sighting", "Strategy", "plan"],
+    "importers": ["import_file"],
+    "reasoning": ["Answer", "Hint", "Target", "Weights", "explain", "where", "where_all"],
+    "search": ["Action", "Collection", "Outcome", "Robot", "Search", "Sighting", "Strategy", "plan"],
     "simulation": ["compare", "simulate"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}

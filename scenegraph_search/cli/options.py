@@ -13,6 +13,7 @@ from ..scene import load
 
 Command = Callable[..., None]
 PRIORS = "knowledge", "context", "physical", "history", "exclusion", "transitivity"
+and_option = click.option("--and", "more", multiple=True, metavar="OBJECT", help="Another object that is also wanted.")
 
 
 def knowledge_options(command: Command) -> Command:
@@ -32,6 +33,11 @@ def query_options(command: Command) -> Command:
 
     @click.option("--searched", multiple=True, metavar="PLACE", help="A place where it was not found.")
     @click.option("--miss-rate", default=0.0, help="The chance that a search misses what is there.")
+    @click.option(
+        "--hint", "hints", multiple=True, metavar="TEXT", help="Such as 'near the sofa' or 'not in hall, 95%'."
+    )
+    @click.option("--memory", metavar="FILE", help="A household's memory, as `remember` writes it.")
+    @click.option("--or", "others", multiple=True, metavar="OBJECT", help="Another object that would do as well.")
     @click.option("--size", nargs=3, type=float, metavar="W D H", help="The target's size in metres.")
     @click.option("--particular", is_flag=True, help="One certain object, which listed ones of its type are not.")
     @click.option("--preset", type=click.Choice(list(PRESETS)), default="default", help="The weights of the priors.")
@@ -41,9 +47,10 @@ def query_options(command: Command) -> Command:
     def wrapper(
         file: str, target: str | None, size: Any, particular: bool, preset: str, weight: tuple[str, ...], **options: Any
     ) -> None:
-        query = {name: options.pop(name) for name in ("searched", "miss_rate", "knowledge")}
+        query = {name: options.pop(name) for name in ("searched", "miss_rate", "knowledge", "memory", "hints")}
         query["weights"] = replace(PRESETS[preset], **dict(map(_weight, weight)))
-        wanted = None if target is None else Target(target, size, particular)
+        others = options.pop("others")
+        wanted = None if target is None else Target.any_of(Target(target, size, particular), *others)
         command(home=load(file), target=wanted, query=query, **options)
 
     return wrapper

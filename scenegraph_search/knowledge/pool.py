@@ -1,5 +1,6 @@
 """All that is known of an object: the shipped sources pooled, with the user's tables over or among them."""
 
+import os
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
@@ -68,7 +69,7 @@ class Knowledge:
                 return [_stated(table.name, rows, rooms)._replace(literal=True)]
         pooled: list[Advice] = []
         for name, share in meaning.neighbours or [(meaning.type, 1.0)]:
-            pooled += _scaled([a for source in self.sources for a in shipped.advice(source, name, tidy)], share)
+            pooled += _scaled([a for source in self.sources for a in shipped.advice(source, name, tidy, rooms)], share)
         blended = [_stated(table.name, rows, rooms) for table in self.blend if (rows := _rows(table, meaning))]
         return _scaled(pooled + blended, 1)
 
@@ -96,7 +97,11 @@ def room_key(name: str) -> str:
 def _table(table: TableLike) -> Table:
     if isinstance(table, Table):
         return table
-    return Table.read(table) if isinstance(table, str) or hasattr(table, "__fspath__") else Table.from_frame(table)  # type: ignore[arg-type]
+    if isinstance(table, str | os.PathLike):
+        from .sheets import read_sheet
+
+        return read_sheet(table)
+    return Table.from_frame(table)
 
 
 def _rows(table: Table, meaning: Meaning) -> list[Row]:

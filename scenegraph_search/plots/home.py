@@ -69,7 +69,7 @@ def floor_plan(axes: Axes, home: Apartment, floor: int, totals: Floats) -> None:
     shapes = {p: shape for room in rooms for p in home.children(room) if (shape := footprint(home, p)) is not None}
     pieces = sorted(shapes, key=lambda path: totals[index[path]])
     chances = totals[[index[path] for path in pieces]]
-    colours = [HEAT(0.85 * (c / chances.max()) ** 0.6) if c > 1e-4 else "#e3e5e8" for c in chances]
+    colours = [HEAT(0.85 * (c / totals[home.tree.depth == 2].max()) ** 0.6) if c > 1e-4 else "#e3e5e8" for c in chances]
     axes.add_collection(
         PolyCollection([shapes[p] for p in pieces], facecolors=colours, edgecolors="#6b7480", linewidths=0.6)
     )

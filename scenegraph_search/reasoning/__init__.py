@@ -1,8 +1,10 @@
 """From a scene, knowledge and observations to factors, and from marginals to answers."""
 
-from .answers import Answer, Place, where, where_each
+from .answers import Answer, Place
 from .explanation import Explanation, explain
+from .hints import Hint
 from .model import PRESETS, Evidence, Model, Weights
+from .queries import where, where_all
 from .target import Target
 
 __all__ = [
@@ -10,11 +12,12 @@ __all__ = [
     "Answer",
     "Evidence",
     "Explanation",
+    "Hint",
     "Model",
     "Place",
     "Target",
     "Weights",
     "explain",
     "where",
-    "where_each",
+    "where_all",
 ]

@@ -1,21 +1,20 @@
-"""Where is it? Marginals as a ranked answer."""
+"""Marginals as a ranked answer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..errors import Error, ImpossibleEvidenceError
-from ..inference import DISJOINT, FactorGraph, Families, export, propagate
+from ..inference import DISJOINT, Families, export
 from ..inference.semiring import ZERO, Floats
-from ..knowledge import Knowledge, Meaning
-from ..knowledge.pool import TableLike
+from ..knowledge import Meaning
 from ..progress import track
-from ..scene import RELATIONS, Apartment, Relation
-from .model import Evidence, Model, Weights
-from .target import Target
+from ..scene import RELATIONS, Relation
+from .model import Model
+from .reasons import reason
 
 
 class Place(NamedTuple):
@@ -33,6 +32,8 @@ class Answer:
     model: Model = field(repr=False)
     chances: Floats = field(repr=False)  # (nodes, 2), in the order of `home.tree`
     absent: float
+    converged: bool = True  # only a graph with loops can fail to
+    room_chances: Floats | None = field(default=None, repr=False)  # by node, if not the sums of `chances`
 
     @classmethod
     def of(cls, model: Model, chances: Floats, absent: float) -> "Answer":
@@ -58,7 +59,7 @@ class Answer:
     def rooms(self) -> dict[str, float]:
         """Each room's total, best first."""
         tree = self.model.tree
-        totals = np.bincount(tree.room, self.chances.sum(axis=1))
+        totals = np.bincount(tree.room, self.chances.sum(axis=1)) if self.room_chances is None else self.room_chances
         return {tree.paths[i]: float(totals[i]) for i in sorted(self.model.places.rooms, key=lambda i: -totals[i])}
 
     @property
@@ -67,81 +68,38 @@ class Answer:
 
     @property
     def understood(self) -> str:
-        """How the target's name was understood, in a sentence."""
-        return self.model.knowledge.describe(self.meaning)
+        """How the target's name was understood, and what else a user should know."""
+        unsettled = ["Belief propagation did not converge, so these figures are rough."] * (not self.converged)
+        return " ".join([self.model.knowledge.describe(self.meaning), *self.model.notes, *unsettled])
 
     def reason(self, place: Place) -> str:
         """Why a place is likely, in a few words."""
-        return self.model.reason(self.model.tree.index[place.place], RELATIONS.index(place.relation))
+        return reason(self.model, self.model.tree.index[place.place], RELATIONS.index(place.relation))
 
     def to_dict(self, top: int | None = None) -> dict[str, Any]:
         return {
-            "target": self.meaning.word,
+            "target": str(self.model.target),
             "type": self.meaning.type,
             "how": self.meaning.how,
             "understood": self.understood,
             "places": [place._asdict() for place in (self.places if top is None else self.best(top))],
             "rooms": self.rooms,
             "absent": self.absent,
+            "converged": self.converged,
         }
 
 
-def where(
-    home: Apartment,
-    target: str | Target,
-    searched: Iterable[str] = (),
-    *,
-    knowledge: "Knowledge | TableLike | None" = None,
-    miss_rate: float = 0,
-    weights: Weights | str = "default",
-    evidence: Sequence[Evidence] = (),
-    engine: Literal["propagation", "pgmpy"] = "propagation",
-) -> Answer:
-    """Where `target` probably is, after searches of some places that each miss it with `miss_rate`.
-
-    >>> from scenegraph_search import load
-    >>> where(load("studio"), "yoghurt").places[0].place
-    'kitchen/fridge'
-    """
-    model = Model.of(home, target, Knowledge.of(knowledge), Weights.of(weights), evidence)
-    history = model.history(searched, miss_rate)
-    if engine == "pgmpy":
-        return _eliminate(model, history)
-    if engine != "propagation":
-        raise Error(f"The engine is 'propagation' or 'pgmpy', not {engine!r}.")
-    return answer(model, history)
-
-
-def answer(model: Model, history: Floats | None = None) -> Answer:
-    direct, relations = model.infer(history)
+def answer(model: Model, history: Floats | None = None, only: Collection[str] | None = None) -> Answer:
+    direct, relations = model.infer(history, only=only)
     return Answer.of(model, np.exp(direct), float(np.exp(relations[0, DISJOINT])))
 
 
-def where_each(
-    home: Apartment,
-    targets: Sequence[str | Target],
-    searched: Iterable[str] = (),
-    *,
-    knowledge: "Knowledge | TableLike | None" = None,
-    miss_rate: float = 0,
-) -> list[Answer]:
-    """`where` for many unrelated targets, in one run of the engine."""
-    known = Knowledge.of(knowledge)
-    models = [Model.of(home, target, known, Weights()) for target in targets]
-    if not models:
-        return []
-    history = models[0].history(searched, miss_rate)
-    direct = np.stack([model.potentials(history)[1] for model in models], axis=-1)
-    beliefs = propagate(FactorGraph(models[0].states, [Families(models[0].hierarchy, direct)]))
-    chances, absent = np.exp(beliefs.log_direct[0]), beliefs.of(0)[DISJOINT]
-    return [Answer.of(model, chances[..., k], float(absent[k])) for k, model in enumerate(models)]
-
-
-def _eliminate(model: Model, history: Floats | None) -> Answer:
+def by_elimination(model: Model, history: Floats | None) -> Answer:
     """The same answer by exact inference on tables, as a check."""
     graph, unary = model.graph(history)
-    (families,) = graph.factors
-    assert isinstance(families, Families)
+    families = next((block for block in graph.factors if isinstance(block, Families)), None)
+    if families is None:
+        raise Error("With exclusion and transitivity both off there is no graph for pgmpy to solve.")
     nodes = [0, *np.flatnonzero(model.possible.any(axis=1)).tolist()]
     queries = [[graph.name(i), export.summary(graph, families, i)] for i in nodes]
     joints = export.eliminate(graph, np.zeros(3 * len(model.tree)) if unary is None else unary.ravel(), queries)

@@ -1,6 +1,7 @@
 """Context: what a place already holds says what else it holds."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -10,9 +11,14 @@ from ..knowledge.shipped import company
 from ..scene import Tree
 from .places import Places
 
-COMPANY = 1.0  # the lift of a place for each unit of affinity with what it holds
-IN_USE = 0.5  # a place that holds n other items is (1 + n)^IN_USE times as likely
+COMPANY = 0.7
+IN_USE = 0.25  # a place that holds n other items is (1 + n)^IN_USE times as likely
 SIBLING, COUSIN = 1.0, 0.25  # affinity by the hierarchy, where a group of companions gives 1 to 3
+
+
+def bonus(affinity: Any) -> Any:
+    """A companion makes its place 1 + this times as likely."""
+    return COMPANY * affinity**1.5
 
 
 def affinities(meaning: Meaning, places: Places) -> Floats:
@@ -21,8 +27,8 @@ def affinities(meaning: Meaning, places: Places) -> Floats:
     return np.array([sum(p * affinity(target, name) for target, p in targets) for name in places.types])[places.type]
 
 
-def log_lift(meaning: Meaning, places: Places, tree: Tree) -> Floats:
-    """(nodes, 2) log factors."""
+def log_lift(meaning: Meaning, places: Places, tree: Tree, among_equals: bool) -> Floats:
+    """(nodes, 2) log factors. A user's own figures stand: `among_equals` only tells a room's like pieces apart."""
     things = tree.depth > 2  # what stands in a room is its furniture
     slot = (2 * tree.parent + tree.edge)[things]
     is_item = np.array([_is_item(name) for name in places.types])[places.type]
@@ -30,10 +36,13 @@ def log_lift(meaning: Meaning, places: Places, tree: Tree) -> Floats:
     # Ten spoons say no more than one, and each further companion less than the first.
     distinct = np.unique(slot * len(places.types) + places.type[things], return_index=True)[1]
     together = np.bincount(slot[distinct], affinities(meaning, places)[things][distinct] ** 2, places.holds.size)
-    return np.asarray(np.log1p(COMPANY * together**POWER) + IN_USE * np.log1p(items)).reshape(-1, 2)
-
-
-POWER = 0.75
+    lift = ((1 + bonus(np.sqrt(together))) * (1 + items) ** IN_USE).reshape(-1, 2)
+    if among_equals:
+        _, group, count = np.unique(
+            tree.room * len(places.types) + places.type, return_inverse=True, return_counts=True
+        )
+        lift /= np.stack([np.bincount(group, side) / count for side in lift.T], axis=1)[group]
+    return np.asarray(np.log(lift))
 
 
 @lru_cache(maxsize=2**16)

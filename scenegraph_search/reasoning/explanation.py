@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from ..inference import DISJOINT
 from ..scene import RELATIONS, Apartment
-from .answers import Answer, where
+from .answers import answer
+from .doubts import doubts
+from .model import as_list
+from .queries import where
+from .reasons import reason
 from .target import Target
 
 
@@ -37,15 +38,16 @@ def explain(
     A factor's effect includes what it does to other places: searching one drawer raises the rest.
     The other options are those of `where`.
     """
-    searched = [searched] if isinstance(searched, str) else list(searched)
+    searched = as_list(searched)
     final = where(home, target, searched, miss_rate=miss_rate, **options)
     model, stages = final.model, {}
     names = list(model.factors)
     for count, name in enumerate(["start", *names]):
-        direct, relations = model.infer(only=names[:count])
-        stages[name] = Answer.of(model, np.exp(direct), float(np.exp(relations[0, DISJOINT]))).chances
+        stages[name] = answer(model, only=names[:count]).chances
     if searched:
-        stages["history"] = final.chances
+        stages["history"] = answer(model, model.history(searched, miss_rate)).chances
+    if doubts(home):
+        stages["doubtful edges"] = final.chances
 
     index = model.tree.index
     slots = [(index[home.resolve(place)], side) for place in places for side in range(2)]
@@ -55,6 +57,6 @@ def explain(
         steps = [float(chances[i, side]) for chances in stages.values()]
         factors = {name: b / a if a else 1.0 for name, a, b in zip(list(stages)[1:], steps, steps[1:])}
         explanations.append(
-            Explanation(model.tree.paths[i], RELATIONS[side], steps[-1], steps[0], factors, model.reason(i, side))
+            Explanation(model.tree.paths[i], RELATIONS[side], steps[-1], steps[0], factors, reason(model, i, side))
         )
     return explanations

@@ -22,7 +22,6 @@ ABSENT = 0.05  # the chance, before any search, that the target is not in the ho
 STILL_THERE = 0.999  # the chance that a listed target is where the file says
 MAX_COOCCURRENCE = 0.99  # leaves `disjoint` possible
 MAX_WEIGHT = 100
-USUALNESS = (2.5, "a usual place"), (12, "sometimes there")  # within these factors of the best place
 
 
 @dataclass(frozen=True)
@@ -91,10 +90,13 @@ class Model:
         self.meaning = knowledge.understand(self.target.word)
         if self.meaning.how == "unknown" and self.listed:  # the file says what "old pine thing" is
             self.meaning = knowledge.understand(self.tree.nodes[self.listed[0]].type)._replace(word=self.target.word)
+        self.evidence = evidence
+        self.notes: list[str] = []  # what an answer should tell the user
+        self.reasons: dict[tuple[int, int], str] = {}  # kept for `reasons.reason`
         self._profile = domain.profile(knowledge, self.meaning, self.places, home.tidy)
-        self._more = list(dict.fromkeys(more.name for more in evidence))
+        self.advised = self._profile.advised
         with np.errstate(divide="ignore"):
-            self.factors = self._priors()
+            self.factors = self._any_of() if self.target.others else self._priors()
             for more in [*evidence, *[_Listed()] * bool(self.listed)]:
                 self.factors[more.name] = self.factors.get(more.name, 0) + more.log_factor(self, self._so_far())
 
@@ -112,10 +114,7 @@ class Model:
         """The log chance that searches of these places missed a target in each slot. A repeat counts once."""
         if not 0 <= miss_rate <= 1:
             raise Error(f"A miss rate is from 0 to 1, not {miss_rate}.")
-        seen = np.zeros((len(self.tree), 2), dtype=bool)
-        for place in [searched] if isinstance(searched, str) else searched:
-            i = self.tree.index[self.home.resolve(place)]
-            seen[i : self.tree.end[i]] |= self.tree.covered(i)
+        seen = self.tree.covered(self.tree.index[self.home.resolve(place)] for place in as_list(searched))
         return np.where(seen, log(miss_rate) if miss_rate else ZERO, 0.0)
 
     def potentials(self, history: Floats | None, only: Collection[str] | None = None) -> tuple[Floats | None, Floats]:
@@ -123,18 +122,21 @@ class Model:
         unary, direct = self._potentials if only is None else self._combine(only)
         if history is not None and self.weights.history:
             direct = direct + self.weights.history * history
-        if self.weights.exclusion or self.weights.transitivity:
-            return unary, direct
-        # No edges are left, so each node stands alone.
-        return np.pad(direct, ((0, 0), (0, 1))) + (0 if unary is None else unary), np.zeros_like(direct)
+        return unary, direct
 
     def graph(
         self, history: Floats | None = None, only: Collection[str] | None = None
     ) -> tuple[FactorGraph, Floats | None]:
         """The factor graph and its log unaries, as `propagate` takes them."""
         unary, direct = self.potentials(history, only)
-        families = Families(self.hierarchy, direct, self.weights.exclusion, self.weights.transitivity)
-        return FactorGraph(self.states, [families], self.names), unary
+        if self.weights.exclusion or self.weights.transitivity:
+            families = Families(self.hierarchy, direct, self.weights.exclusion, self.weights.transitivity)
+            return FactorGraph(self.states, [families], self.names), unary
+        # No edges are left, so each node stands alone with its own history.
+        alone = np.zeros((len(direct), 3)) if unary is None else unary.copy()
+        alone[1:, :DISJOINT] += direct[1:]
+        alone[0] = log(1 - ABSENT), ZERO, log(ABSENT)
+        return FactorGraph(self.states, [], self.names), alone
 
     def to_pgmpy(self, history: Floats | None = None) -> Any:
         """The model as a `pgmpy.models.FactorGraph` whose variables are paths, with states in, on and disjoint."""
@@ -146,30 +148,10 @@ class Model:
     ) -> tuple[Floats, Floats]:
         """Log beliefs: of being directly in and on each node (nodes, 2), and of each node's relation (nodes, 3)."""
         beliefs = propagate(*self.graph(history, only), maximise=maximise)
-        return beliefs.log_direct[0][..., 0], beliefs.logs.reshape(-1, 3)
-
-    def reason(self, node: int, side: int) -> str:
-        """Why a slot is likely or not, in a few words."""
-        tree, first = self.tree, node + 1
-        if not self.possible[node, side]:
-            return "it would not fit" if self.places.holds[node, side] else f"it has no {('inside', 'top')[side]}"
-        below = slice(first, tree.end[node])
-        held = (first + np.flatnonzero((tree.parent[below] == node) & (tree.edge[below] == side))).tolist()
-        if not set(held).isdisjoint(self.listed):
-            return "listed there"
-        reasons = [name for name in self._more if self.factors[name][node, side] > self._typical(name) + log(1.5)]
-        if not reasons and self.meaning.how == "unknown" and not self._profile.advised:
-            reasons = ["holds things in general"]
-        elif "knowledge" in self.factors:
-            below_best = self._best_known - self.factors["knowledge"][node, side] / self.weights.knowledge
-            reasons += [next((text for most, text in USUALNESS if below_best < log(most)), "an unusual place")]
-        if self.weights.context and tree.depth[node] > 1:
-            near = sorted(
-                (i for i in held if self._affinities[i] >= context.SIBLING), key=lambda i: -self._affinities[i]
-            )
-            company = list(dict.fromkeys(tree.nodes[i].name for i in near))[:2]
-            reasons += [f"with the {' and the '.join(company)}"] * bool(company)
-        return "; ".join(reasons)
+        relations = beliefs.logs.reshape(-1, 3)
+        if beliefs.log_direct:
+            return beliefs.log_direct[0][..., 0], relations
+        return np.concatenate([[[ZERO, ZERO]], relations[1:, :DISJOINT]]), relations
 
     @cached_property
     def possible(self) -> NDArray[np.bool_]:
@@ -177,17 +159,6 @@ class Model:
         possible = self.factors.get("physical", np.zeros((len(self.tree), 2))) > ZERO
         possible[0] = False
         return possible
-
-    @cached_property
-    def _best_known(self) -> float:
-        return float(self.factors["knowledge"][self.possible].max()) / self.weights.knowledge
-
-    def _typical(self, name: str) -> float:
-        return float(np.median(self.factors[name][self.possible]))
-
-    @cached_property
-    def _affinities(self) -> Floats:
-        return context.affinities(self.meaning, self.places)
 
     @cached_property
     def _potentials(self) -> tuple[Floats | None, Floats]:
@@ -203,18 +174,28 @@ class Model:
                 fit[i, tree.edge[child]] = 0
         if weights.pairwise:
             chances = np.minimum(profile.cooccurrences(places), MAX_COOCCURRENCE)
-            disjoint = np.maximum(1 - (chances * places.holds).sum(axis=1, keepdims=True), 1 - MAX_COOCCURRENCE)
+            disjoint = np.maximum(1 - chances.sum(axis=1, keepdims=True), 1 - MAX_COOCCURRENCE)
             known = np.log(chances / disjoint)
         else:
             chances = profile.chances(places)
             known = np.log(np.where(places.holds, chances, chances[places.holds].min()))
-        lift = context.log_lift(self.meaning, places, tree) if weights.context else known
+        lift = context.log_lift(self.meaning, places, tree, profile.literal) if weights.context else known
         priors = {
             "physical": (weights.physical, fit),
             "knowledge": (weights.knowledge, known),
             "context": (weights.context, lift),
         }
         return {name: weight * logs for name, (weight, logs) in priors.items() if weight}
+
+    def _any_of(self) -> dict[str, Floats]:
+        """Each of several targets is taken to be as likely as the others to be the one that is found."""
+        members = [Model.of(self.home, t, self.knowledge, self.weights) for t in self.target.members]
+        self.notes += [self.knowledge.describe(member.meaning) for member in members[1:]]
+        self.advised = any(member.advised for member in members)
+        if self.weights.pairwise:
+            return {name: np.max([member.factors[name] for member in members], axis=0) for name in members[0]._priors()}
+        mixed = np.logaddexp.reduce([member.infer(only=member._priors())[0] for member in members])
+        return {"physical": np.where(mixed > ZERO, 0, ZERO), "knowledge": np.where(mixed > ZERO, mixed, 0)}
 
     def _so_far(self) -> Floats:
         chances: Floats = np.exp(self.infer(only=self.factors)[0])
@@ -233,6 +214,11 @@ class Model:
             return unary, direct
         total = float(np.logaddexp.reduce(direct, axis=None))
         return None, direct + odds - total if isfinite(total) else direct
+
+
+def as_list(places: Iterable[str]) -> list[str]:
+    """One place may be given by itself, and must not be read letter by letter."""
+    return [places] if isinstance(places, str) else list(places)
 
 
 class _Listed:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ..inference.semiring import Floats, Ints
 from ..knowledge import understand, vocabulary
 from ..knowledge.pool import room_key
-from ..scene import IN, ON, Apartment
+from ..scene import IN, ON, Apartment, Node, Relation
 
 UNKNOWN_CAPACITY = (1.5, 3.0)  # inside and top of furniture that the vocabulary lacks
 PARTS = frozenset(["shelf", "drawer"])  # inside other furniture, these are part of its inside
@@ -68,22 +68,22 @@ def _compile(home: Apartment) -> Places:
     types = {name: i for i, name in enumerate(dict.fromkeys(names))}
     type_of = np.array([types[name] for name in names])
     kinds = [vocabulary().kind(name) for name in types]
-    capacity = np.array([(k.inside, k.top) if k else UNKNOWN_CAPACITY for k in kinds])[type_of]
+    amounts = np.array([(k.inside, k.top) if k else UNKNOWN_CAPACITY for k in kinds])[type_of]
     # An unknown thing that stands in a room is furniture; one that lies on furniture is seldom a holder.
-    capacity[np.array([k is None for k in kinds])[type_of] & (tree.depth > 2)] /= 20
-    capacity[tree.depth == 1] = capacity[tree.depth == 1, ON, None] * [1, 0]  # "in a room" is on its floor
-    holds = (capacity > 0) | listed
+    amounts[np.array([k is None for k in kinds])[type_of] & (tree.depth > 2)] /= 20
+    amounts[tree.depth == 1] = amounts[tree.depth == 1, ON, None] * [1, 0]  # "in a room" is on its floor
+    holds = (amounts > 0) | listed
     holds[:, IN] |= np.array([node.closed for node in tree.nodes])
     holds[0] = False
 
     holders: dict[Holder, int] = {}
     entries: list[tuple[int, int, float]] = []
-    for slot, amount in zip(np.flatnonzero(holds).tolist(), capacity[holds].tolist()):
+    for slot, amount in zip(np.flatnonzero(holds).tolist(), amounts[holds].tolist()):
         i, side = divmod(slot, 2)
         room, parent = rooms[room_of[i]], parents[i]
         part = parent > 0 and parents[parent] > 0 and tree.nodes[i].relation == "in" and is_part(names[i])
         own = usual_side(names[i], side)
-        amount = amount or _capacity(own) / 2 or UNKNOWN_CAPACITY[side]  # the file says that it holds, so it does
+        amount = amount or capacity(own) / 2 or UNKNOWN_CAPACITY[side]  # the file says that it holds, so it does
         holder = Holder(room, own, usual_side(names[parent], IN) if part else None, amount)
         entries.append((slot, holders.setdefault(holder, len(holders)), 1))
         if parent == 0 and ends[i] == i + 1:
@@ -111,7 +111,15 @@ def usual_side(name: str, side: int) -> Side:
     return name, side
 
 
-def _capacity(side: Side) -> float:
+def usual_relation(holder: Node, opened: bool) -> Relation:
+    """How a node holds a thing, where nothing says. What is seen at a closed one that is not `opened` lies on it."""
+    if holder.closed and holder.parent:
+        return "in" if opened else "on"
+    kind = vocabulary().kind(_type(holder.type, True))
+    return "in" if not holder.parent or (kind and kind.inside > kind.top) else "on"
+
+
+def capacity(side: Side) -> float:
     kind = vocabulary().kind(side[0])
     return (kind.inside, kind.top)[side[1]] if kind else 0
 
@@ -167,4 +175,4 @@ def _expected_furniture(room: Mixture) -> Iterable[tuple[Holder, float]]:
         for furniture, count in vocabulary().rooms[name].furniture.items() if name in vocabulary().rooms else ():
             for side in (furniture, IN), (furniture, ON):
                 pieces[side] = pieces.get(side, 0) + chance * count
-    return [(Holder(room, side, None, _capacity(side)), n) for side, n in pieces.items() if _capacity(side)]
+    return [(Holder(room, side, None, capacity(side)), n) for side, n in pieces.items() if capacity(side)]

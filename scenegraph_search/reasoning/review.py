@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from ..errors import suggest
 from ..knowledge import understand, vocabulary
 from ..scene import Apartment
+from ..scene.occupancy import occupancy
+from .doubts import doubts
 from .places import Places
 
 MAX_SUGGESTIONS = 20  # each takes some milliseconds
@@ -12,6 +14,8 @@ OUTSIDE = 0.5  # metres beyond an outline; less is ordinary mapping error
 
 
 def review(home: Apartment) -> list[str]:
+    occupancy(home)  # a map that cannot be read is an error
+    doubts(home)
     return [*_cut_off(home), *_misplaced(home), *_untyped_rooms(home), *_unknown_words(home)]
 
 

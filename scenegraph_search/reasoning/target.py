@@ -1,6 +1,6 @@
 """What is looked for, and which things in a home are it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from ..errors import Error
@@ -20,6 +20,7 @@ class Target:
     word: str
     size: tuple[float, ...] | None = None
     particular: bool = False
+    others: tuple["Target", ...] = ()  # any of which would do as well
 
     def __post_init__(self) -> None:
         if self.size is not None:
@@ -32,9 +33,29 @@ class Target:
     def of(target: "str | Target") -> "Target":
         return Target(target) if isinstance(target, str) else target
 
+    @staticmethod
+    def any_of(first: "str | Target", *others: "str | Target") -> "Target":
+        """Whichever of several objects is found first."""
+        head, *rest = (member for target in (first, *others) for member in Target.of(target).members)
+        return replace(head, others=tuple(rest))
+
+    @property
+    def members(self) -> list["Target"]:
+        return [replace(self, others=()), *self.others]
+
+    @property
+    def instances(self) -> float:
+        """In how many places a home that has any typically has one."""
+        kinds = ((member.particular, vocabulary().kind(understand(member.word).type)) for member in self.members)
+        return sum(kind.instances if kind and not particular else 1 for particular, kind in kinds)
+
+    def __str__(self) -> str:
+        return " or ".join(member.word for member in self.members)
+
     def matches(self, node: Node) -> bool:
         """Whether a thing is what is looked for. A red mug is a mug, but a mug need not be the red one."""
-        return bool(node.parent) and _matches(self.word, self.particular, node.name, node.type)
+        own = bool(node.parent) and _matches(self.word, self.particular, node.name, node.type)
+        return own or (bool(self.others) and any(other.matches(node) for other in self.others))
 
 
 @lru_cache(maxsize=2**16)

@@ -1,6 +1,6 @@
 """An apartment as flat arrays."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,6 +55,9 @@ class Tree:
     def __len__(self) -> int:
         return len(self.paths)
 
-    def covered(self, i: int) -> NDArray[np.bool_]:
-        """(end[i] - i, 2): the insides and tops that a search of node i covers, which stops at closed things."""
-        return self.lid[i : self.end[i]] <= i
+    def covered(self, searched: Iterable[int]) -> NDArray[np.bool_]:
+        """(nodes, 2): the insides and tops that searches of some nodes cover. A search stops at closed things."""
+        covered = np.zeros((len(self), 2), dtype=bool)
+        for i in searched:
+            covered[i : self.end[i]] |= self.lid[i : self.end[i]] <= i
+        return covered

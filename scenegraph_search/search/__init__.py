@@ -1,6 +1,7 @@
 """The observe-reason-act loop: costs, strategies and plans."""
 
 from .actions import Action, Outcome, Report, Sighting
+from .collecting import Collection
 from .loop import Search
 from .plans import Plan, plan
 from .robot import Detector, Robot
@@ -10,6 +11,7 @@ from .strategies import STRATEGIES, Strategy
 __all__ = [
     "STRATEGIES",
     "Action",
+    "Collection",
     "Detector",
     "Outcome",
     "Plan",

@@ -1,6 +1,6 @@
 """What a search asks of a robot, and what the robot says back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple
@@ -56,6 +56,10 @@ class Sighting:
         if not isinstance(name, str) or not all(isinstance(text, str | None) for text in (place, relation, was)):
             raise Error(f"A sighting is a name, or a mapping whose 'name' and 'place' are text; not {repr(seen)[:80]}.")
         return Sighting(name, place, relation, fields, was)
+
+    @staticmethod
+    def all_of(seen: "Iterable[Sighting | str | Mapping[str, Any]]") -> tuple["Sighting", ...]:
+        return tuple(map(Sighting.of, [seen] if isinstance(seen, str | Mapping | Sighting) else seen))
 
     def to_dict(self) -> dict[str, Any]:
         own = {"name": self.name, "place": self.place, "relation": self.relation, "was": self.was}

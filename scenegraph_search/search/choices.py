@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..inference import DISJOINT
 from ..inference.semiring import Floats, Ints
-from ..knowledge import vocabulary
+from ..reasoning.reasons import reason
 from ..scene.layout import room_of
 from .actions import Action, Outcome
 from .belief import Belief
@@ -44,8 +44,6 @@ class Choice:
         chance = np.maximum(sites.gather(np.add, self.chances)[which], LAST_RESORT * np.exp(missed[which]))
         hit, alarm = belief.detector.hit_rate, belief.detector.false_alarm_rate
         looks = (log(SEARCHED) - missed[which]) / log((1 - hit) / (1 - alarm) or TINY)
-        kind = vocabulary().kind(self.model.meaning.type)
-        single = self.model.target.particular or self.model.listed
         self.situation = Situation(
             sites=which,
             places=self._paths(sites.node[which]),
@@ -54,11 +52,11 @@ class Choice:
             looks_left=np.maximum(np.ceil(looks - 1e-9), 1).astype(np.intp),
             lids=np.where(belief.is_open[sites.lids[which]], 0, sites.lids[which]),
             travel=travel,
-            between=self._between,
+            between=lambda some: self.metres_between(which[some]) / robot.speed,
             open_seconds=robot.open_seconds,
             look_seconds=0 if robot.sees_rooms else robot.look_seconds,
             hit_rate=hit,
-            instances=1 if single or not kind else kind.instances,
+            instances=1 if self.model.listed else self.model.target.instances,
         )
 
     def route(self, choice: int) -> list[Action]:
@@ -67,7 +65,7 @@ class Choice:
         stop, place, slots = tree.paths[self.sites.stop[site]], self.situation.places[choice], self.sites.slots_of(site)
         chances = self.chances.ravel()[slots]
         chance = belief.detector.hit_rate * float(chances.sum())
-        why = self.model.reason(*divmod(int(slots[chances.argmax()]), 2)) if chances.any() else "a last resort"
+        why = reason(self.model, *divmod(int(slots[chances.argmax()]), 2)) if chances.any() else "a last resort"
         if belief.history.ravel()[slots].max():
             why = f"another look, as the detector can err; {why}"
 
@@ -106,9 +104,9 @@ class Choice:
                 break
         return which[travel < inf], travel[travel < inf]
 
-    def _between(self, some: Ints) -> Floats:
-        stops = self._paths(self.sites.stop[self.situation.sites[some]])
-        return self.belief.layout.distances(stops, stops) / self.robot.speed
+    def metres_between(self, sites: Ints) -> Floats:
+        stops = self._paths(self.sites.stop[sites])
+        return self.belief.layout.distances(stops, stops)
 
     def _paths(self, nodes: Ints) -> list[str]:
         paths = self.model.tree.paths

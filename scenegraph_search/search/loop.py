@@ -12,6 +12,10 @@ from ..knowledge import Knowledge
 from ..knowledge.pool import TableLike
 from ..reasoning import Answer, Evidence, Model, Target, Weights
 from ..reasoning.answers import answer
+from ..reasoning.doubts import WhereToLook, doubts
+from ..reasoning.hints import Hint, parse_hints
+from ..reasoning.model import as_list
+from ..reasoning.queries import MemoryLike, gather
 from ..scene import Apartment
 from .actions import Action, Outcome, Report, Sighting
 from .belief import Belief
@@ -42,6 +46,8 @@ class Search:
         strategy: Strategy | str = "planner",
         robot: Robot | None = None,
         knowledge: "Knowledge | TableLike | None" = None,
+        memory: "MemoryLike | None" = None,
+        hints: Iterable[Hint | str] = (),
         evidence: Sequence[Evidence] = (),
         searched: Iterable[str] = (),
         start: str | None = None,
@@ -55,8 +61,10 @@ class Search:
             raise Error("The budget, in seconds, and the seed cannot be negative.")
         self.target, self.strategy, self.robot = Target.of(target), Strategy.of(strategy), robot or DEFAULT_ROBOT
         self.knowledge, self.evidence, self.budget, self.seed = Knowledge.of(knowledge), evidence, budget, seed
+        self.memory, self.hints = memory, parse_hints(hints)
+        self._factors = [*evidence, *gather(self.hints, memory)]
         self.start = home.resolve(start) if start else home.start
-        self.searched = [home.resolve(place) for place in ([searched] if isinstance(searched, str) else searched)]
+        self.searched = [home.resolve(place) for place in as_list(searched)]
         self.state = Belief(home, self.model_of, self.robot.detector(self.target.word), self.start)
         self.state.history += self.state.model.history(self.searched)
         self.first_home = self.state.home
@@ -74,6 +82,11 @@ class Search:
         return self.state.home.copy()
 
     @property
+    def steps(self) -> int:
+        """How many actions have been reported."""
+        return len(self._steps)
+
+    @property
     def at(self) -> str:
         """The room or piece of furniture where the robot is."""
         return self.state.at
@@ -89,7 +102,8 @@ class Search:
         if self.found_at is not None:
             return Outcome.FOUND
         if not self.route and not self._outcome:
-            self._decide()
+            choice = self.choice()
+            self._outcome, self.route = choice.outcome, [] if choice.outcome else self.decide(choice)
         if self.route and self.seconds + self.route[0].seconds > self.budget:
             return Outcome.OUT_OF_BUDGET
         return self._outcome
@@ -102,7 +116,7 @@ class Search:
         """What to do next. Until it is reported, asking again gives the same."""
         if outcome := self.outcome:
             raise Error(f"The search has ended: {outcome}.")
-        return self.route[0]._replace(step=len(self._steps))
+        return self.route[0]._replace(step=self.steps)
 
     def report(
         self,
@@ -120,7 +134,7 @@ class Search:
         took = action.seconds if seconds is None else seconds
         if action.action not in ("go", "open", "look") or not 0 <= took < inf:
             raise Error("An action is 'go', 'open' or 'look', and takes a finite time that is not negative.")
-        sightings = tuple(map(Sighting.of, [seen] if isinstance(seen, str | Mapping | Sighting) else seen))
+        sightings = Sighting.all_of(seen)
         step, belief = self._step_of(action), self.state
         report, is_new = (
             Report(action._replace(step=step), sightings, bool(found), failed, seconds),
@@ -147,6 +161,10 @@ class Search:
         self.state.refresh(items=bool(self.strategy.weights.context))
         return Choice(self.state, self.robot, self.strategy.maximise)
 
+    def decide(self, choice: Choice) -> list[Action]:
+        # A generator for each step makes a resumed search choose as the original would.
+        return choice.route(self.strategy.choose(choice.situation, np.random.default_rng([self.seed, self.steps]))[0])
+
     def save(self, path: StrPath) -> None:
         """Write the search to a file, from which `Search.load` resumes it."""
         from .saving import save
@@ -161,15 +179,8 @@ class Search:
         return load(path, strategy, evidence)
 
     def model_of(self, home: Apartment, weights: Weights | None = None) -> Model:
-        return Model.of(home, self.target, self.knowledge, weights or self.strategy.weights, self.evidence)
-
-    def _decide(self) -> None:
-        choice = self.choice()
-        self._outcome = choice.outcome
-        if not choice.outcome:
-            # A generator for each step makes a resumed search choose as the original would.
-            order = self.strategy.choose(choice.situation, np.random.default_rng([self.seed, len(self._steps)]))
-            self.route = choice.route(order[0])
+        factors = [*self._factors, WhereToLook()] if doubts(home) else self._factors
+        return Model.of(home, self.target, self.knowledge, weights or self.strategy.weights, factors)
 
     def _step_of(self, action: Action) -> int:
         steps = self._steps

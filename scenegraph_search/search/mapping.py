@@ -3,8 +3,8 @@
 from collections import Counter
 
 from ..errors import Error
-from ..knowledge import understand, vocabulary
 from ..reasoning import Target
+from ..reasoning.places import usual_relation
 from ..scene import Apartment, Node, Relation
 from ..scene.layout import room_of
 from ..scene.schema import default_type
@@ -67,6 +67,8 @@ class MapUpdate:
             self._moves.append((path, path := home.move(path, place, seen.relation or self._usual_relation(place))))
         if fields := {k: v for k, v in seen.fields.items() if v != getattr(home.nodes[path], k, ...)}:
             home.update(path, **fields)
+        if home.nodes[path].elsewhere:  # the doubt is settled
+            home.update(path, elsewhere=None)
         if home.nodes[path] != node:
             self.changed = self.new_sites = True
             self.new_ground |= "/" not in place or "/" not in node.parent
@@ -83,8 +85,4 @@ class MapUpdate:
         return path if path in nodes else None
 
     def _usual_relation(self, place: str) -> Relation:
-        node = self.home.nodes[place]
-        if node.closed and node.parent:
-            return "in" if self.opened and place == self.place else "on"
-        kind = vocabulary().kind(understand(node.type, True).type)
-        return "in" if not node.parent or (kind and kind.inside > kind.top) else "on"
+        return usual_relation(self.home.nodes[place], self.opened and place == self.place)

@@ -24,10 +24,15 @@ INSTANT = 1e-6  # seconds, so that a free look has a finite rate
 
 def best_tour(situation: Situation, deadline: float) -> Ints:
     """Sites in the order to look at them, with repeats: optimal if the problem is small, else the best found."""
-    stop = time.monotonic() + deadline
     s = situation
     if np.log(s.looks_left + 1).sum() + 2 * np.log(len(s.chance)) <= np.log(EXACT_WORK):
         return _exact(_Problem(s, np.arange(len(s.chance))))
+    return good_tour(s, deadline)
+
+
+def good_tour(s: Situation, deadline: float) -> Ints:
+    """The start of a tour, built greedily and improved by local search until `deadline` seconds have passed."""
+    stop = time.monotonic() + deadline
     # Rank by rate from here, which finds the near sites, and by rate on arrival, which finds the far ones.
     rates = s.chance / (s.cost + INSTANT), s.chance / (s.cost - s.travel + np.median(s.travel) / 10 + INSTANT)
     ranks = np.minimum(*(np.argsort(-rate, kind="stable").argsort() for rate in rates))
@@ -38,11 +43,6 @@ def best_tour(situation: Situation, deadline: float) -> Ints:
             break
         tour = better
     return problem.sites[tour]
-
-
-def expected_seconds(situation: Situation, tour: Ints) -> float:
-    problem = _Problem(situation, np.arange(len(situation.chance)))
-    return float(problem.costs(tour, np.arange(len(tour))[None])[0])
 
 
 class _Problem:
@@ -124,7 +124,7 @@ class _Problem:
         reversals = (weight[b] - weight[a]) * (clock[a] + hop[a, b] + clock[b]) + moment[b] - moment[a]
         reversals += later[b] * (hop[a, b] + hop[a + 1, b + 1] - link[a] - link[b])
 
-        discount = np.maximum(1 - weight, 1e-9) ** (s.instances - 1)
+        discount = (1 + (s.instances - 1) * weight) ** -2  # the slope of the survival curve
         x = np.arange(len(tour))
         i, j, k = _best(swaps * discount[i], i, j, k)
         a, b = _best(reversals * discount[a], a, b)

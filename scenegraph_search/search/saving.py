@@ -4,12 +4,13 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from math import inf
+from pathlib import Path
 from typing import Any
 
 from ..errors import Error, FileError
 from ..files import StrPath, read_text, write_atomically
 from ..knowledge import Knowledge, Table
-from ..reasoning import Evidence, Target
+from ..reasoning import Evidence, Hint, Target
 from ..scene import from_dict, to_dict
 from .actions import Action
 from .loop import Search
@@ -33,6 +34,8 @@ def save(search: Search, path: StrPath) -> None:
         "blend": [[table.name, table.rows] for table in knowledge.blend],
         "sources": knowledge.sources,
         "evidence": [evidence.name for evidence in search.evidence],
+        "hints": [asdict(hint) for hint in search.hints],
+        "memory": search.memory and str(Path(getattr(search.memory, "path", search.memory)).absolute()),  # type: ignore[arg-type]
         "searched": search.searched,
         "start": search.start,
         "budget": None if search.budget == inf else search.budget,
@@ -66,18 +69,23 @@ def _resume(state: dict[str, Any], strategy: Strategy | None, evidence: Sequence
     tables, blend = ([Table.from_cells(enumerate(rows), name) for name, rows in state[k]] for k in ("tables", "blend"))
     search = Search(
         from_dict(state["home"], "."),
-        Target(**state["target"]),
+        _target(state["target"]),
         strategy=strategy or state["strategy"],
         robot=Robot(**state["robot"]),
         knowledge=Knowledge(*tables, blend=blend, sources=state["sources"]),
+        hints=[Hint(**hint) for hint in state["hints"]],
         evidence=evidence,
         budget=inf if state["budget"] is None else state["budget"],
-        **{key: state[key] for key in ("searched", "start", "seed")},
+        **{key: state[key] for key in ("memory", "searched", "start", "seed")},
     )
     for report in state["reports"]:
         search.report(**report | {"action": _action(report["action"])})
     search.route = [_action(action) for action in state["route"]]
     return search
+
+
+def _target(fields: dict[str, Any]) -> Target:
+    return Target(**fields | {"others": tuple(map(_target, fields["others"]))})
 
 
 def _action(fields: dict[str, Any]) -> Action:

@@ -31,5 +31,8 @@ class Situation:
         return np.asarray(self.travel + self.open_seconds * (self.lids > 0).sum(axis=1) + self.look_seconds)
 
     def survival(self, mass: Floats) -> Floats:
-        """The chance that nothing has been found once looks have used up `mass` of the chance."""
-        return np.maximum(1 - mass, 0) ** self.instances
+        """The chance that nothing has been found once looks have used up `mass` of the chance.
+
+        This is the mean of (1 - mass)^n, where the number n of targets is geometric with the mean `instances`.
+        """
+        return np.maximum(1 - mass, 0) / (1 + (self.instances - 1) * mass)

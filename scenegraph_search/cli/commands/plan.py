@@ -6,7 +6,7 @@ from ...errors import Error
 from ...reasoning import PRESETS, Target, where
 from ...scene import Apartment
 from ...search import plan
-from ..options import query_options
+from ..options import and_option, query_options
 from ..output import json_option, percent, print_json, print_table, printable
 from ..searching import robot_option, seed_option, stops, strategy_option
 
@@ -17,6 +17,7 @@ SHOWN = 0.95  # the table and the picture end once the target would have been fo
 @click.argument("file")
 @click.argument("target")
 @query_options
+@and_option
 @strategy_option
 @robot_option("--robot", "The robot's profile.")
 @click.option("--start", metavar="PLACE", help="Where the robot is.  [default: the file's start]")
@@ -34,16 +35,17 @@ def command(
     **options: Any,
 ) -> None:
     """Plan the route that finds TARGET soonest."""
+    more = options.pop("more")
     if query.pop("weights") != PRESETS["default"] or query.pop("miss_rate"):
         raise Error("A plan takes its weights from --strategy, and its miss rate from --robot.")
-    result = plan(home, target, progress=True, **query, **options)
+    result = plan(home, [target, *more], progress=True, **query, **options)
     count = next((i + 1 for i, found in enumerate(result.found) if found >= SHOWN and not whole), len(result.steps))
     if output:
         from ...plots import canvas
         from ...plots.home import draw
 
         route = stops(home.resolve(options["start"] or home.start), result.steps[:count])
-        canvas.save(draw(home, where(home, target, **query), route), output)
+        canvas.save(draw(home, where(home, Target.any_of(target, *more), **query), route), output)
     if as_json:
         return print_json(result.to_dict())
     click.echo(printable(result.understood) + "\n")
@@ -53,5 +55,5 @@ def command(
         told = [percent(found), step.reason] if step.action == "look" else ["", ""]
         rows.append([f"{clock:.0f} s", step.action, step.place, *told])
     print_table([">time", "action", "place", ">found by now", "why"], rows)
-    more = f" --all prints {len(result.steps) - count} more steps." * (count < len(result.steps))
-    click.echo(f"\nExpected time: {result.expected_seconds:.0f} s.{more}")
+    rest = f" --all prints {len(result.steps) - count} more steps." * (count < len(result.steps))
+    click.echo(f"\nExpected time: {result.expected_seconds:.0f} s.{rest}")

@@ -2,9 +2,10 @@ from typing import Any
 
 import click
 
-from ...reasoning import Answer, Target, where
+from ...errors import Error
+from ...reasoning import Answer, Target, where, where_all
 from ...scene import Apartment
-from ..options import query_options
+from ..options import and_option, query_options
 from ..output import json_option, percent, print_json, print_table, printable
 
 ROWS = 8
@@ -16,13 +17,32 @@ ROWS = 8
 @query_options
 @click.option("--top", type=click.IntRange(1), help=f"How many places to list.  [default: {ROWS}; all in JSON]")
 @click.option("--engine", type=click.Choice(["propagation", "pgmpy"]), default="propagation", help="pgmpy is a check.")
+@and_option
+@click.option("--found", nargs=2, multiple=True, metavar="OBJECT PLACE", help="A related object that was just found.")
 @json_option
-def command(home: Apartment, target: Target, query: dict[str, Any], top: int | None, engine: Any, as_json: bool) -> None:
+def command(
+    home: Apartment,
+    target: Target,
+    query: dict[str, Any],
+    top: int | None,
+    engine: Any,
+    more: list[str],
+    found: list[tuple[str, str]],
+    as_json: bool,
+) -> None:
     """Rank the places where TARGET may be."""
-    answer = where(home, target, engine=engine, **query)
-    if as_json:
-        print_json(answer.to_dict(top))
+    if not more and not found:
+        answers = [where(home, target, engine=engine, **query)]
+    elif engine == "pgmpy":
+        raise Error("The pgmpy engine takes one target.")
     else:
+        wanted = [target, *more]
+        targets = [*wanted, *(word for word in dict(found) if word not in map(str, wanted))]
+        answers = where_all(home, targets, found=dict(found), **query)[: len(wanted)]
+    if as_json:
+        return print_json([answer.to_dict(top) for answer in answers] if more else answers[0].to_dict(top))
+    for answer in answers:
+        click.echo("\n" * (answer is not answers[0]), nl=False)
         print_answer(answer, top or ROWS)
 
 
