@@ -1,0 +1,94 @@
+"""`memory`: list, export, import and forget a household's sightings."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...errors import FileError
+from ...knowledge.memory import Memory
+from ...scene import load
+from ..options import Command
+from ..output import json_option, print_json, print_table
+
+ROWS = 50
+existing = click.option(
+    "--memory", required=True, type=click.Path(exists=True, dir_okay=False), help="The household's memory."
+)
+
+
+def filters(command: Command) -> Command:
+    name = click.argument("object", required=False)
+    place = click.option("--place", help="Only in and below this place.")
+    return name(place(click.option("--before", metavar="TIME", help="Only what is older.")(command)))
+
+
+@click.group()
+def command() -> None:
+    """List, export, import or forget what is remembered."""
+
+
+@command.command("list")
+@existing
+@filters
+@click.option("--top", type=click.IntRange(1), help=f"How many to list.  [default: {ROWS}; all in JSON]")
+@json_option
+def list_(memory: str, top: int | None, as_json: bool, **chosen: Any) -> None:
+    """Sightings and misses, newest first."""
+    found = Memory(memory).observations(**chosen, limit=top if top or as_json else ROWS + 1)
+    if as_json:
+        return print_json([observation.to_dict() for observation in found])
+    rows = [
+        (
+            f"{datetime.fromtimestamp(o.time):%Y-%m-%d %H:%M}",
+            o.object,
+            f"{'not ' * (not o.seen)}{o.relation or 'at'} {o.place}",
+        )
+        for o in found[: top or ROWS]
+    ]
+    print_table(["time", "object", "place"], rows)
+    if len(found) > len(rows):
+        click.echo("There are more: raise --top.", err=True)
+
+
+@command.command()
+@existing
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="[default: standard output]")
+@click.option("--force", is_flag=True, help="Replace an existing output.")
+@json_option
+def export(memory: str, output: Path | None, force: bool, as_json: bool) -> None:
+    """Write everything as a CSV log that `import` reads."""
+    if output and output.exists() and not force:
+        raise FileError.at(output, 0, "The file exists. Name another, or pass --force to replace it.")
+    if output:
+        _report("exported", Memory(memory).export(output).count("\n") - 1, as_json)
+    elif as_json:
+        print_json([observation.to_dict() for observation in reversed(Memory(memory).observations())])
+    else:
+        click.echo(Memory(memory).export(), nl=False)
+
+
+@command.command("import")
+@click.argument("file")
+@click.argument("log")
+@click.option("--memory", required=True, metavar="FILE", help="The household's memory. It is made if need be.")
+@click.option("--day-first/--month-first", default=None, help="How to read a date such as 01/02/2025.")
+@json_option
+def import_(file: str, log: str, memory: str, day_first: bool | None, as_json: bool) -> None:
+    """Add a CSV LOG of the apartment FILE: object, place, time, and perhaps relation and seen."""
+    _report("added", Memory(memory).import_log(load(file), log, day_first, progress=True), as_json)
+
+
+@command.command()
+@existing
+@filters
+@click.option("--all", "everything", is_flag=True, help="Forget everything.")
+@json_option
+def forget(memory: str, as_json: bool, **chosen: Any) -> None:
+    """Erase what `list` shows with the same choices, and all that was learned from it."""
+    _report("forgotten", Memory(memory).forget(**chosen), as_json)
+
+
+def _report(done: str, count: int, as_json: bool) -> None:
+    print_json({done: count}) if as_json else click.echo(f"Sightings and misses {done}: {count:,}.")

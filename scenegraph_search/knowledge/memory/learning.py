@@ -1,0 +1,112 @@
+"""One object's habit and pace, from its sightings.
+
+An object stays put until it is picked up, at some rate, and is then put down by habit. A habit is a Dirichlet
+process over places that now and then starts afresh. The filter keeps one hypothesis for each rate and each start
+of the present habit (Adams and MacKay, Bayesian online changepoint detection, 2007).
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+from math import expm1, inf
+from typing import NamedTuple
+
+import numpy as np
+
+from ...inference.semiring import Floats
+
+DAY = 86_400.0
+HALF_LIVES = DAY * 4.0 ** np.arange(-3, 6)  # from 22 minutes to three years
+RELIABLE = 0.98  # a sighting may be wrong, or of another instance
+HIT_RATE = 0.95  # of a look that is remembered as a miss
+CONCENTRATION = 1.0  # all that is known beforehand counts as this many sightings
+NEW_PLACE = 0.05  # the chance of one place before any sighting
+HABIT_LIFE = 60 * DAY
+RESTLESSNESS = 0.005  # the chance of a new habit between two sightings, however close in time
+WINDOW = 100  # the latest sightings of an object, and as many misses, are what is learned from
+MAX_PLACES = 16
+
+Spot = tuple[str, str]  # a path, and "in", "on" or "" for either
+Event = tuple[float, Spot]
+
+
+class Habit(NamedTuple):
+    """`shares` sum to less than 1: the rest goes by what was known beforehand."""
+
+    name: str
+    shares: list[tuple[Spot, float]]
+    pace: list[float]  # the log likelihood of each of HALF_LIVES
+    last: list[Event]  # the latest sightings, all of one moment
+    misses: list[Event]  # since then: the latest for each place
+
+
+def staying(seconds: float) -> Floats:
+    """For each half-life, the chance that a thing has not been picked up."""
+    return np.asarray(0.5 ** (max(seconds, 0) / HALF_LIVES))
+
+
+def learn(name: str, sightings: Sequence[Event], misses: Sequence[Event]) -> Habit:
+    """From sightings and the misses after the last of them, both oldest first."""
+    state = _Filter(len(sightings) + len(misses) + 1)
+    last: list[Event] = []
+    for time, moment in groupby(sightings, key=lambda event: event[0]):
+        events, gap = list(moment), time - last[0][0] if last else inf
+        if last:
+            state.branch(gap)
+        # Several at one moment are several instances, and say nothing of how one of them moves.
+        stay = RELIABLE * staying(gap)[:, None] * (len(events) == len(last) == 1)
+        for _, spot in events:
+            state.see(spot, stay, same=bool(last) and spot == last[0][1])
+        last = events
+    pace = np.log(state.weights.sum(axis=1) + 1e-12)
+
+    missed: dict[Spot, float] = {}
+    for time, spot in misses:
+        if known := [own for own in state.counts if own[0] == spot[0] and spot[1] in ("", own[1])]:
+            state.miss(known, time - missed.get(spot, last[0][0]), again=spot in missed)
+        missed[spot] = time
+    latest = sorted((time, spot) for spot, time in missed.items())
+    return Habit(name, state.shares(), pace.round(3).tolist(), last, latest)
+
+
+class _Filter:
+    """Arrays are (half-lives, starts). A count is the expected number of times that it was put down in a place."""
+
+    def __init__(self, steps: int) -> None:
+        shape = len(HALF_LIVES), steps
+        self.weights, self.total, self.starts = np.zeros(shape), np.full(shape, CONCENTRATION), 1
+        self.weights[:, 0] = 1 / len(HALF_LIVES)
+        self.counts: dict[Spot, Floats] = defaultdict(lambda: np.zeros(shape))
+
+    def branch(self, seconds: float) -> None:
+        change = min(RESTLESSNESS - expm1(-seconds / HABIT_LIFE), 0.5)
+        fresh = change * self.weights.sum(axis=1)
+        self.weights *= 1 - change
+        self.weights[:, self.starts] = fresh
+        self.starts += 1
+
+    def see(self, spot: Spot, stay: Floats, same: bool) -> None:
+        count, total = self.counts[spot][:, : self.starts], self.total[:, : self.starts]
+        put = (1 - stay) * (count + CONCENTRATION * NEW_PLACE) / total
+        likelihood = put + stay * same
+        moved = put / likelihood
+        moved[:, -1] = 1  # a new habit begins where the thing is
+        count += moved
+        total += moved
+        self._weigh(likelihood)
+
+    def miss(self, spots: list[Spot], seconds: float, again: bool) -> None:
+        """A usual place that is empty time after time says that the habit has changed."""
+        self.branch(seconds)
+        share = (sum(self.counts[spot] for spot in spots) / self.total)[:, : self.starts]
+        news = 1 - staying(seconds)[:, None] if again else 1
+        self._weigh(1 - HIT_RATE * share * news)
+
+    def shares(self) -> list[tuple[Spot, float]]:
+        weights = self.weights / self.total
+        shares = [(spot, float((count * weights).sum())) for spot, count in self.counts.items()]
+        return sorted(shares, key=lambda share: -share[1])[:MAX_PLACES]
+
+    def _weigh(self, likelihood: Floats) -> None:
+        self.weights[:, : self.starts] *= likelihood
+        self.weights /= self.weights.sum()

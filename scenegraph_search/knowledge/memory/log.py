@@ -1,0 +1,137 @@
+"""Sightings and misses as people and programs state them: one at a time, in a CSV log, or by a search."""
+
+import re
+import time
+import warnings
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ...errors import Error, FileError
+from ...files import StrPath
+from ...scene import RELATIONS, Apartment
+from ...scene.schema import default_type
+from ...tables import read_rows
+from ..pool import MAX_TARGET
+from ..vocabulary import vocabulary
+from ..words import understand
+from .learning import DAY
+
+if TYPE_CHECKING:
+    from ...search import Search
+
+When: TypeAlias = datetime | float | str | None
+SEEN = dict.fromkeys(["", "yes", "y", "true", "1", "1.0", "seen"], True)
+SEEN |= dict.fromkeys(["no", "n", "false", "0", "0.0", "missed"], False)
+UNIX_TIME = re.compile(r"\d{9,10}([.,]\d+)?")
+_RECORDED: "WeakKeyDictionary[Search, dict[tuple[str, str, str, bool], float]]" = WeakKeyDictionary()
+
+
+class Observation(NamedTuple):
+    """A sighting or a miss. The relation of a miss may be empty, for both in and on."""
+
+    object: str
+    place: str
+    relation: str
+    time: float  # Unix seconds
+    seen: bool
+
+    @staticmethod
+    def of(
+        home: Apartment, name: str, place: str, relation: str | None = None, when: When = None, seen: bool = True
+    ) -> "Observation":
+        if not name.strip() or len(name) > MAX_TARGET or not name.isprintable():
+            raise Error(f"Name the object in one line of at most {MAX_TARGET} characters.")
+        if relation and relation not in RELATIONS:
+            raise Error(f"A relation is 'in' or 'on', not {relation[:40]!r}.")
+        path, moment = home.resolve(place), seconds(when)
+        if moment > time.time() + DAY:
+            raise Error(f"The time {iso(moment)} is in the future.")
+        relation = (relation or _usual_relation(home, path)) if seen else relation or ""
+        relation = "in" if relation and "/" not in path else relation  # a room has only its floor
+        return Observation(name.strip(), path, relation, moment, bool(seen))
+
+    def to_dict(self) -> dict[str, str | float | bool]:
+        return self._asdict() | {"time": iso(self.time)}
+
+
+def seconds(when: When, day_first: bool | None = None) -> float:
+    """Unix seconds. None is now, and a time without a zone is local.
+
+    >>> seconds("1970-01-02T00:00Z"), seconds("2 Jan 1970 01:00 +0100")
+    (86400.0, 86400.0)
+    """
+    try:
+        if isinstance(when, str):
+            when = float(when.replace(",", ".")) if UNIX_TIME.fullmatch(when) else _parse(when, day_first)
+        moment = time.time() if when is None else when.timestamp() if isinstance(when, datetime) else when
+        return datetime.fromtimestamp(moment, UTC).timestamp()  # in whole microseconds, as an export has it
+    except (ValueError, ArithmeticError, OSError, Warning):
+        raise Error(f"{str(when)[:60]!r} is not a time. Write it as 2025-03-31 18:30.") from None
+
+
+def iso(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).isoformat()
+
+
+def read_log(home: Apartment, path: StrPath, day_first: bool | None = None) -> Iterator[Observation]:
+    """The rows of a CSV file with the columns object, place and time, and perhaps relation and seen."""
+    for line, row in read_rows(path, ["object", "place", "time"], ["relation", "seen"]):
+        try:
+            if (seen := SEEN.get(row["seen"].casefold())) is None:
+                raise Error(f"'seen' is yes or no, not {row['seen'][:40]!r}.")
+            when = seconds(row["time"], day_first)
+            yield Observation.of(home, row["object"], row["place"], row["relation"].casefold(), when, seen)
+        except Error as error:
+            raise FileError.at(path, line, str(error)) from None
+
+
+def observed(search: "Search", when: When = None) -> list[Observation]:
+    """What a search saw, and where it missed its target. Each keeps the time at which it was first asked for."""
+    home, word, found = search.home, search.target.word, search.found_at
+    facts, named = [], False
+    for report in search.reports:
+        for seen in report.seen:
+            try:
+                node = home.nodes[home.resolve(f"{home.resolve(seen.place or report.action.place)}/{seen.name}")]
+            except Error:  # a door, a doubted detection, or a thing that was later seen elsewhere
+                continue
+            kind, is_target = vocabulary().kind(understand(node.type).type), search.target.matches(node)
+            if is_target or not (kind.furniture if kind else "/" not in node.parent):
+                name = node.type if understand(node.name).how == "unknown" else default_type(node.name)
+                facts.append((word if is_target and search.target.particular else name, *node[1:3], True))
+                named |= is_target
+    if found and not named:
+        facts.append((word, found, _usual_relation(home, found), True))
+    model = search.state.model
+    for i, side in np.argwhere((search.state.history < 0) & model.possible).tolist():
+        if (place := model.tree.paths[i]) != found and place in home.nodes:
+            facts.append((word, place, RELATIONS[side], False))
+    times, moment = _RECORDED.setdefault(search, {}), seconds(when)
+    return [Observation.of(home, *fact[:3], times.setdefault(fact, moment), fact[3]) for fact in facts]
+
+
+def _parse(text: str, day_first: bool | None) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        from dateutil.parser import parse
+
+    year_first = bool(re.match(r"\d{4}", text))
+    orders = [False] if year_first else [False, True] if day_first is None else [day_first]
+    with warnings.catch_warnings(action="error"):  # an unknown zone is only warned of
+        if parse(text, default=datetime(2000, 1, 1)) != parse(text, default=datetime(2004, 3, 3)):
+            raise ValueError  # part of the date is missing
+        first, *others = {parse(text, dayfirst=order) for order in orders}
+    if others:
+        raise Error(f"{text!r} has two readings. Put the year first, or import with --day-first or --month-first.")
+    return first
+
+
+def _usual_relation(home: Apartment, path: str) -> str:
+    node = home.nodes[path]
+    kind = vocabulary().kind(understand(node.type, True).type)
+    return "in" if node.closed or not node.parent or (kind and kind.inside > kind.top) else "on"

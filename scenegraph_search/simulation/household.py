@@ -1,0 +1,157 @@
+"""Weeks in a household whose habits are its own and change once, searched with and without a memory.
+
+The people follow a daily routine, which neither the shipped knowledge nor the learner's model describes. Things of
+one category mostly share a resting place, drawn evenly from all furniture. Each thing has an hour at which it is
+used, after which it lies in one of its haunts, or anywhere, until it is tidied away in the evening.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from ..inference.semiring import Floats
+from ..knowledge import vocabulary
+from ..knowledge.memory import Memory, Observation
+from ..knowledge.memory.learning import DAY
+from ..knowledge.memory.log import observed
+from ..reasoning import Evidence, Model, habits, where
+from ..scene import RELATIONS, Apartment, Relation
+from .episodes import begin
+
+METHODS = "memory", "last seen", "most often", "no memory"
+# The chance that a thing is used on a day.
+THINGS = {
+    **dict.fromkeys(["key", "wallet", "phone", "reading glasses", "remote control", "mug"], 0.8),
+    **dict.fromkeys(["headphones", "tablet", "novel", "hairbrush", "scissors", "pen"], 0.35),
+    **dict.fromkeys(["screwdriver", "tape measure", "passport", "camera"], 0.05),
+}
+WITH_ITS_KIND = 0.7  # the chance that a thing rests with its category
+PUT_BACK, TIDIED = (0.2, 0.8), (0.3, 0.9)  # households range this widely: straight after use, and in the evening
+STRAY = 0.15  # the chance that a thing which is left out is in none of its haunts
+CHANGED = 0.7  # the share of things that get new places when the household changes its ways
+REQUESTS = 4  # a day
+EPOCH = 1_700_000_000.0
+TRUST = 0.9  # the belief that a baseline gives to the places that it remembers
+
+Spot = tuple[str, Relation]
+
+
+class Request(NamedTuple):
+    time: float
+    target: str
+    places: dict[str, Spot]  # of all things, at that time
+
+
+def requests(home: Apartment, days: int, rng: Generator) -> Iterator[Request]:
+    """What is asked for, and when. The habits change after half the days."""
+    spots = _spots(home)
+    put_back, tidied = rng.uniform(*PUT_BACK), rng.uniform(*TIDIED)
+    hours = dict(zip(THINGS, rng.uniform(7, 21, len(THINGS))))
+    ways = _ways(spots, rng)
+    places = {thing: ways[thing][0] for thing in THINGS}
+    for day in range(days):
+        if day == days // 2:
+            ways |= {thing: way for thing, way in _ways(spots, rng).items() if rng.random() < CHANGED}
+            places = {thing: ways[thing][0] for thing in THINGS}
+        uses = [(hours[thing] + rng.normal(), thing) for thing, chance in THINGS.items() if rng.random() < chance]
+        for hour, thing in sorted([*uses, *((hour, "") for hour in rng.uniform(7, 22, REQUESTS))]):
+            if not thing:
+                yield Request(EPOCH + DAY * (day + hour / 24), str(rng.choice(list(THINGS))), dict(places))
+            elif rng.random() < put_back:
+                places[thing] = ways[thing][0]
+            else:
+                choices = spots[thing] if rng.random() < STRAY else ways[thing][1:]
+                places[thing] = choices[rng.integers(len(choices))]
+        places |= {thing: ways[thing][0] for thing in THINGS if rng.random() < tidied}
+
+
+def live(home: Apartment, seed: int, days: int = 60, methods: Iterable[str] = METHODS) -> dict[str, Floats]:
+    """For each method, the seconds of each search as (days, REQUESTS). Only the furniture of `home` is used.
+
+    All methods get the same requests, robot and planner, and each knows what its own searches saw.
+    """
+    bare = _emptied(home)
+    asked = list(requests(bare, days, np.random.default_rng(seed)))
+    truths = [_truth(bare, request) for request in asked]
+    results = {}
+    for method in methods:
+        with TemporaryDirectory() as folder:
+            memory, log, seconds = Memory(Path(folder, "memory.db")), list[Observation](), []
+            for number, (request, truth) in enumerate(zip(asked, truths)):
+                evidence = _evidence(method, memory, log, request)
+                search, world = begin(truth, request.target, evidence=evidence, seed=seed * len(asked) + number)
+                while not search.done:
+                    search.report(*world.perform(search.next_action()))
+                seconds.append(world.seconds)
+                if method == "memory":
+                    memory.record(search, request.time)
+                elif method != "no memory":
+                    log += observed(search, request.time)
+        results[method] = np.reshape(seconds, (days, REQUESTS))
+    return results
+
+
+class _Baseline(NamedTuple):
+    """Belief in remembered places, with the rest by the shipped knowledge."""
+
+    name: str
+    scores: dict[tuple[str, str], float]
+
+    def log_factor(self, model: Model, prior: Floats) -> Floats:
+        shares = np.zeros(prior.shape)
+        for (place, relation), score in self.scores.items():
+            shares[model.tree.index[place], int(relation == "on")] = TRUST * score / sum(self.scores.values())
+        return habits.mixture(prior, shares)
+
+
+def _evidence(method: str, memory: Memory, log: list[Observation], request: Request) -> list[Evidence]:
+    if method == "memory":
+        return habits.evidence(memory, request.time)
+    seen = [(o.place, o.relation) for o in log if o.seen and o.object == request.target]
+    return [_Baseline(method, SCORES[method](seen))] if seen else []
+
+
+# A baseline ranks every place where the thing was seen, and so has more to try than its first choice.
+SCORES: dict[str, Callable[[list[tuple[str, str]]], dict[tuple[str, str], float]]] = {
+    "last seen": lambda seen: {spot: 0.4**rank for rank, spot in enumerate(dict.fromkeys(reversed(seen)))},
+    "most often": lambda seen: dict(Counter(seen)),
+}
+
+
+def _emptied(home: Apartment) -> Apartment:
+    bare = home.copy()
+    for path in home.nodes:
+        if path.count("/") == 2:
+            bare.remove(path)
+    return bare
+
+
+def _spots(home: Apartment) -> dict[str, list[Spot]]:
+    """The furniture that could hold each thing, by size alone."""
+    paths = home.tree.paths
+    slots = {thing: np.argwhere(where(home, thing).model.possible).tolist() for thing in THINGS}
+    return {thing: [(paths[i], RELATIONS[side]) for i, side in slots[thing] if "/" in paths[i]] for thing in THINGS}
+
+
+def _ways(spots: dict[str, list[Spot]], rng: Generator) -> dict[str, list[Spot]]:
+    """Each thing's resting place, then its two haunts, which are tops."""
+    ways: dict[str, list[Spot]] = {}
+    shared: dict[str, Spot] = {}
+    for thing, fitting in spots.items():
+        own, tops = fitting[rng.integers(len(fitting))], [spot for spot in fitting if spot[1] == "on"]
+        usual = shared.setdefault(vocabulary().lineage(thing)[-1], own)
+        rest = usual if rng.random() < WITH_ITS_KIND and usual in fitting else own
+        ways[thing] = [rest, *(tops[i] for i in rng.integers(len(tops), size=2))]
+    return ways
+
+
+def _truth(bare: Apartment, request: Request) -> Apartment:
+    truth = bare.copy()
+    for thing, spot in request.places.items():
+        truth.add(thing, *spot)
+    return truth
