@@ -19,7 +19,7 @@ episode = paper.search(
 )
 shown = [moments[k] for k in (len(moments) // 3, 2 * len(moments) // 3, -1)]
 norm = PowerNorm(0.5, 0, max(probabilities.max() for _, probabilities in shown) / paper.CELL**2)
-figure = Figure(figsize=(12, 4.2), layout="constrained")
+figure = Figure(figsize=(12, 4.7), layout="constrained")
 for axes, (frames, probabilities) in zip(figure.subplots(1, 3, sharey=True), shown):
     image = draw_heat_map(axes, episode.belief.grid, probabilities, norm=norm, vmin=None)
     draw_route(axes, episode.frames[:frames], label="route")

@@ -126,6 +126,7 @@ def test_a_mixture_turns_with_its_landmark(yaw, expected):
     grid, mixture = Grid.rectangle(4, 4, 0.1), Mixture.fit([(0.4, 0)] * 9)
     belief = GridBelief(grid)
     belief.relate("keyboard", mixture, PERFECT)
+    belief.observe(None, [Detection(2.05, 2.05)], "keyboard")  # its front is made out only later
     belief.observe(None, [Detection(2.05, 2.05, yaw)], "keyboard")
     for weights in belief.weights(), mixture.mask(grid.cell, grid.area, yaw).about(grid, 2.05, 2.05):
         assert centre(grid, np.unravel_index(weights.argmax(), grid.shape))[:2] == pytest.approx(expected)

@@ -70,7 +70,9 @@ class GridBelief:
             self._change(related, evidence.missed(sight, detections))
         for detection in detections:
             cell = evidence.cell(detection)
-            if cell in evidence.sightings and evidence.likelihood[cell] == evidence.strength:
+            earlier = evidence.sightings.get(cell)
+            repeated = earlier is not None and (detection.yaw is None or earlier.yaw is not None)
+            if repeated and evidence.likelihood[cell] == evidence.strength:
                 continue
             if not evidence.detector.false_alarms:
                 evidence.settle()

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -61,7 +62,7 @@ def type_name(text: str) -> str:
     >>> type_name("RemoteControl"), type_name("TVStand"), type_name(" desk_lamp")
     ('remote control', 'tv stand', 'desk lamp')
     """
-    return " ".join(WORD_BREAK.sub(" ", text).casefold().split())
+    return " ".join(WORD_BREAK.sub(" ", unicodedata.normalize("NFKC", text)).casefold().strip(". ").split())
 
 
 def rank_landmarks(relations: Relations, target: str, among: Collection[str] | None = None) -> list[Relation]:

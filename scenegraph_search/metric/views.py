@@ -14,6 +14,7 @@ from .visibility import OBJECT_HEIGHT, SIDES, in_view, see, side
 
 OVERLAP = 0.5  # of neighbouring aims, as a share of the field of view
 SHORT_LIST = 100  # views kept for their rate from here, and as many for their chance
+MIN_SECONDS = 1e-3  # rates divide by the time
 Seconds = Callable[[Pose, Array], Array]  # from a pose, to go to each of (n, 5) poses and look; infinite if it cannot
 
 
@@ -127,7 +128,7 @@ class ViewSet:
         values = self._values(beliefs, masses, curiosity)
         start = self._matrix @ values
         # Later steps choose among a short list, so that their cost does not grow with the home.
-        costs = seconds(pose, self.poses)
+        costs = np.maximum(seconds(pose, self.poses), MIN_SECONDS)
         listed = np.union1d(*(np.argsort(-rank)[:SHORT_LIST] for rank in (start / costs, start * np.isfinite(costs))))
         matrix, poses = self._matrix[listed], self.poses[listed]
         hit_rate = max(belief.target.detector.hit_rate for belief in beliefs)
