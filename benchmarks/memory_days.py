@@ -55,9 +55,10 @@ if __name__ == "__main__":
     for method in METHODS[1:]:
         saved = means[method] - means["memory"]
         margin = stats.sem(saved) * stats.t.ppf(0.975, len(saved) - 1)
+        ratio = means["memory"].mean() / means[method].mean()
         print(
-            f"{method:11} {means[method].mean():6.1f} s; memory takes {means['memory'].mean() / means[method].mean():.2f}"
-            f" of that, saves {saved.mean():.1f} ± {margin:.1f} s (95%), and wins in {(saved > 0).sum()} of {len(saved)}"
+            f"{method:11} {means[method].mean():6.1f} s; memory takes {ratio:.2f}"
+            f" of that, saves {saved.mean():.1f} ± {margin:.1f} s (95%), wins {(saved > 0).sum()} of {len(saved)}"
         )
     if options.plot:
         canvas.save(draw(seconds, options.home), options.plot)

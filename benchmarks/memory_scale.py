@@ -15,7 +15,6 @@ import numpy as np
 from scenegraph_search import load, where
 from scenegraph_search.knowledge import vocabulary
 from scenegraph_search.knowledge.memory import Memory, Observation
-from scenegraph_search.reasoning import habits
 
 SIZES = 1_000, 1_000_000
 OBJECTS = 5, 50, 1_000  # few objects have long histories, and many have many neighbours
@@ -46,12 +45,12 @@ def compare(title, ask, paths, targets):
 
 
 def in_process(path, target):
-    where(home, target, evidence=habits.evidence(path))
+    where(home, target, memory=path)
 
 
 def in_new_process(path, target):
-    code = "from scenegraph_search import load, where; from scenegraph_search.reasoning.habits import evidence; "
-    code += f"where(load('family-house'), {target!r}, evidence=evidence({str(path)!r}))"
+    code = "from scenegraph_search import load, where; "
+    code += f"where(load('family-house'), {target!r}, memory={str(path)!r})"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

@@ -15,7 +15,6 @@ from tempfile import TemporaryDirectory
 from scenegraph_search import from_dict, where
 from scenegraph_search.knowledge import embeddings
 from scenegraph_search.knowledge.memory import Memory
-from scenegraph_search.reasoning import habits
 
 
 def hits(scenario, remember=True):
@@ -27,7 +26,7 @@ def hits(scenario, remember=True):
             memory.remember(home, name, f"{room}/{place}")
         for name, place in scenario["unseen_placements"]:
             totals = Counter()
-            for answer in where(home, name, evidence=habits.evidence(memory)).places:
+            for answer in where(home, name, memory=memory.path).places:
                 totals[answer.place] += answer.probability
             yield totals.most_common(1)[0][0] == f"{room}/{place}"
 

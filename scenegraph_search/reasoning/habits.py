@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from math import inf
@@ -23,11 +24,12 @@ from ..scene import RELATIONS, Node
 from ..scene.schema import default_type
 from .model import Evidence, Model
 
-MOST_SPREAD = 0.8  # similar objects never take all from common sense
-LEAST_NOVELTY = 0.003  # the say of common sense where every piece of furniture holds something known
+MOST_SPREAD = 0.9  # similar objects never take all from common sense
+LEAST_NOVELTY = 0.0005  # the say of common sense where every piece of furniture holds something known
+UNRULY_ODDS, MOST_UNRULY = 0.1, 0.7  # that an object ignores common sense, and the share that then goes anywhere
 # Half-lives in days before any sighting, by category, and the spread of their logs.
 PACES = {"pocket item": 0.25, "mobile device": 0.25, "eyewear": 0.25, "countertop appliance": 64, "decor": 64}
-USUAL_PACE, PACE_SPREAD = 2, 2.5
+PACE_SPREAD, OTHER_PACE = 1.3, (2, 2.5)
 SIBLING_PACE = 0.25  # how much the moves of a sibling type count
 
 
@@ -36,9 +38,9 @@ def evidence(memory: Memory | StrPath, now: When = None) -> list[Evidence]:
 
     They read it once for each target, so that a search is not disturbed by writers. Make new ones for each question.
     """
-    if not isinstance(memory, Memory) and not (memory := Memory(memory)).path.exists():
-        logging.getLogger(__name__).warning("Nothing is remembered yet: there is no file %s.", memory.path)
-    reader = _Reader(memory, now)
+    if not isinstance(memory, Memory) and not os.path.exists(memory):
+        logging.getLogger(__name__).warning("Nothing is remembered yet: there is no file %s.", memory)
+    reader = _Reader(memory if isinstance(memory, Memory) else Memory(memory), now)
     steps = [
         ("similar objects", _Recalled.similar),
         ("habit", _Recalled.admit),
@@ -57,10 +59,10 @@ class _Reader:
         self._latest: _Recalled | None = None
 
     def of(self, model: Model) -> "_Recalled":
-        if (word := model.target.word) not in self._read:
-            self._read[word] = self.memory.recall(word, self.until)
         if not (recalled := self._latest) or recalled.model is not model:
-            recalled = self._latest = _Recalled(model, self._read[word], self.now)
+            words = [member.word for member in model.target.members]
+            self._read |= {word: self.memory.recall(word, self.until) for word in words if word not in self._read}
+            recalled = self._latest = _Recalled(model, [self._read[word] for word in words], self.now)
         return recalled
 
 
@@ -76,8 +78,10 @@ class _Factor(NamedTuple):
 class _Recalled:
     """What is remembered of a target and of objects like it, laid onto one home."""
 
-    def __init__(self, model: Model, recollection: Recollection, now: float) -> None:
-        self.model, self.now, self.marks, self.all = model, now, recollection.marks, recollection.habits
+    def __init__(self, model: Model, recollections: list[Recollection], now: float) -> None:
+        self.model, self.now = model, now
+        self.all = [pair for recollection in recollections for pair in recollection.habits]
+        self.marks = {path: marks for recollection in recollections for path, marks in recollection.marks.items()}
         self.own = [habit for habit, _ in self.all if self._is_target(habit.name)]
         # An object that goes by several names, or has several instances, is where it was seen last.
         self.last = max((habit.last for habit in self.own), default=[])
@@ -94,7 +98,7 @@ class _Recalled:
         # The more furniture there is of which nothing is remembered, the less a faint likeness counts.
         tree = self.model.tree
         unknown = np.setdiff1d(np.flatnonzero(tree.depth == 2), tree.piece[votes.any(axis=1)])
-        novelty = max(len(unknown) / max((tree.depth == 2).sum(), 1), LEAST_NOVELTY)
+        novelty = max(len(unknown) / int((tree.depth == 2).sum() or 1), LEAST_NOVELTY)
         votes *= prior > 0
         return mixture(prior, MOST_SPREAD * votes / (votes.sum() + novelty))
 
@@ -105,7 +109,12 @@ class _Recalled:
         return np.zeros(prior.shape)
 
     def habit(self, prior: Floats) -> Floats:
-        return mixture(prior, self._habit)
+        """A thing that has turned up where common sense did not expect it may well do so again."""
+        even = (prior > 0) / max(np.count_nonzero(prior), 1)
+        seen = (self._habit > 0) & (prior > 0)
+        surprise = np.log(UNRULY_ODDS) + np.log(even[seen] / prior[seen]).sum()
+        unruly = MOST_UNRULY * np.exp(-np.logaddexp(0, -surprise)) * (seen.any() and not self.model.listed)
+        return mixture(prior, self._habit + (1 - self._habit.sum()) * unruly * even)
 
     def sighting(self, prior: Floats) -> Floats:
         shares = self._lay((spot, RELIABLE * self._stays(time) / len(self.last)) for time, spot in self.last)
@@ -123,8 +132,8 @@ class _Recalled:
     def _pace(self) -> Floats:
         """The posterior of the half-lives, from all objects of the target's type and, less, of its siblings."""
         lineage = vocabulary().lineage(self.model.meaning.type)
-        usual = DAY * next((PACES[kin] for kin in lineage if kin in PACES), USUAL_PACE)
-        logs = -0.5 * (np.log(HALF_LIVES / usual) / PACE_SPREAD) ** 2
+        days, spread = next(((PACES[kin], PACE_SPREAD) for kin in lineage if kin in PACES), OTHER_PACE)
+        logs = -0.5 * (np.log(HALF_LIVES / (days * DAY)) / spread) ** 2
         kin = np.zeros(len(HALF_LIVES))
         for habit, _ in self.all:
             other = vocabulary().lineage(understand(habit.name).type)
@@ -140,8 +149,8 @@ class _Recalled:
         return float(self._pace @ staying(self.now - time))
 
     def _is_target(self, name: str) -> bool:
-        target = self.model.target
-        return key(name) == key(target.word) or target.matches(Node(name, "/", "in", default_type(name)))
+        target, node = self.model.target, Node(name, "/", "in", default_type(name))
+        return any(key(name) == key(member.word) for member in target.members) or target.matches(node)
 
     def _lay(self, amounts: Iterable[tuple[Spot, float]]) -> Floats:
         laid = np.zeros((len(self.model.tree), 2))
@@ -151,12 +160,10 @@ class _Recalled:
         return laid
 
     def _covered(self, spot: Spot) -> NDArray[np.bool_]:
-        tree, covered = self.model.tree, np.zeros(self.missed.shape, dtype=bool)
-        if node := self._node(spot[0]):
-            if spot[1]:
-                covered[node, self._side(node, spot[1])] = True
-            else:
-                covered[node : tree.end[node]] = tree.covered(node)
+        node, covered = self._node(spot[0]), np.zeros(self.missed.shape, dtype=bool)
+        if node and not spot[1]:
+            return self.model.tree.covered([node])
+        covered[node, self._side(node, spot[1])] = bool(node)
         return covered
 
     def _node(self, path: str) -> int:
@@ -173,4 +180,4 @@ class _Recalled:
 def mixture(prior: Floats, shares: Floats) -> Floats:
     """The log factor that turns `prior` into `shares`, plus the prior scaled to what they leave."""
     lift = np.divide(shares, prior, out=np.zeros(prior.shape), where=prior > 1e-300)
-    return np.log1p(lift / (1 - shares.sum()))
+    return np.log1p(lift / (1 - float(shares.sum())))

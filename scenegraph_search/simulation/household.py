@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -70,10 +70,13 @@ def requests(home: Apartment, days: int, rng: Generator) -> Iterator[Request]:
         places |= {thing: ways[thing][0] for thing in THINGS if rng.random() < tidied}
 
 
-def live(home: Apartment, seed: int, days: int = 60, methods: Iterable[str] = METHODS) -> dict[str, Floats]:
-    """For each method, the seconds of each search as (days, REQUESTS). Only the furniture of `home` is used.
+def live(
+    home: Apartment, seed: int, days: int = 60, methods: Iterable[str] = METHODS, **options: Any
+) -> dict[str, Floats]:
+    """For each method, the seconds of each search as (days, searches). Only the furniture of `home` is used.
 
-    All methods get the same requests, robot and planner, and each knows what its own searches saw.
+    All methods get the same requests, robot and planner, and each knows what its own searches saw. With no memory
+    there is nothing to learn and the searches are long, so only one of each day's is run. The options are `Search`'s.
     """
     bare = _emptied(home)
     asked = list(requests(bare, days, np.random.default_rng(seed)))
@@ -83,8 +86,10 @@ def live(home: Apartment, seed: int, days: int = 60, methods: Iterable[str] = ME
         with TemporaryDirectory() as folder:
             memory, log, seconds = Memory(Path(folder, "memory.db")), list[Observation](), []
             for number, (request, truth) in enumerate(zip(asked, truths)):
+                if method == "no memory" and number % REQUESTS != number // REQUESTS % REQUESTS:
+                    continue
                 evidence = _evidence(method, memory, log, request)
-                search, world = begin(truth, request.target, evidence=evidence, seed=seed * len(asked) + number)
+                search, world = begin(truth, request.target, evidence=evidence, seed=number, **options)
                 while not search.done:
                     search.report(*world.perform(search.next_action()))
                 seconds.append(world.seconds)
@@ -92,7 +97,7 @@ def live(home: Apartment, seed: int, days: int = 60, methods: Iterable[str] = ME
                     memory.record(search, request.time)
                 elif method != "no memory":
                     log += observed(search, request.time)
-        results[method] = np.reshape(seconds, (days, REQUESTS))
+        results[method] = np.reshape(seconds, (days, -1))
     return results
 
 

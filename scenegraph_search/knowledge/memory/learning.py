@@ -21,6 +21,8 @@ RELIABLE = 0.98  # a sighting may be wrong, or of another instance
 HIT_RATE = 0.95  # of a look that is remembered as a miss
 CONCENTRATION = 1.0  # all that is known beforehand counts as this many sightings
 NEW_PLACE = 0.05  # the chance of one place before any sighting
+FAMILIAR = 0.5  # of what the present habit leaves open, the share that goes to anywhere it has ever been
+SETTLING = 3 * DAY  # a thing that is left lying for so long belongs there as if it had been put back
 HABIT_LIFE = 60 * DAY
 RESTLESSNESS = 0.005  # the chance of a new habit between two sightings, however close in time
 WINDOW = 100  # the latest sightings of an object, and as many misses, are what is learned from
@@ -56,7 +58,7 @@ def learn(name: str, sightings: Sequence[Event], misses: Sequence[Event]) -> Hab
         # Several at one moment are several instances, and say nothing of how one of them moves.
         stay = RELIABLE * staying(gap)[:, None] * (len(events) == len(last) == 1)
         for _, spot in events:
-            state.see(spot, stay, same=bool(last) and spot == last[0][1])
+            state.see(spot, stay, bool(last) and spot == last[0][1], gap)
         last = events
     pace = np.log(state.weights.sum(axis=1) + 1e-12)
 
@@ -85,11 +87,11 @@ class _Filter:
         self.weights[:, self.starts] = fresh
         self.starts += 1
 
-    def see(self, spot: Spot, stay: Floats, same: bool) -> None:
+    def see(self, spot: Spot, stay: Floats, same: bool, seconds: float) -> None:
         count, total = self.counts[spot][:, : self.starts], self.total[:, : self.starts]
         put = (1 - stay) * (count + CONCENTRATION * NEW_PLACE) / total
         likelihood = put + stay * same
-        moved = put / likelihood
+        moved = np.maximum(put / likelihood, -expm1(-seconds / SETTLING))
         moved[:, -1] = 1  # a new habit begins where the thing is
         count += moved
         total += moved
@@ -104,7 +106,8 @@ class _Filter:
 
     def shares(self) -> list[tuple[Spot, float]]:
         weights = self.weights / self.total
-        shares = [(spot, float((count * weights).sum())) for spot, count in self.counts.items()]
+        familiar = FAMILIAR * CONCENTRATION * weights.sum() / max(len(self.counts), 1)
+        shares = [(spot, float((count * weights).sum() + familiar)) for spot, count in self.counts.items()]
         return sorted(shares, key=lambda share: -share[1])[:MAX_PLACES]
 
     def _weigh(self, likelihood: Floats) -> None:

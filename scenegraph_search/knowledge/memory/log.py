@@ -92,7 +92,7 @@ def read_log(home: Apartment, path: StrPath, day_first: bool | None = None) -> I
 def observed(search: "Search", when: When = None) -> list[Observation]:
     """What a search saw, and where it missed its target. Each keeps the time at which it was first asked for."""
     home, word, found = search.home, search.target.word, search.found_at
-    facts, named = [], False
+    facts, named = list[tuple[str, str, str, bool]](), False
     for report in search.reports:
         for seen in report.seen:
             try:
@@ -104,12 +104,12 @@ def observed(search: "Search", when: When = None) -> list[Observation]:
                 name = node.type if understand(node.name).how == "unknown" else default_type(node.name)
                 facts.append((word if is_target and search.target.particular else name, *node[1:3], True))
                 named |= is_target
-    if found and not named:
+    if found and not named and not search.target.others:  # of several, it is not known which
         facts.append((word, found, _usual_relation(home, found), True))
     model = search.state.model
     for i, side in np.argwhere((search.state.history < 0) & model.possible).tolist():
         if (place := model.tree.paths[i]) != found and place in home.nodes:
-            facts.append((word, place, RELATIONS[side], False))
+            facts += [(member.word, place, RELATIONS[side], False) for member in search.target.members]
     times, moment = _RECORDED.setdefault(search, {}), seconds(when)
     return [Observation.of(home, *fact[:3], times.setdefault(fact, moment), fact[3]) for fact in facts]
 
