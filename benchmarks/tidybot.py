@@ -26,7 +26,7 @@ def hits(scenario, remember=True):
             memory.remember(home, name, f"{room}/{place}")
         for name, place in scenario["unseen_placements"]:
             totals = Counter()
-            for answer in where(home, name, memory=memory.path).places:
+            for answer in where(home, name, memory=memory).places:
                 totals[answer.place] += answer.probability
             yield totals.most_common(1)[0][0] == f"{room}/{place}"
 

@@ -281,7 +281,7 @@ def test_commands_and_the_round_trip(home, memory, tmp_path):
     ],
 )
 def test_a_bad_row_stops_the_whole_log(home, memory, tmp_path, row, cause):
-    (log := tmp_path / "log.csv").write_text(f"Object;Place;Time;Seen\nkey;Sofa;31.01.2024 10:00;YES\n{row}\n")
+    (log := tmp_path / "log.csv").write_text(f"Object;Place;Time;Seen\nkey;Sofa;03.01.2024 10:00;YES\n{row}\n")
     with pytest.raises(Error, match=f"log.csv:3: .*{cause}"):
         memory.import_log(home, log)
     assert len(memory) == 0

@@ -97,10 +97,11 @@ class _Recalled:
             return votes
         # The more furniture there is of which nothing is remembered, the less a faint likeness counts.
         tree = self.model.tree
-        unknown = np.setdiff1d(np.flatnonzero(tree.depth == 2), tree.piece[votes.any(axis=1)])
-        novelty = max(len(unknown) / int((tree.depth == 2).sum() or 1), LEAST_NOVELTY)
+        pieces = np.flatnonzero(tree.depth == 2)
+        unknown = np.setdiff1d(pieces, tree.piece[votes.any(axis=1)])
+        novelty = max(len(unknown) / (len(pieces) or 1), LEAST_NOVELTY)
         votes *= prior > 0
-        return mixture(prior, MOST_SPREAD * votes / (votes.sum() + novelty))
+        return mixture(prior, MOST_SPREAD * votes / float(votes.sum() + novelty))
 
     def admit(self, prior: Floats) -> Floats:
         """It does fit where it has been seen, whatever typical sizes say. No factor could undo a zero, so lift it."""

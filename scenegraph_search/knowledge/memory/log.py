@@ -14,7 +14,7 @@ from ...errors import Error, FileError
 from ...files import StrPath
 from ...scene import RELATIONS, Apartment
 from ...scene.schema import default_type
-from ...tables import read_rows
+from ...tables import CONTROL, read_rows
 from ..pool import MAX_TARGET
 from ..vocabulary import vocabulary
 from ..words import understand
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 When: TypeAlias = datetime | float | str | None
 SEEN = dict.fromkeys(["", "yes", "y", "true", "1", "1.0", "seen"], True)
 SEEN |= dict.fromkeys(["no", "n", "false", "0", "0.0", "missed"], False)
+NOT_TEXT = re.compile(rf"{CONTROL.pattern}|[\ud800-\udfff]")  # a shell passes bad bytes on as surrogates
 UNIX_TIME = re.compile(r"\d{9,10}([.,]\d+)?")
 _RECORDED: "WeakKeyDictionary[Search, dict[tuple[str, str, str, bool], float]]" = WeakKeyDictionary()
 
@@ -43,8 +44,9 @@ class Observation(NamedTuple):
     def of(
         home: Apartment, name: str, place: str, relation: str | None = None, when: When = None, seen: bool = True
     ) -> "Observation":
-        if not name.strip() or len(name) > MAX_TARGET or not name.isprintable():
-            raise Error(f"Name the object in one line of at most {MAX_TARGET} characters.")
+        name = " ".join(name.split())
+        if not name or len(name) > MAX_TARGET or NOT_TEXT.search(name):
+            raise Error(f"Name the object, in at most {MAX_TARGET} characters of plain text.")
         if relation and relation not in RELATIONS:
             raise Error(f"A relation is 'in' or 'on', not {relation[:40]!r}.")
         path, moment = home.resolve(place), seconds(when)
@@ -52,7 +54,7 @@ class Observation(NamedTuple):
             raise Error(f"The time {iso(moment)} is in the future.")
         relation = (relation or _usual_relation(home, path)) if seen else relation or ""
         relation = "in" if relation and "/" not in path else relation  # a room has only its floor
-        return Observation(name.strip(), path, relation, moment, bool(seen))
+        return Observation(name, path, relation, moment, bool(seen))
 
     def to_dict(self) -> dict[str, str | float | bool]:
         return self._asdict() | {"time": iso(self.time)}
@@ -121,6 +123,8 @@ def _parse(text: str, day_first: bool | None) -> datetime:
         from dateutil.parser import parse
 
     year_first = bool(re.match(r"\d{4}", text))
+    if day_first is None and re.match(r"\d\d?\.\d\d?\.", text):  # dots are written where the day comes first
+        day_first = True
     orders = [False] if year_first else [False, True] if day_first is None else [day_first]
     with warnings.catch_warnings(action="error"):  # an unknown zone is only warned of
         if parse(text, default=datetime(2000, 1, 1)) != parse(text, default=datetime(2004, 3, 3)):
