@@ -85,7 +85,10 @@ class Driver:
         return self.follow(path)
 
     def plan(self, pose):
-        return self.robot.plan_path(goal=pose)
+        path = self.robot.plan_path(goal=pose)
+        if path.num_poses == 1:  # within one cell A* gives the goal alone, which pyrobosim will not follow
+            path.set_poses([self.robot.get_pose(), pose])
+        return path
 
     def follow(self, path):
         return self.robot.follow_path(path, realtime_factor=math.inf).is_success()
