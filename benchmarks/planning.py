@@ -67,9 +67,8 @@ def decisions():
                 search.report(action, seen=["pencil"])
                 search.next_action()
                 times.append(1000 * (time.perf_counter() - began))
-        print(
-            f"a decision at {places} places ({sites} in the last home): median {np.median(times):.1f} ms, 95% {np.quantile(times, 0.95):.1f} ms"
-        )
+        median, high = np.quantile(times, [0.5, 0.95])
+        print(f"a decision at {places} places ({sites} in the last home): median {median:.1f} ms, 95% {high:.1f} ms")
 
 
 def episodes():

@@ -39,6 +39,5 @@ if __name__ == "__main__":
         beliefs = propagate(graph, unary)
         error = np.abs(beliefs.probabilities[:, 0] - exact).max()
         state = "converged" if beliefs.converged else "NOT converged"
-        print(
-            f"{path.stem:20} error {error:.2g}  {state}, {beliefs.iterations} iterations, {time.perf_counter() - began:.2f} s"
-        )
+        seconds = time.perf_counter() - began
+        print(f"{path.stem:20} error {error:.2g}  {state}, {beliefs.iterations} iterations, {seconds:.2f} s")

@@ -1,8 +1,11 @@
 """Slow, obvious versions of what the package does quickly."""
 
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
+
+import scenegraph_search as sgs
+from scenegraph_search.reasoning import context
 
 
 def family_weight(state, parent, edge, direct, exclusion, transitivity):
@@ -41,3 +44,37 @@ def enumerate_tables(states, factors, combine=np.add):
         for marginal, s in zip(marginals, state):
             marginal[s] = combine(marginal[s], weight)
     return np.concatenate([marginal / combine.reduce(marginal) for marginal in marginals])
+
+
+def loopy_case(rng):
+    """A small home with two doubtful things, three related targets, and a search."""
+    home = sgs.loads("rooms: {kitchen: [counter, drawer, table], office: [desk, shelf]}")
+    pieces = [path for path in home.nodes if "/" in path]
+    groups = ["fork", "knife", "teaspoon"], ["laptop", "mouse", "laptop charger"], ["pen", "pencil", "notebook"]
+    for name in str(rng.choice(["box", "basket"])), str(rng.choice(["spoon", "keyboard", "eraser"])):
+        here, there = rng.choice(pieces, 2, replace=False).tolist()
+        home.add(name, here, "in" if "drawer" in here else "on", elsewhere={there: rng.uniform(0.2, 0.8)})
+    return home, groups[rng.integers(3)], rng.choice(pieces, rng.integers(3), replace=False).tolist()
+
+
+def enumerate_joint(home, targets, searched):
+    """Each target's chances: build every home that the doubts allow, and sum over the places of all three targets."""
+    doubtful = [path for path, node in home.nodes.items() if node.elsewhere]
+    options = [[(None, 1 - sum(home.nodes[p].elsewhere.values())), *home.nodes[p].elsewhere.items()] for p in doubtful]
+    size, joint = 2 * len(home.tree) + 1, 0
+    for choice in product(*options):
+        world, paths = home.copy(), list(home.tree.paths)
+        for path, (parent, _) in zip(doubtful, choice):
+            world.update(path, elsewhere=None)
+            if parent:
+                paths[paths.index(path)] = world.move(path, parent, "in" if "drawer" in parent else "on")
+        order = [world.tree.index[path] for path in paths]
+        missed = ~world.tree.covered(world.tree.index[place] for place in searched)
+        answers = [sgs.where(world, target) for target in targets]
+        weights = [np.r_[(answer.chances * missed)[order].ravel(), answer.absent] for answer in answers]
+        pairs = [
+            1 + np.diag([context.bonus(context.affinity(a.meaning.type, b.meaning.type))] * (size - 1) + [0])
+            for a, b in combinations(answers, 2)
+        ]
+        joint = joint + np.prod([p for _, p in choice]) * np.einsum("a,b,c,ab,ac,bc->abc", *weights, *pairs)
+    return [np.einsum(f"abc->{axis}", joint)[:-1].reshape(-1, 2) / joint.sum() for axis in "abc"]

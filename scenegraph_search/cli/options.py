@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from ..errors import Error
 from ..knowledge import Knowledge
 from ..reasoning import PRESETS, Target
 from ..scene import load
@@ -58,4 +59,7 @@ def query_options(command: Command) -> Command:
 
 def _weight(text: str) -> tuple[str, Any]:
     name, _, value = text.partition("=")
-    return click.Choice(PRIORS).convert(name, None, None), click.FLOAT.convert(value, None, None)
+    try:
+        return PRIORS[PRIORS.index(name)], float(value)
+    except ValueError:
+        raise Error(f"--weight takes a name and a number, as context=0. The names are {', '.join(PRIORS)}.") from None

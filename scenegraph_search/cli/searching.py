@@ -1,6 +1,6 @@
 """Options and output of the subcommands that search."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import wraps
@@ -18,7 +18,7 @@ seed_option = click.option("--seed", type=click.IntRange(0), default=0, help="Th
 jobs_option = click.option("--jobs", type=click.IntRange(1, 1024), default=1, help="Processes to run trials in.")
 
 
-def robot_option(name: str, text: str) -> Any:
+def robot_option(name: str, text: str) -> Callable[[Command], Command]:
     return click.option(name, metavar="FILE", callback=lambda _, __, file: file and Robot.load(file), help=text)
 
 

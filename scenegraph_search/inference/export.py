@@ -81,7 +81,6 @@ def to_pgmpy(graph: FactorGraph, unary: Floats) -> Any:
 
 def eliminate(graph: FactorGraph, unary: Floats, queries: list[list[str]]) -> Iterator[Floats]:
     """The exact joint distribution of each list of variables, by pgmpy's variable elimination."""
-    import networkx as nx
     from pgmpy.inference import VariableElimination
 
     if len(graph.states) > MAX_EXACT:
@@ -89,10 +88,21 @@ def eliminate(graph: FactorGraph, unary: Floats, queries: list[list[str]]) -> It
     network = to_pgmpy(graph, unary).to_markov_model()
     engine = VariableElimination(network)
     for names in queries:
-        distance = nx.multi_source_dijkstra_path_length(network, set(names))
-        order = sorted(set(network) - set(names), key=lambda name: -distance.get(name, 0))
+        order = _outside_in(network, names)
         factor = engine.query(names, elimination_order=order, show_progress=False)
         joint = factor.values.transpose([factor.variables.index(name) for name in names])
         if not joint.sum() > 0:
             raise ImpossibleEvidenceError("The evidence leaves no possible state.")
         yield joint / joint.sum()
+
+
+def _outside_in(network: Any, kept: list[str]) -> list[str]:
+    """An elimination order by maximum cardinality search, which on a chordal graph never makes a larger table."""
+    links = {name: sum(other in network[name] for other in kept) for name in network if name not in kept}
+    order = []
+    while links:
+        order.append(name := max(links, key=links.__getitem__))
+        del links[name]
+        for other in links.keys() & network[name]:
+            links[other] += 1
+    return order[::-1]

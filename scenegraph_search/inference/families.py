@@ -70,32 +70,42 @@ class Families:
         return self
 
     def send(self, incoming: Floats, plus: Plus) -> Floats:
-        unary = incoming.reshape(-1, 3, incoming.shape[-1])
-        return divide(self.solve(unary, plus)[0], _finite(unary)).reshape(1, len(incoming[0]), -1)
+        # Here a belief of 0 would stay 0 for good, so the quicker sweep, which rounds, is not used.
+        unary = finite(incoming.reshape(-1, 3, incoming.shape[-1]))
+        beliefs = _any_state(self.tree, *self._ratios(unary), self._rules(plus))[0].take(self.tree.rank, axis=0)
+        return divide(beliefs, unary).reshape(1, len(incoming[0]), -1)
 
-    def solve(self, unary: Floats | None, plus: Plus, exact_zeros: bool = True) -> tuple[Floats, Floats]:
-        """From log unaries (nodes, 3, batch): log beliefs of that shape, and (nodes, 2, batch) of being the
-        last node on the way down. Both are relative to the total weight, or for max-product to the best state's.
+    def solve(self, unary: Floats | None, plus: Plus) -> tuple[Floats, Floats]:
+        """Log beliefs (nodes, 3, batch) from `finite` log unaries of that shape, and of being the last node on the way
+        down (nodes, 2, batch). Both are relative to the total weight, or for max-product to the best state's.
         """
         tree = self.tree
-        direct = self.direct.reshape(len(self.direct), 2, -1).take(tree.order, axis=0)
-        if unary is None:
-            ratio = np.zeros(direct.shape)
+        if self.exclusion == self.transitivity == inf and plus is np.logaddexp:
+            beliefs, last = _one_path(tree, *self._ratios(unary))
         else:
-            unary = _finite(unary).take(tree.order, axis=0)
-            ratio = unary[:, :DISJOINT] - unary[:, DISJOINT:]
-            if ratio.shape != direct.shape:
-                ratio, direct = (np.array(x) for x in np.broadcast_arrays(ratio, direct))
-        if self.exclusion == self.transitivity == inf and plus is np.logaddexp and not exact_zeros:
-            beliefs, last = _one_path(tree, ratio, direct)
-        else:
-            beliefs, last = _any_state(tree, ratio, direct, _Rules(plus, self.exclusion, self.transitivity))
+            beliefs, last = _any_state(tree, *self._ratios(unary), self._rules(plus))
         return beliefs.take(tree.rank, axis=0), last.take(tree.rank, axis=0)
 
+    def _rules(self, plus: Plus) -> "_Rules":
+        return _Rules(plus, self.exclusion, self.transitivity)
 
-def _finite(unary: Floats) -> Floats:
+    def _ratios(self, unary: Floats | None) -> tuple[Floats, Floats]:
+        """The unaries as ratios to `disjoint`, and the direct weights, both sorted and of one shape."""
+        direct = self.direct.reshape(len(self.direct), 2, -1).take(self.tree.order, axis=0)
+        if unary is None:
+            return np.zeros(direct.shape), direct
+        ratio = (unary[:, :DISJOINT] - unary[:, DISJOINT:]).take(self.tree.order, axis=0)
+        return (
+            (ratio, direct)
+            if ratio.shape == direct.shape
+            else (ratio + np.zeros(direct.shape), direct + np.zeros(ratio.shape))
+        )
+
+
+def finite(unary: Floats) -> Floats:
+    """The unaries themselves or, if any forbids `disjoint`, a copy in which it is only very unlikely."""
     disjoint = unary[:, DISJOINT]
-    if disjoint.min() > ZERO:
+    if not np.count_nonzero(disjoint == ZERO):
         return unary
     best = unary.max(axis=1)
     capped = unary.copy()
@@ -108,15 +118,18 @@ def _one_path(tree: Hierarchy, ratio: Floats, direct: Floats) -> tuple[Floats, F
     below, batch = direct.copy(), direct.shape[-1]
     slots = below.reshape(-1, batch)
     for nodes, _, starts, filled in reversed(tree.levels):
-        weights = (ratio[nodes] + below[nodes]).reshape(-1, batch)
-        slots[filled] = np.logaddexp(slots.take(filled, axis=0), np.logaddexp.reduceat(weights, 2 * starts))
-    above = ratio
-    above[0] -= np.logaddexp.reduce(ratio[0] + below[0], initial=0)
-    slots = above.reshape(-1, batch)
+        weights = ratio[nodes] + below[nodes]
+        children = np.logaddexp.reduceat(weights.reshape(-1, batch), starts + starts)
+        slots[filled] = np.logaddexp(slots.take(filled, axis=0), children)
+    above, root = ratio, ratio[0] + below[0]
+    above[0] -= np.logaddexp(0, np.logaddexp(root[0], root[1]))
+    parents = above.reshape(-1, 1, batch)
     for nodes, slot, _, _ in tree.levels:
-        above[nodes] += slots.take(slot, axis=0)[:, None]
+        level = above[nodes]
+        level += parents.take(slot, axis=0)
     held = above + below
-    disjoint = np.log1p(-np.minimum(np.exp(held[:, :1]) + np.exp(held[:, 1:]), 1))
+    chances = np.exp(held)
+    disjoint = np.log(np.maximum(1 - chances[:, :1] - chances[:, 1:], 0))
     return np.concatenate([held, disjoint], axis=1), above + direct
 
 

@@ -1,21 +1,20 @@
 """Loopy belief propagation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import ImpossibleEvidenceError
-from .families import DISJOINT, Families
+from .families import DISJOINT, Families, finite
 from .graph import FactorGraph, Factors
 from .semiring import ZERO, Floats, Ints, Plus, divide
 
 FORCED = -20.0  # a log belief far above what a forbidden state keeps when there is any other way
 
 
-@dataclass(frozen=True, eq=False)
-class Beliefs:
+class Beliefs(NamedTuple):
     """Marginals, or max-marginals relative to the best state, and whether the messages settled."""
 
     graph: FactorGraph
@@ -56,17 +55,13 @@ def propagate(
     [0.75, 0.25]
     """
     plus = np.maximum if maximise else np.logaddexp
-    size = graph.offsets[-1]
+    size = int(graph.offsets[-1])
     evidence = None if unary is None else np.asarray(unary, dtype=float).reshape(size, -1)
     with np.errstate(divide="ignore"):
-        match graph.factors:
-            case [Families() as tree] if 3 * len(tree.direct) == size:  # one factor, so no messages to keep
-                beliefs, direct = tree.solve(
-                    None if evidence is None else evidence.reshape(size // 3, 3, -1), plus, False
-                )
-                if evidence is not None:
-                    _check_forced(graph, evidence[DISJOINT::3], beliefs[:, DISJOINT])
-                return Beliefs(graph, beliefs.reshape(size, -1), [direct])
+        only = graph.factors[0] if len(graph.factors) == 1 else None
+        if isinstance(only, Families) and 3 * len(only.direct) == size:  # one factor, so no messages to keep
+            beliefs, direct = _solve(graph, only, evidence, plus)
+            return Beliefs(graph, beliefs.reshape(size, -1), [direct])
         run = _Run(graph, np.zeros((size, 1)) if evidence is None else evidence, plus, start)
         iterations, residual = 1, run.sweep(0 if run.exact or start is None else damping)
         while not run.exact and residual > tolerance and iterations < max_iterations:
@@ -113,19 +108,22 @@ class _Run:
         graph, direct = self.graph, {}
         for block, (states, _), message in zip(self.blocks, self.indices, self.messages):
             if isinstance(block, Families):
-                incoming = divide(self.logs[states], message).reshape(-1, 3, message.shape[-1])
-                beliefs, direct[block] = block.solve(incoming, self.plus)
-                _check_forced(graph, incoming[:, DISJOINT], beliefs[:, DISJOINT], block.first)
+                direct[block] = _solve(graph, block, divide(self.logs[states], message), self.plus)[1]
         totals = self.plus.reduceat(self.logs, graph.offsets[:-1])
         if totals.min() == ZERO:
             raise _impossible(graph, totals.min(axis=1).argmin())
         return self.logs - totals.repeat(graph.states, axis=0), [direct[f] for f in graph.factors if f in direct]
 
 
-def _check_forced(graph: FactorGraph, unary: Floats, beliefs: Floats, first: int = 0) -> None:
-    """Families treat a forbidden `disjoint` as very unlikely, and choose it only if nothing else is possible."""
-    if unary.min() == ZERO and (forced := (unary == ZERO) & (beliefs > FORCED)).any():
-        raise _impossible(graph, first + forced.any(axis=1).nonzero()[0][-1])
+def _solve(graph: FactorGraph, block: Families, incoming: Floats | None, plus: Plus) -> tuple[Floats, Floats]:
+    if incoming is None:
+        return block.solve(None, plus)
+    unary = incoming.reshape(len(block.direct), 3, -1)
+    beliefs, direct = block.solve(capped := finite(unary), plus)
+    # A forbidden `disjoint` is taken as very unlikely, so it is chosen only if nothing else is possible.
+    if capped is not unary and (forced := (unary[:, DISJOINT] == ZERO) & (beliefs[:, DISJOINT] > FORCED)).any():
+        raise _impossible(graph, block.first + forced.any(axis=1).nonzero()[0][-1])
+    return beliefs, direct
 
 
 def _impossible(graph: FactorGraph, variable: int | np.integer) -> ImpossibleEvidenceError:

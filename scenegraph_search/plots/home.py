@@ -55,15 +55,22 @@ def floor_plan(axes: Axes, home: Apartment, floor: int, totals: Floats) -> None:
     walls = [shape for room in rooms if (shape := outline(home, room)) is not None]
     axes.add_collection(PolyCollection(walls, facecolors="#f7f6f2", edgecolors=INK, linewidths=1.6))
     doors = [door_position(home, room, other) for room in rooms for other in home.doors.get(room, ())]
-    axes.scatter(
-        *np.reshape([d for d in doors if d], (-1, 2)).T, s=70, marker="s", c="white", edgecolors=FAINT, zorder=2
-    )
+    x, y = np.reshape([door for door in doors if door], (-1, 2)).T
+    axes.scatter(x, y, s=70, marker="s", c="white", edgecolors=FAINT, zorder=2)
     for room in rooms[:MAX_LABELS]:
         share = f"\n{totals[index[room]]:.0%}" * bool(totals[0])
         if centre := position(home, room):
             name = short(room) + share
             axes.text(
-                *centre, name, ha="center", va="center", color="#6b7480", style="italic", path_effects=HALO, zorder=4
+                centre[0],
+                centre[1],
+                name,
+                ha="center",
+                va="center",
+                color="#6b7480",
+                style="italic",
+                path_effects=HALO,
+                zorder=4,
             )
 
     shapes = {p: shape for room in rooms for p in home.children(room) if (shape := footprint(home, p)) is not None}
@@ -115,10 +122,10 @@ def _numbers(route: Sequence[str]) -> dict[str, int]:
 def _tree(axes: Axes, home: Apartment, totals: Floats, route: Sequence[str]) -> None:
     tree, numbers = home.tree, _numbers(route)
     shown = np.sort(np.lexsort((tree.depth, -totals.round(12)))[: MAX_LEAVES + 20])  # a parent outranks its children
-    parents, y, leaves = set(tree.parent[shown].tolist()), {}, 0
+    parents, leaves, y = set(tree.parent[shown].tolist()), 0, dict[int, float]()
     for i in shown[::-1].tolist():
         below = [y[c] for c in y if tree.parent[c] == i]
-        y[i], leaves = (np.mean(below), leaves) if i in parents else (leaves, leaves + 1)
+        y[i], leaves = (float(np.mean(below)), leaves) if i in parents else (leaves, leaves + 1)
     top = totals[tree.depth > 1].max(initial=0)
     for i in shown[1:].tolist():
         x, parent = tree.depth[i], tree.parent[i]

@@ -2,114 +2,107 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from ..inference.semiring import Floats
 from ..knowledge import Advice, Knowledge, Meaning, vocabulary
-from ..scene import IN
-from .places import Holder, Mixture, Places, Side, capacity, usual_side
+from .likeness import furniture_likeness, is_storage, room_likeness
+from .places import Holder, Mixture, Places, Side, usual_side
 
-# Advice about one type of furniture or room carries over to its relatives, by a factor for each step.
-TO_SUBTYPE, TO_SUPERTYPE = 0.7, 0.25
 SHARING = 0.5  # n equal pieces together get n^(1 - SHARING) times the chance of one
 ANY_ROOM = 0.01  # added to each room's probability
-ANY_FURNITURE = 0.1  # added to the share of each source that goes by capacity alone
-# In a tidy home, what has no better place goes to any storage, and less lies out than habit alone would say.
-ANY_STORAGE, LEFT_OUT, ADVISED_OUT = 0.5, 0.1, 0.4
-STORAGE = frozenset(["closed storage", "open storage", "hanging storage", "container"])
-UNLIKE_KIN = frozenset(["appliance", "fixture", "plumbing fixture"])  # an oven does not stand in for a fridge
-ANYWHERE = 0.02  # the share that ignores all knowledge, so that no place is impossible
+ANY_FURNITURE = 0.1  # the part of each source's say that goes by capacity alone
+ANY_STORAGE = 0.5  # the same in a tidy home, where what has no better place goes to any storage
+LEFT_OUT, ADVISED_OUT = 0.1, 0.4  # factors in a tidy home on what is not storage: on its capacity, and on advice
+IN_APPLIANCE = 0.1  # the shelf of a fridge holds milk, and few of the things that other shelves hold
+ANYWHERE = 0.02  # the say of capacity alone, in any room, so that no place is impossible
 UNLISTED = 0.1  # the paper's co-occurrence of a pair that a user's table does not list
 
 
+class _Row(NamedTuple):
+    source: int
+    room: str  # empty for any
+    side: Side | None  # None for any furniture, by its capacity
+    weight: float
+    sharing: float
+
+
+class _RoomFit(NamedTuple):
+    chance: Floats  # of this room, by each row's source
+    applies: Floats  # whether each row speaks of this room
+    listed: float  # the pooled probability of such a room
+
+
 class Profile:
-    """All advice about one object as rows, with a last row for each source that goes by capacity alone."""
+    """All advice about one object, as rows that each spread their weight over the places that fit them."""
 
     def __init__(self, advice: Sequence[Advice], room_count: int, tidy: bool) -> None:
         self.advised, self.literal = bool(advice), any(a.literal for a in advice)
         self.advice = [*advice, Advice("capacity", ANYWHERE if advice else 1, {}, {})]
         self.room_count, self.tidy = room_count, tidy
-        rows = []
+        self.rows: list[_Row] = []
         for k, a in enumerate(self.advice):
+            sharing = 0 if a.per_piece else 1 if a.literal else SHARING
             for (room, side, name), p in a.places.items():
-                sharing = 0 if a.per_piece else 1 if a.literal else SHARING
-                rows.append((k, room, usual_side(name, side), a.weight * p, sharing))
+                self.rows.append(_Row(k, room, usual_side(name, side), a.weight * p, sharing))
             rest = max(0, 1 - sum(a.places.values())) + (0 if a.literal else ANY_STORAGE if tidy else ANY_FURNITURE)
-            rows.append((k, "", None, a.weight * rest, 1))
-        source, self.rooms, self.sides, weight, sharing = zip(*rows)
-        self.source, self.weight, self.sharing = np.array(source), np.array(weight), np.array(sharing)
-        self.given = np.array([self.advice[k].given_room for k in source])
-        self.tied = np.array([bool(room) for room in self.rooms]) & ~self.given
-        self.general = np.array([side is None for side in self.sides])
-        self._rooms: dict[Mixture, tuple[Floats, Floats, float]] = {}
+            self.rows.append(_Row(k, "", None, a.weight * rest, 1))
+        self.weight, self.sharing = np.array([row[3:] for row in self.rows]).T
+        self.general = np.array([row.side is None for row in self.rows])
+        # A row that names a room is either joint with it, or given it.
+        self.joint = np.array([bool(row.room) and not self.advice[row.source].given_room for row in self.rows])
+        self._rooms: dict[Mixture, _RoomFit] = {}
         self._holders: dict[Holder, Floats] = {}
         self._sides: dict[Side, Floats] = {}
 
     def chances(self, places: Places) -> Floats:
         """(nodes, 2) weights of being directly in and on each node."""
-        fit, room = self._match(places)
-        count = np.bincount(places.holder, places.count)
-        x = fit * room / np.where(self.tied, 1, room.max(axis=0))  # what is in this home is in one of its rooms
-        pieces = np.where(self.general, count @ x, np.maximum(count @ x, 1))
-        share = x @ (self.weight / pieces**self.sharing)
-        return np.bincount(places.slot, share[places.holder] * places.count, places.holds.size).reshape(-1, 2)
+        room = np.array([self._room(holder.room).chance for holder in places.holders])
+        # Whatever is in this home is in one of its rooms, however unusual they all are for it.
+        fit = np.array([self._holder(holder) for holder in places.holders]) * (room / room.max(axis=0))
+        pieces = np.bincount(places.holder, places.count) @ fit
+        share = fit @ (self.weight / np.maximum(pieces, np.where(self.general, 1e-300, 1)) ** self.sharing)
+        weights = np.bincount(places.slot, share[places.holder] * places.count, places.holds.size)
+        return np.asarray(weights, dtype=float).reshape(-1, 2)
 
     def cooccurrences(self, places: Places) -> Floats:
-        """(nodes, 2): the paper's P(in) and P(on), from each node's own type alone."""
-        fit, room = self._match(places, parts=False)
-        listed = (fit * np.where(self.tied, room, 1)) @ (self.weight * ~self.general)
+        """(nodes, 2): the paper's P(in) and P(on), each from the node's own type."""
+        fit = np.array([self._holder(h._replace(host=None) if h.host else h) for h in places.holders])
         chances = np.zeros(places.holds.size)
-        chances[places.slot[::-1]] = listed[places.holder[::-1]]  # a room's own entry is its first
-        chances[[2 * i for i in places.rooms]] = [self._room(room)[2] for room in places.rooms.values()]
-        unlisted = UNLISTED if self.literal else ANY_ROOM
-        return np.where(chances > 0, chances if self.literal else chances + unlisted, unlisted).reshape(-1, 2)
-
-    def _match(self, places: Places, parts: bool = True) -> tuple[Floats, Floats]:
-        """(holders, rows): how well the furniture fits each row, and how well the room does."""
-        holders = places.holders if parts else [h._replace(host=None) if h.host else h for h in places.holders]
-        room, applies = (np.array([self._room(h.room)[k] for h in holders]) for k in (0, 1))
-        return np.array([self._holder(h) for h in holders]) * applies, room
+        chances[places.slot] = (fit @ (self.weight * ~self.general))[places.holder]
+        chances[[2 * i for i in places.rooms]] = [self._room(room).listed for room in places.rooms.values()]
+        return (np.where(chances > 0, chances, UNLISTED) if self.literal else chances + ANY_ROOM).reshape(-1, 2)
 
     def _holder(self, holder: Holder) -> Floats:
+        """How well a place fits each row."""
         if holder not in self._holders:
-            fit = self._side(holder.own)
-            if holder.host:  # the shelf of a fridge holds milk, and no books
+            fit, out = self._side(holder.own), self.tidy and not is_storage(holder.own)
+            if holder.host:
                 appliance = "appliance" in vocabulary().lineage(holder.host[0])
-                fit = np.maximum(fit * (0.1 if appliance else 1), self._side(holder.host))
-            out = self.tidy and not _is_storage(holder.own)
-            fit = fit * (ADVISED_OUT if out and not self.literal else 1)
+                fit = np.maximum(fit * (IN_APPLIANCE if appliance else 1), self._side(holder.host))
+            fit = fit * (ADVISED_OUT if out and not self.literal else 1) * self._room(holder.room).applies
             self._holders[holder] = fit + self.general * holder.capacity * (LEFT_OUT if out else 1)
         return self._holders[holder]
 
     def _side(self, side: Side) -> Floats:
         if side not in self._sides:
-            fits = [_furniture_likeness(row, side, self.literal) if row else 0 for row in self.sides]
-            self._sides[side] = np.array(fits, dtype=float)
+            fits = [furniture_likeness(row.side, side, self.literal) if row.side else 0.0 for row in self.rows]
+            self._sides[side] = np.array(fits)
         return self._sides[side]
 
-    def _room(self, room: Mixture) -> tuple[Floats, Floats, float]:
-        """How likely a room is by each row's source, whether the row speaks of it, and the probability of being in such a room."""
+    def _room(self, room: Mixture) -> _RoomFit:
         if room not in self._rooms:
-            named = {*self.rooms, *(name for a in self.advice for name in a.rooms)}
-            like = {n: min(1, sum(p * _room_likeness(n, own, self.literal) for own, p in room)) for n in named}
+            named = {*(row.room for row in self.rows), *(name for a in self.advice for name in a.rooms)}
+            like = {n: min(1, sum(p * room_likeness(n, own, self.literal) for own, p in room)) for n in named}
             listed = np.array([sum(p * like[n] for n, p in a.rooms.items()) for a in self.advice])
             rest = np.array([max(0, 1 - sum(a.rooms.values())) / self.room_count for a in self.advice])
-            fit = np.where(self.tied, [like[n] for n in self.rooms], (listed + rest + ANY_ROOM)[self.source])
-            within = np.array([dict(room).get(n, 0) / sum(p for _, p in room) if n else 1 for n in self.rooms])
-            self._rooms[room] = fit, np.where(self.given, within, 1), float(listed @ [a.weight for a in self.advice])
+            chance = np.where(self.joint, 1, (listed + rest + ANY_ROOM)[[row.source for row in self.rows]])
+            own = {name: p / sum(q for _, q in room) for name, p in room} | {"": 1}
+            applies = [like[row.room] if joint else own.get(row.room, 0) for row, joint in zip(self.rows, self.joint)]
+            self._rooms[room] = _RoomFit(chance, np.array(applies), float(listed @ [a.weight for a in self.advice]))
         return self._rooms[room]
-
-
-@lru_cache(maxsize=2**14)
-def _is_storage(side: Side) -> bool:
-    """Whether things are put away there: inside what has a door, or on what has nothing but shelves or hooks."""
-    kind, kin = vocabulary().kind(side[0]), vocabulary().lineage(side[0])
-    if not kind or not kind.furniture:
-        return not kind
-    if side[1] == IN and kind.door:
-        return "appliance" not in kin
-    return not STORAGE.isdisjoint(kin) and (side[1] == IN or not kind.inside)
 
 
 def profile(knowledge: Knowledge, meaning: Meaning, places: Places, tidy: bool) -> Profile:
@@ -120,33 +113,3 @@ def profile(knowledge: Knowledge, meaning: Meaning, places: Places, tidy: bool) 
 @lru_cache(maxsize=256)
 def _profile(knowledge: Knowledge, meaning: Meaning, tidy: bool, rooms: frozenset[str], room_count: int) -> Profile:
     return Profile(knowledge.advice(meaning, tidy, rooms), room_count, tidy)
-
-
-@lru_cache(maxsize=2**16)
-def _furniture_likeness(advised: Side, found: Side, literal: bool) -> float:
-    if advised[1] != found[1]:
-        return 0
-    kin, others = vocabulary().lineage(advised[0]), vocabulary().lineage(found[0])
-    if advised[0] in others or literal:
-        return _likeness(kin, others, literal)
-    if kin[-1] in UNLIKE_KIN:
-        kin = kin[:-1]
-    # A relative stands in only as far as it holds as much: a bin is a poor toy box.
-    size = min(1, capacity(found) / (capacity(advised) or 1))
-    return size * _likeness([*kin, *_wider(advised)], [*others, *_wider(found)], literal)
-
-
-def _wider(side: Side) -> list[str]:
-    return ["storage"] * _is_storage(side)
-
-
-@lru_cache(maxsize=2**14)
-def _room_likeness(advised: str, found: str, literal: bool) -> float:
-    return _likeness(vocabulary().room_lineage(advised), vocabulary().room_lineage(found), literal)
-
-
-def _likeness(advised: list[str], found: list[str], literal: bool) -> float:
-    for up, common in enumerate(advised[:1] if literal else advised):
-        if common in found:
-            return TO_SUPERTYPE**up * TO_SUBTYPE ** found.index(common)
-    return 0

@@ -19,7 +19,7 @@ class Variant(NamedTuple):
 
     chance: float
     home: Apartment
-    index: Ints  # of each node of the listed home, in this one
+    nodes: Ints  # the index of each node of the listed home, in this one
     slot: tuple[int, int]  # where the thing then is, in the listed home
 
 
@@ -51,7 +51,7 @@ def prior_in(variant: Variant, model: Model) -> Floats:
     """The probability of each slot of the listed home, (nodes, 2), if the variant is the truth."""
     certain = [evidence for evidence in model.evidence if not isinstance(evidence, WhereToLook)]
     other = Model.of(variant.home, model.target, model.knowledge, model.weights, certain)
-    return np.exp(other.infer()[0][variant.index])
+    return np.exp(other.infer()[0][variant.nodes])
 
 
 class WhereToLook:

@@ -102,7 +102,7 @@ class Hint:
             holds[tree.parent[landmark], tree.edge[landmark]] = 1
             return holds
         holds[room : tree.end[room]] = 1 if landmark == room else SAME_ROOM
-        for other in np.flatnonzero(tree.parent == room) if landmark != room else ():
+        for other in np.flatnonzero(tree.parent == room).tolist() if landmark != room else ():
             if other == piece:
                 holds[other : tree.end[other]] = OTHER_SIDE if self.kind in DIRECTIONS else 1
             elif tree.nodes[other].position and tree.nodes[piece].position:
@@ -130,7 +130,7 @@ class Hint:
         fault = None
         try:
             exact = [tree.index[model.home.resolve(self.subject)]]
-            if room or word[-1].isdigit() or tree.depth[exact[0]] == 1 and not room_type(word):  # noqa: RUF021
+            if room or word[-1].isdigit() or (tree.depth[exact[0]] == 1 and not room_type(word)):
                 return exact
         except PlaceError as error:
             exact, fault = [], error

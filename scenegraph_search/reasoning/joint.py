@@ -12,7 +12,7 @@ import numpy as np
 
 from ..inference import DISJOINT, Agreement, Beliefs, FactorGraph, Tables, propagate
 from ..inference.graph import Factors
-from ..inference.semiring import Floats
+from ..inference.semiring import ZERO, Floats
 from . import context
 from .doubts import doubts, prior_in
 from .model import Model
@@ -56,7 +56,7 @@ class Joint:
         tree, belief = self.tree, beliefs.of(k)[:, 0]
         chances = np.zeros((len(tree), 2))
         chances.flat[self.slots] = belief[:-1]
-        rooms = np.bincount(tree.room, chances.sum(axis=1) * (self.owner == 0), len(tree))
+        rooms = np.bincount(tree.room, chances.sum(axis=1) * (self.owner == 0), len(tree)).astype(float)
         for d, (i, variants) in enumerate(self.doubts.items()):
             # What lies in a doubtful box is in the room where the box then is.
             variable, table = len(self.queries) + d, self.links[k * len(self.doubts) + d][1]
@@ -75,16 +75,12 @@ class Joint:
     def _unary(self, query: Query) -> Floats:
         model = query.model
         direct, relations = model.infer()
-        history = model.history(query.searched, query.miss_rate) * 1.0
-        history[self.owner > 0] = 0
-        logs = np.r_[
-            (direct + (model.weights.history * history if model.weights.history else 0)).ravel()[self.slots],
-            relations[0, DISJOINT],
-        ]
+        history = model.history(query.searched, query.miss_rate)
+        history[self.owner > 0] = 0  # whether a search covered those depends on where they are
+        direct = direct + model.weights.history * history if model.weights.history else direct
+        logs = np.append(direct.ravel()[self.slots], relations[0, DISJOINT])
         if query.found is not None:
-            logs = np.where(
-                np.r_[self.slots // 2 == self.tree.index[model.home.resolve(query.found)], False], logs, -np.inf
-            )
+            logs[np.append(self.slots // 2 != self.tree.index[model.home.resolve(query.found)], True)] = ZERO
         return logs
 
     def _link(self, query: Query, i: int) -> Floats:
@@ -94,7 +90,7 @@ class Joint:
         searched = [self.tree.index[model.home.resolve(place)] for place in query.searched]
         for variant in self.doubts[i]:
             ratio = np.divide(prior_in(variant, model), listed, out=np.zeros(listed.shape), where=listed > 0)
-            covered = variant.home.tree.covered(variant.index[searched])[variant.index]
+            covered = variant.home.tree.covered(variant.nodes[searched])[variant.nodes]
             ratio[covered & (self.owner == i)[:, None]] *= query.miss_rate**model.weights.history
             columns.append(np.r_[ratio.ravel()[self.slots], 1])
         return np.stack(columns, axis=1)

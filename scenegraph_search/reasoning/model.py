@@ -229,5 +229,5 @@ class _Listed:
     def log_factor(self, model: Model, prior: Floats) -> Floats:
         tree, listed = model.tree, np.zeros(prior.shape, dtype=bool)
         listed[tree.parent[model.listed], tree.edge[model.listed]] = True
-        odds = STILL_THERE / (1 - STILL_THERE) / listed.sum()
+        odds = STILL_THERE / (1 - STILL_THERE) * (prior[~listed].sum() or 1) / listed.sum()
         return np.where(listed, np.log(odds / np.maximum(prior, 1e-300)), 0)

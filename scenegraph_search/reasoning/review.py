@@ -46,8 +46,8 @@ def _misplaced(home: Apartment) -> Iterator[str]:
 def _untyped_rooms(home: Apartment) -> Iterator[str]:
     for i, (named, *guesses) in Places.of(home).rooms.items():
         if named[0] not in vocabulary().rooms:
-            guess = max(guesses, key=lambda guess: guess[1])[0]
-            yield f"The room {home.tree.paths[i]!r} has no known type; its furniture suggests {guess}. Give it a 'type:'."
+            room, guess = home.tree.paths[i], max(guesses, key=lambda guess: guess[1])[0]
+            yield f"The room {room!r} has no known type; its furniture suggests {guess}. Give it a 'type:'."
 
 
 def _unknown_words(home: Apartment) -> Iterator[str]:

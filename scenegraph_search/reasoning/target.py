@@ -62,11 +62,9 @@ class Target:
 def _matches(word: str, particular: bool, name: str, kind: str) -> bool:
     words = content_words(word)
     if "".join(split(word)) == "".join(split(name)):
-        return True
-    if split(word)[-1:] != words[-1:]:  # a number picks one instance
+        return not particular or vocabulary().find(split(word)) is None  # a bare type names no certain one
+    if particular or split(word)[-1:] != words[-1:]:  # a number picks one instance
         return False
-    if particular:
-        return words == split(name)
     if "".join(content_words(kind)) in forms(words):
         return True
     wanted, found = understand(word), understand(kind)

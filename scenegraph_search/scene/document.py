@@ -17,6 +17,7 @@ MAX_NESTING = 3 * MAX_DEPTH + 10  # a level of the home takes up to three of YAM
 TOO_MANY = f"More than the limit of {MAX_NODES:,} rooms and things."
 TOO_DEEP = f"Things are nested deeper than the limit of {MAX_DEPTH} levels."
 NULLS = frozenset(["", "~", "null", "Null", "NULL"])
+MERGE = "<< \0"  # the merge key, apart from a name "<<" in quotes
 CONTENTS = frozenset(["rooms", "in", "on"])
 
 
@@ -55,6 +56,7 @@ def parse(data: bytes | str, file: str) -> tuple[Any, list[Problem]]:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         message = f"Not valid YAML: {error.problem}. Check the indentation (spaces, not tabs), colons and brackets."
+        message = TOO_DEEP if "nesting depth" in message else message  # libyaml may reach its own limit first
         raise FileError([*problems, Problem(file, mark.line + 1 if mark else 0, message)]) from None
     except (yaml.YAMLError, UnicodeError) as error:
         at = getattr(error, "position", 0)
@@ -79,6 +81,8 @@ def _compose(data: bytes | str, file: str, problems: list[Problem]) -> Seq:
         if kind is yaml.ScalarEvent:
             is_key = top.key is None and type(top.value) is Map
             value = None if event.value in NULLS and not event.style and not is_key else event.value
+            if value == "<<" and is_key and not event.style:
+                value = MERGE
             if event.anchor:
                 anchors[event.anchor] = value, 1
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
@@ -91,7 +95,7 @@ def _compose(data: bytes | str, file: str, problems: list[Problem]) -> Seq:
             continue
         elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
             value, line = top.value, top.line
-            if kind is yaml.MappingEndEvent and "<<" in value:
+            if kind is yaml.MappingEndEvent and MERGE in value:
                 _merge(value, file)
             if top.anchor:
                 anchors[top.anchor] = value, values - top.first
@@ -128,10 +132,10 @@ def _compose(data: bytes | str, file: str, problems: list[Problem]) -> Seq:
 
 def _merge(mapping: Map, file: str) -> None:
     """Apply YAML's merge key: the mapping's own entries win, then those of earlier sources."""
-    merged = mapping.pop("<<")
+    merged = mapping.pop(MERGE)
     for source in merged if isinstance(merged, list) else [merged]:
         if not isinstance(source, Map):
-            raise FileError.at(file, mapping.lines["<<"], "<< takes a mapping, such as *name, or a list of them.")
+            raise FileError.at(file, mapping.lines[MERGE], "<< takes a mapping, such as *name, or a list of them.")
         for key, value in source.items():
             if key not in mapping:
                 mapping[key], mapping.lines[key] = value, source.lines[key]

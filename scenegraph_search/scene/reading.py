@@ -155,7 +155,9 @@ class _Reader:
 
     def one_entry(self, item: dict[str, Any], line: int) -> dict[str, Any]:
         """An entry of a list. Its keys are names, so a field among them was indented too little."""
-        if stray := [key for key in item if str(key).casefold() in KEYS[schema.Room] | {"name"}]:
+        fields = KEYS[schema.Room] | {"name"}
+        is_name = len(item) == 1 and all(isinstance(body, dict | None) for body in item.values())  # such as a `floor`
+        if not is_name and (stray := [key for key in item if str(key).casefold() in fields]):
             self.complain(
                 line_of(item, stray[0], line), f"Put {stray[0]!r} under a name, as '- box: {{closed: true}}'."
             )

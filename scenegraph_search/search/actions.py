@@ -51,8 +51,10 @@ class Sighting:
         """From a name, or from a mapping in which the fields stand beside `name`, `place`, `relation` and `was`."""
         if isinstance(seen, Sighting):
             return seen
+        fields: dict[str, Any]
         fields = {"name": seen} if isinstance(seen, str) else dict(seen) if isinstance(seen, Mapping) else {}
-        name, place, relation, was = (fields.pop(key, None) for key in ("name", "place", "relation", "was"))
+        given: list[Any] = [fields.pop(key, None) for key in ("name", "place", "relation", "was")]
+        name, place, relation, was = given
         if not isinstance(name, str) or not all(isinstance(text, str | None) for text in (place, relation, was)):
             raise Error(f"A sighting is a name, or a mapping whose 'name' and 'place' are text; not {repr(seen)[:80]}.")
         return Sighting(name, place, relation, fields, was)

@@ -22,7 +22,7 @@ OVERWHELMING = 1e8  # the likelihood ratio that ends it even where knowledge say
 
 
 class Belief:
-    """`home` takes each sighting at once. `model` is made from it, as `compiled`, when a change can matter, and on request.
+    """`home` takes each sighting at once. `model` is made from it, as `compiled`, only when that can matter.
 
     `history` is the log likelihood of all looks for each slot of the model, relative to the target being absent.
     """

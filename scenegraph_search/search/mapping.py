@@ -43,7 +43,7 @@ class MapUpdate:
         self._times[place, seen.name] += 1
         name = seen.name if (times := self._times[place, seen.name]) == 1 else f"{seen.name}_{times}"
         if path := self._identify(seen, f"{place}/{name}"):
-            return self._again(seen, path, place)
+            return self._again(seen, path, place, seen.relation)
         path = self.home.add(name, place, seen.relation or self._usual_relation(place), **seen.fields)
         self.changed = True
         self.new_sites |= self.home.nodes[path].closed
@@ -60,11 +60,11 @@ class MapUpdate:
             home.connect(here, seen.name, door)
             self.changed = self.new_ground = True
 
-    def _again(self, seen: Sighting, path: str, place: str) -> None:
+    def _again(self, seen: Sighting, path: str, place: str, relation: Relation | None) -> None:
         """Where a sighting contradicts the map, the sighting wins."""
         home, node = self.home, self.home.nodes[path]
-        if node.parent != place or seen.relation not in (None, node.relation):
-            self._moves.append((path, path := home.move(path, place, seen.relation or self._usual_relation(place))))
+        if node.parent != place or relation not in (None, node.relation):
+            self._moves.append((path, path := home.move(path, place, relation or self._usual_relation(place))))
         if fields := {k: v for k, v in seen.fields.items() if v != getattr(home.nodes[path], k, ...)}:
             home.update(path, **fields)
         if home.nodes[path].elsewhere:  # the doubt is settled

@@ -142,7 +142,7 @@ def _best(estimates: Floats, *cuts: Ints) -> list[Ints]:
 @cache
 def _swaps(length: int) -> tuple[Ints, ...]:
     i, j, k = np.indices((length + 1,) * 3, sparse=True)
-    return ((i < j) & (j < k) & (np.minimum(j - i, k - j) <= SHORT_BLOCK)).nonzero()
+    return np.nonzero((i < j) & (j < k) & (np.minimum(j - i, k - j) <= SHORT_BLOCK))
 
 
 def _exact(problem: _Problem) -> Ints:

@@ -57,8 +57,8 @@ class SettingsError(Error, ValueError):
 class Detector(Settings):
     """The chance that one look reports the target where it is, and where it is not."""
 
-    hit_rate: float = Field(0.9, ge=0.01, le=1)
-    false_alarm_rate: float = Field(0, ge=0, lt=1)
+    hit_rate: float = Field(default=0.9, ge=0.01, le=1)
+    false_alarm_rate: float = Field(default=0, ge=0, lt=1)
 
     @model_validator(mode="after")
     def _informative(self) -> Self:
@@ -70,10 +70,10 @@ class Detector(Settings):
 class Robot(Detector):
     """A robot. Its own rates hold for every type that has none under `detectors`."""
 
-    speed: float = Field(0.5, ge=1e-3, le=100)  # metres a second
+    speed: float = Field(default=0.5, ge=1e-3, le=100)  # metres a second
     open_seconds: Seconds = 8
     look_seconds: Seconds = 3
-    reach: float = Field(2.0, gt=0)  # it opens nothing that lies wholly above this height
+    reach: float = Field(default=2.0, gt=0)  # it opens nothing that lies wholly above this height
     sees_rooms: bool = False  # one look, or opening a door, shows all that is not inside something closed
     detectors: dict[str, Detector] = Field(default_factory=dict)
 

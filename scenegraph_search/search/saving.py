@@ -85,8 +85,8 @@ def _resume(state: dict[str, Any], strategy: Strategy | None, evidence: Sequence
 
 
 def _target(fields: dict[str, Any]) -> Target:
-    return Target(**fields | {"others": tuple(map(_target, fields["others"]))})
+    return Target(fields["word"], fields["size"], fields["particular"], tuple(map(_target, fields["others"])))
 
 
 def _action(fields: dict[str, Any]) -> Action:
-    return Action(**fields | {"pose": fields["pose"] and tuple(fields["pose"])})
+    return Action(**fields)._replace(pose=fields["pose"] and tuple(fields["pose"]))

@@ -62,11 +62,10 @@ def _print(records: list[dict[str, Any]]) -> None:
         margin = f" ± {record[f'{key}_margin']:.1f}" if record["trials"] > 1 else ""
         return f"{record[f'{key}_difference']:+.1f}{margin}" if record is not records[0] else ""
 
-    rows = [
-        [r["strategy"], percent(r["success"]), f"{r['seconds']:.1f}", difference(r, "seconds"), f"{r['metres']:.1f}"]
-        + [f"{r['spl']:.2f}", f"{r['opens_over_optimal']:.2f}"]
-        for r in records
-    ]
+    rows = []
+    for r in records:
+        times = f"{r['seconds']:.1f}", difference(r, "seconds"), f"{r['metres']:.1f}"
+        rows.append([r["strategy"], percent(r["success"]), *times, f"{r['spl']:.2f}", f"{r['opens_over_optimal']:.2f}"])
     print_table(["strategy", ">success", ">seconds", ">difference", ">metres", ">SPL", ">opens/optimal"], rows)
     click.echo(
         f"\n{records[0]['trials']} trials each. Differences are paired against the first row, with 95% intervals."

@@ -24,7 +24,13 @@ def command(home: Apartment, target: Target, query: dict[str, Any], places: list
     click.echo(printable(understood) + "\n")
     factors = [f">{name}" for row in rows[:1] for name in row.factors]
     cells = [
-        [f"{r.relation} {r.place}", percent(r.start), *(f"x{f:.3g}" for f in r.factors.values()), percent(r.probability), r.reason]
+        [
+            f"{r.relation} {r.place}",
+            percent(r.start),
+            *(f"x{f:.3g}" for f in r.factors.values()),
+            percent(r.probability),
+            r.reason,
+        ]
         for r in rows
     ]
     print_table(["place", ">start", *factors, ">chance", "why"], cells)

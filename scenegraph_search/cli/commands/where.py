@@ -36,7 +36,7 @@ def command(
     elif engine == "pgmpy":
         raise Error("The pgmpy engine takes one target.")
     else:
-        wanted = [target, *more]
+        wanted: list[str | Target] = [target, *more]
         targets = [*wanted, *(word for word in dict(found) if word not in map(str, wanted))]
         answers = where_all(home, targets, found=dict(found), **query)[: len(wanted)]
     if as_json:

@@ -1,0 +1,240 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from oracles import enumerate_tree
+from scipy.spatial.transform import Rotation
+
+import scenegraph_search as sgs
+from scenegraph_search.knowledge import Row, embeddings, understand
+from scenegraph_search.knowledge.words import room_type
+from scenegraph_search.reasoning import PRESETS, Model
+from scenegraph_search.reasoning.physics import overshoot
+
+seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
+
+
+def chances(answer):
+    return {(place.place, place.relation): place.probability for place in answer.places}
+
+
+def table(*rows):
+    return sgs.Table(Row(*row) for row in rows)
+
+
+def random_home(rng, things):
+    home = sgs.from_dict({"rooms": ["kitchen", "bedroom"]})
+    for name in rng.choice(["drawer", "table", "box", "fridge", "spoon", "zork"], things).tolist():
+        parent = str(rng.choice(list(home.nodes)))
+        home.add(
+            name, parent, str(rng.choice(["in", "on"])) if "/" in parent else "in", closed=bool(rng.random() < 0.3)
+        )
+    return home
+
+
+@given(seeds, st.sampled_from([PRESETS["default"], PRESETS["paper"], sgs.Weights(exclusion=2, transitivity=1)]))
+def test_marginals_equal_enumeration(rng, weights):
+    home = random_home(rng, 3)
+    model = Model(home, "fork", sgs.Knowledge(), weights)
+    history = model.history([str(rng.choice(list(home.nodes)))], rng.choice([0, 0.3]))
+    unary, direct = model.potentials(history)
+    unary = np.zeros((len(direct), 3)) if unary is None else unary
+    exact = enumerate_tree(home.tree.parent, home.tree.edge, unary, direct, weights.exclusion, weights.transitivity)
+    for ours, theirs in zip(model.infer(history)[::-1], exact):
+        np.testing.assert_allclose(np.exp(ours), theirs, rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize(("name", "preset"), [("paper", "default"), ("studio", "paper")])
+def test_pgmpy_gives_the_same_answer(name, preset):
+    ours, theirs = (
+        sgs.where(sgs.load(name), "scissors", ["counter"], miss_rate=0.1, weights=preset, engine=engine)
+        for engine in ("propagation", "pgmpy")
+    )
+    np.testing.assert_allclose(ours.chances, theirs.chances, rtol=0, atol=1e-9)
+    assert ours.absent == pytest.approx(theirs.absent, abs=1e-9)
+
+
+@given(seeds, st.sampled_from(["fork", "sofa", "spoon", "xyzzy"]), st.sampled_from(list(PRESETS)))
+def test_an_answer_is_one_distribution(rng, target, preset):
+    home = random_home(rng, 12)
+    answer = sgs.where(home, target, rng.choice(list(home.nodes), 2).tolist(), weights=preset)
+    probabilities = [place.probability for place in answer.places]
+    assert probabilities == sorted(probabilities, reverse=True)
+    assert sum(probabilities) + answer.absent == pytest.approx(1) == sum(answer.rooms.values()) + answer.absent
+
+
+def test_the_first_row_is_the_most_probable_joint_state():
+    answer = sgs.where(sgs.load("paper"), "whisk")
+    assert answer.model.infer(maximise=True)[0].argmax() == answer.chances.argmax()
+
+
+@pytest.mark.parametrize("target", ["key", "xyzzy"])
+def test_depth_alone_changes_nothing(target):
+    home = sgs.loads("rooms: {hall: {in: {box: {closed: true, in: {box: {closed: true, in: {box: {closed: true}}}}}}}}")
+    inside = [
+        p for (place, relation), p in chances(sgs.where(home, target)).items() if "box" in place and relation == "in"
+    ]
+    assert inside == pytest.approx([inside[0]] * 3) and inside[0] > 0
+
+
+def test_a_search_covers_all_but_what_is_closed():
+    home = sgs.loads("rooms: {den: {in: {table: {on: {bowl: , box: {closed: true}}}, sofa: }}}")
+    before, after = chances(sgs.where(home, "key")), chances(sgs.where(home, "key", ["table"]))
+    assert after["den/table", "on"] == after["den/table/bowl", "in"] == after["den/table/box", "on"] == 0
+    assert after["den/table/box", "in"] > before["den/table/box", "in"]
+    missed = chances(sgs.where(home, "key", ["table", "den/table"], miss_rate=0.25))
+    odds = [p["den/table", "on"] / p["den/sofa", "on"] for p in (missed, before)]
+    assert odds[0] == pytest.approx(odds[1] * 0.25)
+    assert sgs.where(home, "key", ["den", "box"]).absent == 1
+
+
+def test_physical_constraints():
+    home = sgs.loads("rooms: {den: {in: {box: {size: [0.1, 1, 0.1], in: [zork]}, shelf: , mirror: , zork: }}}")
+
+    def fits(size, **options):
+        return chances(sgs.where(home, sgs.Target("xyzzy", size), **options))
+
+    assert fits((0.9, 0.05, 0.05))["den/box", "in"] > 0
+    assert not any(place.startswith("den/box") and relation == "in" for place, relation in fits((0.2, 0.2, 0.2)))
+    assert fits((0.2, 0.2, 0.2), weights=sgs.Weights(physical=0))["den/box", "in"] > 0
+    assert ("den/shelf", "in") not in fits(None) and fits(None)["den/zork", "in"] > 0
+
+
+@given(seeds)
+def test_what_fits_in_some_orientation_is_never_ruled_out(rng):
+    size = rng.uniform(0.01, 1, 3)
+    boxes = np.abs(Rotation.random(20, rng).as_matrix()) @ size
+    assert overshoot(size, boxes).max() <= 1 + 1e-9
+
+
+def test_a_listed_target_is_known_until_it_is_missed():
+    home = sgs.load("studio")
+    assert sgs.where(home, "Laptops").places[0][:2] == ("living room/desk", "on")
+    assert sgs.where(home, "laptop").places[0].probability > 0.99
+    assert sgs.where(home, "laptop", ["desk"]).absent == pytest.approx(0.05, abs=0.005)
+    assert sgs.where(home, "my old laptop").places[0].probability < 0.9
+
+
+def test_a_glass_and_that_glass_differ():
+    home = sgs.load("studio")
+    assert sgs.where(home, "glass").places[0].probability > 0.99
+    assert sgs.where(home, sgs.Target("glass", particular=True)).places[0].probability < 0.9
+
+
+def test_explanations_multiply_out():
+    rows = sgs.explain(sgs.load("studio"), "fork", ["counter"], miss_rate=0.1, places=["drawer", "counter"])
+    for row in rows:
+        assert row.start * np.prod(list(row.factors.values())) == pytest.approx(row.probability)
+    by_place = {(row.place, row.relation): row.factors for row in rows}
+    assert by_place["kitchen/drawer", "in"]["context"] > 1 > by_place["kitchen/counter", "on"]["history"]
+
+
+def test_many_targets_in_one_call():
+    home, targets = sgs.load("paper"), ["mug", "wallet", "xyzzy"]
+    for target, answer in zip(targets, sgs.where_all(home, targets, ["sofa"], related=False)):
+        np.testing.assert_allclose(answer.chances, sgs.where(home, target, ["sofa"]).chances, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("word", "kind", "how"),
+    [
+        ("Mugs", "mug", "exact"),
+        ("RemoteControl_3", "remote control", "exact"),
+        ("knives", "knife", "exact"),
+        ("settee", "sofa", "alias"),
+        ("cutleryfork", "fork", "head noun"),
+        ("my red coffee mug", "mug", "head noun"),
+        ("bottle of ketchup", "ketchup", "modifier"),
+        ("jug", "pitcher", "alias"),
+        ("muppet", "muppet", "unknown"),
+    ],
+)
+def test_words(word, kind, how):
+    assert understand(word)[1:3] == (kind, how)
+
+
+def test_rooms_by_any_spelling():
+    assert {room_type(name) for name in ["Living Room", "living_room", "LivingRoom", "livingroom_2"]} == {"living room"}
+    assert room_type("Küche") == "kitchen"
+
+
+def test_a_typo_only_suggests():
+    home = sgs.load("studio")
+    answer = sgs.where(home, "scisors")
+    assert "No knowledge" in answer.understood and "'scissors'" in answer.understood
+    np.testing.assert_allclose(answer.chances, sgs.where(home, "xyzzy").chances)
+
+
+def test_embeddings_find_neighbours(monkeypatch):
+    monkeypatch.delenv(embeddings.SETTING)
+    if not embeddings.available():
+        pytest.skip("the model cannot be fetched")
+    answer = sgs.where(sgs.load("studio"), "gorgonzola")
+    assert answer.meaning.how == "neighbours" and answer.places[0].place == "kitchen/fridge"
+    assert sgs.where(sgs.load("studio"), "qxzvbt").meaning.how == "unknown"
+
+
+def test_company_tells_equal_pieces_apart():
+    home = sgs.loads(
+        """rooms:
+        kitchen: {in: {drawer_1: {in: [battery]}, drawer_2: {in: [spoon]}, drawer_3: }}
+        office: {in: {desk_1: {on: [vase]}, desk_2: {on: [keyboard]}}}"""
+    )
+    assert sgs.where(home, "fork").places[0].place == "kitchen/drawer_2"
+    assert sgs.where(home, "mouse").places[0].place == "office/desk_2"
+    assert sgs.where(home, "fork", knowledge=table(("fork", "in", "drawer", 0.9))).places[0].place == "kitchen/drawer_2"
+
+
+def test_a_room_is_judged_by_its_furniture_and_conditions_it():
+    home = sgs.loads("rooms: {a: [toilet, bathtub, cabinet], b: [stove, fridge, cabinet]}")
+    for target, room, other in ("shampoo", "a", "b"), ("plate", "b", "a"):
+        p = chances(sgs.where(home, target))
+        assert p[f"{room}/cabinet", "in"] > 5 * p[f"{other}/cabinet", "in"]
+
+
+def test_a_shelf_in_a_fridge_is_part_of_the_fridge():
+    home = sgs.loads("rooms: {kitchen: {in: {fridge: {in: [shelf]}, shelf: }}}")
+    milk, book = (chances(sgs.where(home, target)) for target in ("milk", "cookbook"))
+    assert milk["kitchen/fridge/shelf", "on"] > milk["kitchen/shelf", "on"]
+    assert book["kitchen/fridge/shelf", "on"] < book["kitchen/shelf", "on"] / 3
+
+
+def test_a_tidy_home_has_things_put_away():
+    home = sgs.load("studio")
+    lived_in = chances(sgs.where(home, "mug"))
+    home.tidy = True
+    assert chances(sgs.where(home, "mug"))["kitchen/cupboard", "in"] > 1.5 * lived_in["kitchen/cupboard", "in"]
+
+
+def test_a_users_table_overrides_only_what_it_names(tmp_path):
+    (path := tmp_path / "mine.csv").write_text(
+        "Object;Relation;Place;Probability\nMugs;In;Bathroom/Cabinet;0,7\nmug;on;bed;20%"
+    )
+    home = sgs.load("studio")
+    answer = sgs.where(home, "coffee mug", knowledge=path)
+    assert [place.place for place in answer.places[:2]] == ["bathroom/cabinet", "living room/bed"]
+    assert [place.probability for place in answer.places[:2]] == pytest.approx([0.7, 0.2], abs=0.06)
+    assert all(place.probability > 0 for place in answer.places) and "mine.csv" in answer.understood
+    np.testing.assert_allclose(sgs.where(home, "key", knowledge=path).chances, sgs.where(home, "key").chances)
+
+
+def test_room_and_furniture_rows_combine_and_can_be_blended():
+    home, rows = sgs.load("studio"), table(("mug", "in", "bathroom", 0.8), ("mug", "in", "cabinet", 0.8))
+    frame = rows.frame()
+    assert isinstance(frame, pd.DataFrame)
+    alone, blended, shipped = (
+        chances(sgs.where(home, "mug", knowledge=k))["bathroom/cabinet", "in"]
+        for k in (frame, sgs.Knowledge(blend=[rows]), None)
+    )
+    assert alone > 0.6 and alone > blended > shipped
+
+
+def test_the_papers_propagation_joins_what_greedy_cannot():
+    home, rows = sgs.load("paper"), table(("whisk", "in", "kitchen", 0.8), ("whisk", "in", "drawer", 0.8))
+    assert PRESETS["greedy"] == replace(PRESETS["paper"], exclusion=0, transitivity=0)
+    greedy, joined = (chances(sgs.where(home, "whisk", knowledge=rows, weights=w)) for w in ("greedy", "paper"))
+    assert greedy["kitchen/drawer_1", "in"] == pytest.approx(greedy["hallway/drawer", "in"])
+    assert joined["kitchen/drawer_1", "in"] > 100 * joined["hallway/drawer", "in"]
