@@ -11,12 +11,14 @@ from .vocabulary import vocabulary
 Finder = Callable[[Sequence[str]], str | None]
 MAX_WORDS = 12
 DETERMINERS = frozenset(["a", "an", "the", "my", "our", "your", "his", "her", "their", "some", "that", "this"])
-PREPOSITIONS = frozenset(["of", "for", "with", "from", "in", "on", "by", "near", "at", "under"])
+PREPOSITIONS = frozenset(["of", "for", "with", "from", "in", "on", "by", "near", "at", "under", "and"])
 # A bottle of shampoo is kept where shampoo is, not where bottles are.
 PACKAGES = frozenset(
     "bag bar bottle box bunch can carton container jar loaf pack package packet pair piece roll sachet set slice tin "  # noqa: SIM905
     "tub tube".split()
 )
+# A state that decides where a thing of some categories is kept.
+STATES = {"frozen": ({"food"}, "frozen food"), "dirty": ({"apparel", "linen"}, "laundry")}
 
 
 class Meaning(NamedTuple):
@@ -57,6 +59,11 @@ def understand(word: str, furniture: bool = False) -> Meaning:
     if found := find(split(word)) or find(words):
         same = "".join(words).startswith("".join(split(found))[:-2]) and len("".join(words)) <= len(found) + 3
         return Meaning(word, found, "exact" if same else "alias")
+    for word_of_state, (categories, kept_like) in STATES.items():
+        if word_of_state in words[:-1]:
+            plain = understand(" ".join(w for w in words if w != word_of_state))
+            if not categories.isdisjoint(vocabulary().lineage(plain.type)):
+                return Meaning(word, kept_like, "modifier")
     head, rest = _cut(words)
     if not furniture and len(words) > 1 and _is_package(head[-1]):
         contents = rest or head[:-1]

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..inference.semiring import Floats
 from ..knowledge import Advice, Knowledge, Meaning, vocabulary
-from .likeness import furniture_likeness, is_storage, room_likeness
+from .likeness import furniture_likeness, has_one_purpose, is_storage, room_likeness
 from .places import Holder, Mixture, Places, Side, usual_side
 
 SHARING = 0.5  # n equal pieces together get n^(1 - SHARING) times the chance of one
@@ -17,6 +17,8 @@ ANY_FURNITURE = 0.1  # the part of each source's say that goes by capacity alone
 ANY_STORAGE = 0.5  # the same in a tidy home, where what has no better place goes to any storage
 LEFT_OUT, ADVISED_OUT = 0.1, 0.4  # factors in a tidy home on what is not storage: on its capacity, and on advice
 IN_APPLIANCE = 0.1  # the shelf of a fridge holds milk, and few of the things that other shelves hold
+ONE_PURPOSE = 0.1  # how much of its capacity a fridge or a shoe rack lends to things in general
+FOLLOWS = 0.3  # the fit from which a place counts as the very type that a row names
 ANYWHERE = 0.02  # the say of capacity alone, in any room, so that no place is impossible
 UNLISTED = 0.1  # the paper's co-occurrence of a pair that a user's table does not list
 
@@ -51,6 +53,7 @@ class Profile:
             self.rows.append(_Row(k, "", None, a.weight * rest, 1))
         self.weight, self.sharing = np.array([row[3:] for row in self.rows]).T
         self.general = np.array([row.side is None for row in self.rows])
+        self.one_purpose = np.array([bool(row.side and has_one_purpose(row.side)) for row in self.rows])
         # A row that names a room is either joint with it, or given it.
         self.joint = np.array([bool(row.room) and not self.advice[row.source].given_room for row in self.rows])
         self._rooms: dict[Mixture, _RoomFit] = {}
@@ -61,7 +64,10 @@ class Profile:
         """(nodes, 2) weights of being directly in and on each node."""
         room = np.array([self._room(holder.room).chance for holder in places.holders])
         # Whatever is in this home is in one of its rooms, however unusual they all are for it.
-        fit = np.array([self._holder(holder) for holder in places.holders]) * (room / room.max(axis=0))
+        fit, room = np.array([self._holder(holder) for holder in places.holders]), room / room.max(axis=0)
+        # Ice cream follows the freezer to any room; a mug does not follow every table.
+        follows = self.one_purpose & (fit >= FOLLOWS)
+        fit *= room / np.where(follows, np.where(follows, room, 1e-300).max(axis=0), 1)
         pieces = np.bincount(places.holder, places.count) @ fit
         share = fit @ (self.weight / np.maximum(pieces, np.where(self.general, 1e-300, 1)) ** self.sharing)
         weights = np.bincount(places.slot, share[places.holder] * places.count, places.holds.size)
@@ -83,7 +89,8 @@ class Profile:
                 appliance = "appliance" in vocabulary().lineage(holder.host[0])
                 fit = np.maximum(fit * (IN_APPLIANCE if appliance else 1), self._side(holder.host))
             fit = fit * (ADVISED_OUT if out and not self.literal else 1) * self._room(holder.room).applies
-            self._holders[holder] = fit + self.general * holder.capacity * (LEFT_OUT if out else 1)
+            spare = (LEFT_OUT if out else 1) * (ONE_PURPOSE if has_one_purpose(holder.host or holder.own) else 1)
+            self._holders[holder] = fit + self.general * holder.capacity * spare
         return self._holders[holder]
 
     def _side(self, side: Side) -> Floats:

@@ -8,6 +8,7 @@ from .places import Side, capacity
 
 TO_SUBTYPE, TO_SUPERTYPE = 0.7, 0.25  # a factor for each step through the hierarchy
 STORAGE = frozenset(["closed storage", "open storage", "hanging storage", "container"])
+ALL_PURPOSE = frozenset(["shelf", "cart", "hook", "box", "basket", "bag", "mantel", "windowsill"])
 UNLIKE_KIN = frozenset(["appliance", "fixture", "plumbing fixture"])  # an oven does not stand in for a fridge
 
 
@@ -39,6 +40,15 @@ def is_storage(side: Side) -> bool:
     if side[1] == IN and kind.door:
         return "appliance" not in kin
     return not STORAGE.isdisjoint(kin) and (side[1] == IN or not kind.inside)
+
+
+@lru_cache(maxsize=2**14)
+def has_one_purpose(side: Side) -> bool:
+    """Whether a place is made for certain things, as a freezer, a toolbox or a shoe rack is."""
+    kin = vocabulary().lineage(side[0])
+    if "appliance" in kin:
+        return side[1] == IN
+    return kin[-1] in STORAGE - {"closed storage"} and ALL_PURPOSE.isdisjoint(kin) and len(kin) > 1
 
 
 def _likeness(advised: list[str], found: list[str], literal: bool) -> float:
