@@ -1,0 +1,15 @@
+"""Queries, plans and search sessions over HTTP, and a page to try them in."""
+
+from ..errors import MissingExtraError
+
+try:
+    import fastapi  # noqa: F401
+    import uvicorn  # noqa: F401
+except ImportError:
+    raise MissingExtraError("server") from None
+
+from .app import create_app
+from .running import Server
+from .service import Service
+
+__all__ = ["Server", "Service", "create_app"]

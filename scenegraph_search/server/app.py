@@ -1,0 +1,83 @@
+"""The application: its routes, and errors as JSON."""
+
+from collections.abc import Iterable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from anyio import Semaphore
+from fastapi import Depends, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from ..errors import Error, FileError
+from ..files import StrPath
+from . import page, queries, sessions
+from .guard import Access, Guard, refusal
+from .service import Json, Service
+from .store import MAX_SESSIONS, Store
+
+STATIC = Path(__file__).parent / "static"
+SLOW_JOBS = 2  # at a time; more would only share the interpreter
+MAX_FAULTS = 5
+
+
+class Refusal(BaseModel):
+    """What is wrong. Faults in a request's own home are also listed with their lines."""
+
+    error: str
+    problems: list[dict[str, Any]] = []
+
+
+def create_app(
+    service: Service,
+    *,
+    host: str = "127.0.0.1",
+    token: str | None = None,
+    names: Iterable[str] = (),
+    state: StrPath | None = None,
+    max_sessions: int = MAX_SESSIONS,
+) -> FastAPI:
+    """An ASGI application, for one process that listens on `host`. Sessions are kept in the folder `state`."""
+    app = FastAPI(
+        title="scenegraph-search",
+        summary="Where an object most probably is, and how to find it fastest.",
+        version=version("scenegraph-search"),
+        docs_url=None,  # these pages load scripts from elsewhere
+        redoc_url=None,
+        responses={"4XX": {"model": Refusal}},
+        dependencies=[Depends(HTTPBearer(auto_error=False))] if token else [],  # for the schema; Guard checks it
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.add_middleware(Guard, Access(host, token, names))
+    app.state.service, app.state.store, app.state.turns = service, Store(state, max_sessions), Semaphore(SLOW_JOBS)
+    for module in queries, sessions, page:
+        app.include_router(module.router)
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_api_route("/", lambda: FileResponse(STATIC / "index.html"), include_in_schema=False)
+    for kind in Error, HTTPException, RequestValidationError, Exception:
+        app.add_exception_handler(kind, _refuse)
+    return app
+
+
+async def _refuse(_: Request, error: Exception) -> Json:
+    if isinstance(error, HTTPException):
+        return refusal(error)
+    if isinstance(error, RequestValidationError):
+        return Json({"error": " ".join(map(_fault, error.errors()[:MAX_FAULTS]))}, 422)
+    if isinstance(error, FileError):
+        return Json({"error": str(error), "problems": queries.problems(error)}, 422)
+    if isinstance(error, Error):
+        return Json({"error": str(error)}, 422)
+    return Json({"error": "The server failed. Its log says why."}, 500)
+
+
+def _fault(fault: dict[str, Any]) -> str:
+    key = ".".join(map(str, fault["loc"][1:]))[:200]
+    if not key or fault["type"] == "json_invalid":
+        return "The body should be a JSON object, sent with 'Content-Type: application/json'."
+    return f"{key}: {fault['msg'].removeprefix('Value error, ').rstrip('.')}."

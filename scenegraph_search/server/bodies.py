@@ -1,0 +1,133 @@
+"""What a request may say. No field names a file, and every list has a limit."""
+
+from typing import Annotated, Any, Literal, Required
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from ..reasoning import Target
+from ..scene import Relation, schema
+from ..search import Action, Robot
+from ..search.plans import MAX_LOOKS
+
+MAX_TARGETS, MAX_HINTS, MAX_PLACES, MAX_SEEN = 10, 20, 2_000, 1_000
+
+Text = Annotated[str, Field(min_length=1, max_length=schema.MAX_PATH)]
+Places = Annotated[list[Text], Field(max_length=MAX_PLACES)]
+Words = Annotated[list[Text], Field(max_length=MAX_TARGETS)]
+Top = Annotated[int, Field(ge=1, description="How many of the best places.")]
+Chance = Annotated[float, Field(ge=0, le=1)]
+Seconds = Annotated[float, Field(ge=0, le=1e9)]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    def pick(self, *names: str) -> dict[str, Any]:
+        """Some fields as keyword arguments. Those that are null are left to the library's defaults."""
+        return {name: value for name in names if (value := getattr(self, name)) is not None}
+
+
+class About(Body):
+    home: str | dict[str, Any] | None = Field(
+        None, description="An apartment to use instead of the served one: YAML text, or the same keys as JSON."
+    )
+
+
+class Wanted(About):
+    target: Text = Field(examples=["mug"])
+    others: Words = Field([], alias="or", description="Other objects that would do as well.")
+    size: tuple[float, float, float] | None = Field(None, description="Width, depth and height in metres.")
+    particular: bool = Field(False, description="One certain object, which listed ones of its type are not.")
+
+    @property
+    def wanted(self) -> Target:
+        return Target.any_of(Target(self.target, self.size, self.particular), *self.others)
+
+
+class Clues(Body):
+    searched: Places = Field([], description="Places where it was not found.")
+    hints: list[Text] = Field([], max_length=MAX_HINTS, examples=[["near the sofa", "not in hall, 95%"]])
+
+
+class Weighing(Clues):
+    miss_rate: Chance = Field(0, description="The chance that a search misses what is there.")
+    preset: Text = Field("default", description="The weights of the priors.")
+
+
+class Searching(Wanted):
+    strategy: Text = "planner"
+    robot: Robot | None = Field(None, description="A profile to use instead of the served one.")
+    seed: int = Field(0, ge=0, lt=2**64)
+
+
+class Where(Weighing, Wanted):
+    top: Top | None = None
+
+
+class WhereAll(Weighing, About):
+    targets: Words
+    found: dict[Text, Text] = Field({}, max_length=MAX_TARGETS, description="The places of targets already found.")
+    top: Top | None = None
+
+
+class Explain(Weighing, Wanted):
+    places: Places = Field([], description="Places to explain instead of the best ones.")
+    top: Top = Field(5, le=MAX_PLACES)
+
+
+class Route(Clues, Searching):
+    start: Text | None = Field(None, description="Where the robot is.")
+
+
+class Plan(Route):
+    more: Words = Field([], alias="and", description="Other objects that are also wanted.")
+    looks: int = Field(MAX_LOOKS, ge=1, le=MAX_LOOKS)
+
+
+class Begin(Route):
+    budget: Seconds | None = Field(None, description="Seconds after which to give up.")
+
+
+class Simulate(Searching):
+    world: Literal["default", "paper"] = "default"
+    mapped: bool = Field(True, description="Start with the rooms and furniture, or with nothing.")
+    sensor: Robot | None = Field(None, description="The profile that is true of the robot, if it assumes another.")
+    budget: Seconds | None = None
+
+
+class Race(Searching):
+    place: Text
+    relation: Relation
+
+
+class Step(Body):
+    """An action as a session gave it. One of the robot's own choosing needs only `action` and `place`."""
+
+    action: Literal["go", "open", "look"]
+    place: Text
+    pose: Annotated[tuple[float, ...], Field(max_length=7)] | None = None
+    chance: float = 0
+    seconds: Seconds = 0
+    reason: str = Field("", max_length=4 * schema.MAX_PATH)
+    step: int | None = None
+
+    def to_action(self) -> Action:
+        return Action(**dict(self))
+
+
+class Seen(schema.Room, total=False):
+    """A thing or a door that was seen, with an apartment file's keys."""
+
+    name: Required[Text]
+    place: Text | None
+    relation: Literal["in", "on", "door"] | None
+    was: Text | None
+    door: Annotated[tuple[float, ...], Field(max_length=3)] | None
+
+
+class Report(Body):
+    action: Step
+    seen: list[Text | Seen] = Field([], max_length=MAX_SEEN)
+    found: bool = False
+    failed: bool = False
+    seconds: Seconds | None = Field(None, description="The time that it really took.")

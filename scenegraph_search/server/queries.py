@@ -1,0 +1,94 @@
+"""The commands as requests. Each answers with what its `--json` prints."""
+
+import time
+from collections.abc import AsyncIterator
+from typing import Any
+
+from fastapi import APIRouter, Depends, HTTPException, Request
+
+from .. import reasoning, search, simulation
+from ..errors import Error, FileError
+from ..reasoning.review import review
+from ..scene import Apartment
+from . import bodies
+from .service import SENT, Json, Served
+
+MAX_SECONDS = 20  # of computing, for one simulated search
+MAX_WAITING = 64
+router = APIRouter(tags=["queries"])
+
+
+async def _take_turns(request: Request) -> AsyncIterator[None]:
+    """Long jobs wait outside the thread pool, so that they cannot crowd out questions and reports."""
+    turns = request.app.state.turns
+    if turns.statistics().tasks_waiting >= MAX_WAITING:
+        raise HTTPException(503, "Too many plans and simulations are waiting. Try again.", {"Retry-After": "5"})
+    async with turns:
+        yield
+
+
+SLOW = [Depends(_take_turns, scope="function")]
+
+
+@router.post("/where")
+def where(body: bodies.Where, service: Served) -> Json:
+    """Rank the places where the target may be: `places` (`place`, `relation`, `probability`), `rooms` and `absent`."""
+    return Json(reasoning.where(service.home_of(body), body.wanted, **service.query(body)).to_dict(body.top))
+
+
+@router.post("/where-all", dependencies=SLOW)
+def where_all(body: bodies.WhereAll, service: Served) -> Json:
+    """A list with an answer for each of several targets, reasoned about jointly."""
+    answers = reasoning.where_all(service.home_of(body), body.targets, found=body.found, **service.query(body))
+    return Json([answer.to_dict(body.top) for answer in answers])
+
+
+@router.post("/explain", dependencies=SLOW)
+def explain(body: bodies.Explain, service: Served) -> Json:
+    """Which factor raised or lowered each place: `places` (`place`, `probability`, `factors`, `reason`)."""
+    rows = reasoning.explain(service.home_of(body), body.wanted, **body.pick("places", "top"), **service.query(body))
+    return Json({"understood": service.understood(body.target), "places": [row._asdict() for row in rows]})
+
+
+@router.post("/plan", dependencies=SLOW)
+def plan(body: bodies.Plan, service: Served) -> Json:
+    """The route that finds the target soonest: `steps` (`action`, `place`, `pose`) and `expected_seconds`."""
+    targets: list[str | reasoning.Target] = [body.wanted, *body.more]
+    return Json(search.plan(service.home_of(body), targets, looks=body.looks, **service.route(body)).to_dict())
+
+
+@router.post("/simulate", dependencies=SLOW)
+def simulate(body: bodies.Simulate, service: Served) -> Json:
+    """Search a home that is taken as the truth: `outcome`, `seconds`, `metres`, `opens` and the `trace`."""
+    options = service.searching(body) | body.pick("world", "mapped", "sensor", "budget")
+    result = episode(service.home_of(body), body.wanted, **options)
+    return Json({"understood": service.understood(body.target)} | result.to_dict())
+
+
+@router.post("/check", dependencies=SLOW)
+def check(body: bodies.About, service: Served) -> Json:
+    """Every problem in an apartment, with its line. The status is 200 whether or not it is `ok`."""
+    try:
+        home = service.home_of(body)
+        notes = review(home)
+    except FileError as error:
+        return Json({"ok": False, "problems": problems(error)})
+    rooms = len(home.rooms)
+    return Json({"ok": True, "problems": [], "notes": notes, "rooms": rooms, "things": len(home.nodes) - rooms})
+
+
+def problems(error: FileError) -> list[dict[str, Any]]:
+    """The faults of a request's own home. Those of the server's files are not a client's business."""
+    if any(problem.file != SENT for problem in error.problems):
+        raise RuntimeError(str(error))
+    return [problem._asdict() for problem in error.problems]
+
+
+def episode(truth: Apartment, target: reasoning.Target, **options: Any) -> simulation.Episode:
+    deadline = time.monotonic() + MAX_SECONDS
+
+    def watch(_: search.Search) -> None:
+        if time.monotonic() > deadline:
+            raise Error(f"The simulation took over {MAX_SECONDS} s to compute. Give it a budget, or use the command.")
+
+    return simulation.simulate(truth, target, watch=watch, **options)

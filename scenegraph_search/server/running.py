@@ -1,0 +1,48 @@
+"""The application on a port."""
+
+import socket
+from threading import Thread
+from typing import Any, Self
+
+import uvicorn
+
+from ..errors import Error
+from ..search import plan
+from .app import create_app
+from .service import Service
+
+KEEP_ALIVE = 600  # seconds; a robot is silent for as long as it drives
+GRACE = 5  # seconds for requests to end after Ctrl-C
+
+
+class Server:
+    """Listens at `url` at once; port 0 takes a free one. The options are those of `create_app`.
+
+    `run` answers until it is interrupted, and a `with` block answers in a thread.
+    """
+
+    def __init__(self, service: Service, host: str = "127.0.0.1", port: int = 0, **options: Any) -> None:
+        app = create_app(service, host=host, **options)
+        # Load the tables and the planner now: the first robot should not wait, nor be the one to meet a bad file.
+        plan(service.home, "mug", looks=1, knowledge=service.knowledge, memory=service.memory, robot=service.robot)
+        try:
+            self._socket = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        except OSError as error:
+            raise Error(f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port.") from None
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms for an ACK
+        self.url = f"http://{f'[{host}]' if ':' in host else host}:{self._socket.getsockname()[1]}"
+        timeouts: dict[str, Any] = {"timeout_keep_alive": KEEP_ALIVE, "timeout_graceful_shutdown": GRACE}
+        self._server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", **timeouts))
+
+    def run(self) -> None:
+        with self._socket:
+            self._server.run([self._socket])
+
+    def __enter__(self) -> Self:
+        self._thread = Thread(target=self.run, daemon=True)
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._server.should_exit = True
+        self._thread.join()

@@ -1,0 +1,89 @@
+"""What is served, and how a request's fields become the library's arguments."""
+
+import json
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
+from fastapi.responses import JSONResponse
+
+from ..errors import FileError
+from ..knowledge import Knowledge
+from ..reasoning.queries import MemoryLike
+from ..scene import Apartment, loads
+from ..scene.document import parse
+from ..search import Robot
+from . import bodies
+
+SENT = "home"  # the name of a request's own apartment in messages
+MAX_NODES, MAX_ROOMS, MAX_DOORS, MAX_VALUES = 10_000, 300, 1_000, 300_000  # of an apartment in a request
+
+
+@dataclass(frozen=True)
+class Service:
+    """A home and what is known of it. `text` is its file, for the page's editor."""
+
+    home: Apartment
+    knowledge: Knowledge = field(default_factory=Knowledge)
+    memory: "MemoryLike | None" = None
+    robot: Robot | None = None
+    text: str | None = None
+
+    def home_of(self, body: bodies.About) -> Apartment:
+        if body.home is None:
+            return self.home
+        return _sent(body.home if isinstance(body.home, str) else json.dumps(body.home, ensure_ascii=False))
+
+    def clues(self, body: bodies.Clues) -> dict[str, Any]:
+        return {"knowledge": self.knowledge, "memory": self.memory, **body.pick("searched", "hints")}
+
+    def query(self, body: bodies.Weighing) -> dict[str, Any]:
+        return self.clues(body) | {"miss_rate": body.miss_rate, "weights": body.preset}
+
+    def searching(self, body: bodies.Searching) -> dict[str, Any]:
+        return {"knowledge": self.knowledge, "robot": self.robot, **body.pick("strategy", "robot", "seed")}
+
+    def route(self, body: bodies.Route) -> dict[str, Any]:
+        return self.clues(body) | self.searching(body) | body.pick("start")
+
+    def understood(self, word: str) -> str:
+        return self.knowledge.describe(self.knowledge.understand(word))
+
+
+@lru_cache(maxsize=8)
+def _sent(text: str) -> Apartment:
+    """The page sends its edited home with every question. Without a folder, `loads` refuses to name a map."""
+    data = text.encode(errors="surrogatepass")
+    values = [parse(data, SENT)[0]]
+    for value in values:  # aliases can make a short text into a long job, so count before building
+        if isinstance(value, dict | list):
+            values += islice(value.values() if isinstance(value, dict) else value, MAX_VALUES)
+        _at_most(MAX_VALUES, len(values), "values")
+    home = loads(data, SENT)
+    variants = 1 + sum(len(node.elsewhere or ()) for node in home.nodes.values())
+    _at_most(MAX_NODES, len(home.nodes) * variants, "rooms and things, counted again for each 'elsewhere'")
+    _at_most(MAX_ROOMS, len(home.rooms), "rooms")
+    _at_most(MAX_DOORS, sum(map(len, home.doors.values())) // 2, "doors")
+    return home
+
+
+def _at_most(limit: int, count: int, what: str) -> None:
+    if count > limit:
+        raise FileError.at(SENT, 0, f"A home in a request is limited to {limit:,} {what}. Serve a larger one as FILE.")
+
+
+class Json(JSONResponse):
+    """Returned as it is, which skips FastAPI's slow walk over plain data. ASCII can carry any string."""
+
+    def render(self, content: Any) -> bytes:
+        return json.dumps(content, allow_nan=False, separators=(",", ":")).encode()
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+Served = Annotated[Service, Depends(_service)]
