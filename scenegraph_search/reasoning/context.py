@@ -21,10 +21,11 @@ def bonus(affinity: Any) -> Any:
     return COMPANY * affinity**1.5
 
 
-def affinities(meaning: Meaning, places: Places) -> Floats:
-    """How much each node keeps company with the target."""
-    targets = meaning.neighbours or [(meaning.type, 1.0)]
-    return np.array([sum(p * affinity(target, name) for target, p in targets) for name in places.types])[places.type]
+def affinity_of(meaning: Meaning, name: str) -> float:
+    """How much a type keeps company with the target."""
+    if meaning.neighbours:
+        return sum(share * affinity(neighbour, name) for neighbour, share in meaning.neighbours)
+    return affinity(meaning.type, name)
 
 
 def log_lift(meaning: Meaning, places: Places, tree: Tree, among_equals: bool) -> Floats:
@@ -35,7 +36,8 @@ def log_lift(meaning: Meaning, places: Places, tree: Tree, among_equals: bool) -
     items = np.bincount(slot, is_item[things], places.holds.size)
     # Ten spoons say no more than one, and each further companion less than the first.
     distinct = np.unique(slot * len(places.types) + places.type[things], return_index=True)[1]
-    together = np.bincount(slot[distinct], affinities(meaning, places)[things][distinct] ** 2, places.holds.size)
+    affinities = np.array([affinity_of(meaning, name) for name in places.types])[places.type]
+    together = np.bincount(slot[distinct], affinities[things][distinct] ** 2, places.holds.size)
     lift = ((1 + bonus(np.sqrt(together))) * (1 + items) ** IN_USE).reshape(-1, 2)
     if among_equals:
         _, group, count = np.unique(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..inference.semiring import Floats
+from ..inference.semiring import Floats, Ints
 from ..knowledge import Advice, Knowledge, Meaning, vocabulary
 from .likeness import furniture_likeness, has_one_purpose, is_storage, room_likeness
 from .places import Holder, Mixture, Places, Side, usual_side
@@ -56,30 +56,41 @@ class Profile:
         self.one_purpose = np.array([bool(row.side and has_one_purpose(row.side)) for row in self.rows])
         # A row that names a room is either joint with it, or given it.
         self.joint = np.array([bool(row.room) and not self.advice[row.source].given_room for row in self.rows])
+        self._named = {row.side for row in self.rows}
         self._rooms: dict[Mixture, _RoomFit] = {}
         self._holders: dict[Holder, Floats] = {}
         self._sides: dict[Side, Floats] = {}
 
     def chances(self, places: Places) -> Floats:
         """(nodes, 2) weights of being directly in and on each node."""
-        room = np.array([self._room(holder.room).chance for holder in places.holders])
-        # Whatever is in this home is in one of its rooms, however unusual they all are for it.
-        fit, room = np.array([self._holder(holder) for holder in places.holders]), room / room.max(axis=0)
+        holders, holder = self._distinct(places)
+        fit, room = np.array([self._holder(h) for h in holders]), np.array([self._room(h.room).chance for h in holders])
+        room /= room.max(axis=0)  # whatever is in this home is in one of its rooms, however unusual they all are for it
         # Ice cream follows the freezer to any room; a mug does not follow every table.
         follows = self.one_purpose & (fit >= FOLLOWS)
         fit *= room / np.where(follows, np.where(follows, room, 1e-300).max(axis=0), 1)
-        pieces = np.bincount(places.holder, places.count) @ fit
+        pieces = np.bincount(holder, places.count) @ fit
         share = fit @ (self.weight / np.maximum(pieces, np.where(self.general, 1e-300, 1)) ** self.sharing)
-        weights = np.bincount(places.slot, share[places.holder] * places.count, places.holds.size)
+        weights = np.bincount(places.slot, share[holder] * places.count, places.holds.size)
         return np.asarray(weights, dtype=float).reshape(-1, 2)
 
     def cooccurrences(self, places: Places) -> Floats:
         """(nodes, 2): the paper's P(in) and P(on), each from the node's own type."""
-        fit = np.array([self._holder(h._replace(host=None) if h.host else h) for h in places.holders])
+        holders, holder = self._distinct(places)
+        fit = np.array([self._holder(h._replace(host=None) if h.host else h) for h in holders])
         chances = np.zeros(places.holds.size)
-        chances[places.slot] = (fit @ (self.weight * ~self.general))[places.holder]
+        chances[places.slot] = (fit @ (self.weight * ~self.general))[holder]
         chances[[2 * i for i in places.rooms]] = [self._room(room).listed for room in places.rooms.values()]
         return (np.where(chances > 0, chances, UNLISTED) if self.literal else chances + ANY_ROOM).reshape(-1, 2)
+
+    def _distinct(self, places: Places) -> tuple[list[Holder], Ints]:
+        """The home's holders and each entry's, where all types that neither vocabulary nor advice knows are one."""
+        known, numbers = vocabulary().kind, dict[Holder, int]()
+        merged = (
+            h if known(h.own[0]) or h.own in self._named else h._replace(own=("", h.own[1])) for h in places.holders
+        )
+        index = np.array([numbers.setdefault(holder, len(numbers)) for holder in merged])
+        return list(numbers), index[places.holder]
 
     def _holder(self, holder: Holder) -> Floats:
         """How well a place fits each row."""

@@ -34,7 +34,7 @@ def _reason(model: Model, node: int, side: int) -> str:
         behind = (known[possible].max() - known[node, side]) / model.weights.knowledge
         reasons.append(next((text for most, text in USUALNESS if behind < log(most)), "an unusual place"))
     if model.weights.context and tree.depth[node] > 1 and held:
-        affinity = context.affinities(model.meaning, model.places)
+        affinity = {i: context.affinity_of(model.meaning, model.places.types[model.places.type[i]]) for i in held}
         near = sorted((i for i in held if affinity[i] >= context.SIBLING), key=lambda i: -affinity[i])
         if company := list(dict.fromkeys(tree.nodes[i].name for i in near))[:2]:
             reasons.append(f"with the {' and the '.join(company)}")

@@ -7,7 +7,7 @@ from math import log
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inference.semiring import ZERO, Floats
+from ..inference.semiring import ZERO, Floats, Ints
 from ..reasoning import Model
 from ..reasoning.answers import answer
 from ..scene import Apartment
@@ -37,17 +37,23 @@ class Belief:
         self.blocked: frozenset[str] = frozenset()  # rooms that cannot be entered
         self._ground = self.home  # rooms and furniture change seldom, and distances are dear
         self._stale = False
+        self._columns: tuple[Model | None, Apartment | None, Ints] = None, None, np.zeros(0, dtype=np.intp)
 
     @property
     def layout(self) -> Layout:
-        return self._ground.cached(("layout", self.blocked), lambda: Layout(self._ground, self.blocked))
+        return Layout.of(self._ground, self.blocked)
 
-    def metres(self, goals: Sequence[str]) -> Floats:
-        """From the robot to rooms and pieces of furniture."""
-        row = self._ground.cached(("metres", self.blocked, self.at), dict[str, float])
-        if missing := list({goal for goal in goals if goal not in row}):
-            row.update(zip(missing, self.layout.distances([self.at], missing)[0].tolist()))
-        return np.array([row[goal] for goal in goals], dtype=float)
+    def metres(self, nodes: Ints) -> Floats:
+        """From the robot to rooms and pieces of furniture of the model."""
+        ground, layout = self._ground, self.layout
+        stops = ground.cached(
+            "stops", lambda: {p: i for i, p in enumerate(p for p in ground.nodes if p.count("/") < 2)}
+        )
+        spots = ground.cached(("spots", self.blocked), lambda: layout.spots(list(stops)))
+        row = ground.cached(("metres", self.blocked, self.at), lambda: layout.distances([self.at], spots)[0])
+        if self._columns[0] is not self.model or self._columns[1] is not ground:
+            self._columns = self.model, ground, np.array([stops.get(path, -1) for path in self.model.tree.paths])
+        return np.asarray(row[self._columns[2][nodes]])
 
     def rooms_between(self, origin: str, goal: str) -> list[str]:
         ways = self._ground.cached(("ways", self.blocked, origin), dict[str, list[str]])

@@ -74,7 +74,7 @@ class Choice:
             if tree.nodes[tree.index[room]].closed and not belief.is_open[tree.index[room]]:
                 door = belief.door(here, room)
                 if robot.sees_rooms:  # it goes in and sees the room, which may change its mind
-                    walk = float(belief.metres([room])[0]) / robot.speed
+                    walk = float(belief.metres(np.array([tree.index[room]]))[0]) / robot.speed
                     return [Action("open", room, door, chance, walk + robot.open_seconds, why)]
                 route.append(Action("open", room, door, chance, robot.open_seconds, f"on the way to {place}"))
             here = room
@@ -99,7 +99,7 @@ class Choice:
                 needs = {"go": sites.stop[:, None], "open": sites.lids, "look": sites.node[:, None]}[kind]
                 allowed &= (needs != index[place]).all(axis=1)
             which = np.flatnonzero(allowed)
-            travel = belief.metres(self._paths(sites.stop[which])) / self.robot.speed
+            travel = belief.metres(sites.stop[which]) / self.robot.speed
             if (travel < inf).any():
                 break
         return which[travel < inf], travel[travel < inf]
