@@ -4,7 +4,6 @@ python benchmarks/metric_updates.py    # needs: pip install pomdp-py
 """
 
 import argparse
-import math
 import statistics
 import time
 
@@ -12,16 +11,16 @@ import numpy as np
 import pomdp_py
 from scipy.signal import fftconvolve
 
-from scenegraph_search import scene
+import scenegraph_search as sgs
 from scenegraph_search.metric.belief import GridBelief
-from scenegraph_search.metric.camera import Camera, Detector, Pose
-from scenegraph_search.metric.grid import Grid, Patch, footprint
+from scenegraph_search.metric.camera import GridDetector, Pose
+from scenegraph_search.metric.grid import Grid, Patch
 from scenegraph_search.metric.masks import Rings
-from scenegraph_search.metric.views import ViewSet
 from scenegraph_search.metric.visibility import see
+from scenegraph_search.simulation.episodes import begin
 from scenegraph_search.simulation.masks_paper import CELL, LANDMARK_CAMERA, TABLE_1
 
-DETECTOR = Detector(hit_rate=0.9)
+DETECTOR = GridDetector(hit_rate=0.9)
 KEYBOARD = Rings(TABLE_1["keyboard"])
 REPEATS = 15
 
@@ -91,39 +90,29 @@ def compare(side):
         print(line)
 
 
-def house(name, frames=60):
-    """Each frame: sight, misses of the target and three landmarks, and a plan of three views over all the rooms."""
-    home, grids, points = scene.load(scene.bundled_apartments()[name]), [], []
-    for room in home.rooms:
-        grids.append(grid := Grid(home.nodes[room].outline, 0.05))
-        for node in (home.nodes[path] for path in home.children(room)):
-            if node.position and node.size:
-                grid.furnish(footprint(*node.position[:2], *node.size[:2], node.yaw or 0), node.size[2])
-        i, j = np.nonzero(grid.free(0.2)[7::15, 7::15])
-        points.append(np.column_stack([grid.xs[7::15][i], grid.ys[7::15][j]]))
-    camera = Camera(vertical_fov=math.radians(45), range=2.5, pan=(-1.5, 1.5), tilt=(-0.7, 0.0))
-    start = time.perf_counter()
-    views = ViewSet(grids, camera, points)
-    built = time.perf_counter() - start
-    beliefs = [GridBelief(grid, outside=1 - 1 / len(grids)) for grid in grids]
-    for belief in beliefs:
-        for landmark, shares in TABLE_1.items():
-            belief.relate(landmark, Rings(shares), presence=0.8, elsewhere=0.2)
-
-    def seconds(pose, poses):
-        return 2 + np.hypot(poses[:, 0] - pose.x, poses[:, 1] - pose.y) / 0.5
-
-    view, times = 0, []
-    for _ in range(frames):
-        start = time.perf_counter()
-        sight, belief = views.sight(view), beliefs[views.rooms[view]]
-        for landmark in (None, *TABLE_1):
-            belief.observe(sight, landmark=landmark)
-        odds = np.array([belief.total / belief.outside_likelihood for belief in beliefs])
-        view = views.plan(beliefs, Pose(*views.poses[view]), seconds, (odds / odds.sum()).tolist())[0]
-        times.append(1000 * (time.perf_counter() - start))
-    print(f"{name}: {len(grids)} rooms, {sum(g.count for g in grids)} cells, {len(views.poses)} views in {built:.1f} s")
-    print(f"frame: median {np.median(times):.1f} ms, p95 {np.percentile(times, 95):.1f} ms; the limit is 66.7")
+def house(name, targets=("guitar", "headphones", "wallet"), frames=150):
+    """Whole frames through `Search`: the report of a view with all its detections, and the choice of the next action."""
+    home, robot = sgs.load(name), sgs.Robot(camera={"cell": 0.05})
+    for run in "first search, with each room's set-up", "later searches":
+        times = []
+        for target in targets[:1] if "first" in run else targets:
+            search, world = begin(home, target, robot=robot)
+            stop = len(times) + frames
+            while not search.done and len(times) < stop:
+                report = world.perform(search.next_action())
+                if report.pose is None:
+                    search.report(*report)
+                    continue
+                detections = [{"name": seen.name, **seen.fields} for seen in report.seen]
+                start = time.perf_counter()
+                search.report(report.action, pose=report.pose, detections=detections)
+                if not search.done:
+                    search.next_action()
+                times.append(1000 * (time.perf_counter() - start))
+        print(
+            f"{name}, {run}: {len(times)} frames, mean {np.mean(times):.1f} ms, median {np.median(times):.1f},"
+            f" p95 {np.percentile(times, 95):.1f}, worst {max(times):.0f}; 15 frames a second allow 66.7"
+        )
 
 
 if __name__ == "__main__":

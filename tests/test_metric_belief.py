@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from scenegraph_search.errors import Error, ImpossibleEvidenceError
 from scenegraph_search.metric.belief import GridBelief
-from scenegraph_search.metric.camera import PERFECT, Camera, Detection, Detector, Pose
+from scenegraph_search.metric.camera import PERFECT, Camera, Detection, GridDetector, Pose
 from scenegraph_search.metric.grid import Grid, Patch
 from scenegraph_search.metric.masks import RINGS, Mask, Rings, chain, fit_thresholds
 from scenegraph_search.metric.mixtures import Mixture
@@ -35,7 +35,7 @@ def centre(grid, cell):
 @given(st.integers(0, 10**6), st.integers(0, 6), st.sampled_from([0.5, 0.9, 1.0]), st.sampled_from([1.0, 0.6]))
 def test_local_updates_equal_equations_7_to_14(seed, count, hit_rate, presence):
     rng, grid = np.random.default_rng(seed), Grid(L_ROOM, 0.25)
-    detector, prior = Detector(hit_rate, 0.01), rng.random(grid.shape) * grid.inside
+    detector, prior = GridDetector(hit_rate, 0.01), rng.random(grid.shape) * grid.inside
     belief = GridBelief(grid, prior, 7.0, detector)
     masks = {}
     for k in range(count):
@@ -103,7 +103,7 @@ def test_thirty_frames_from_one_pose_count_once():
 
 def test_a_false_sighting_is_undone_by_looking_again():
     grid = Grid.rectangle(4, 4, 0.1)
-    belief = GridBelief(grid, detector=Detector(0.95, 0.001))
+    belief = GridBelief(grid, detector=GridDetector(0.95, 0.001))
     belief.observe(None, [Detection(2.05, 2.05)])
     assert belief.probabilities()[20, 20] > 0.95
     for yaw in np.arange(4) * math.pi / 2:
@@ -196,7 +196,7 @@ def test_co_occurrences_and_thresholds_are_learned():
     [
         lambda: Camera(fov=60),
         lambda: Camera(tilt=(-30, 0)),
-        lambda: Detector(hit_rate=0),
+        lambda: GridDetector(hit_rate=0),
         lambda: Grid([(0, 0), (1, 1), (1, 0), (0, 1)]),
         lambda: Grid.rectangle(1e4, 1e4),
         lambda: Grid.rectangle(1, 1, math.nan),

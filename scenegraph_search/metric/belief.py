@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..errors import Error, ImpossibleEvidenceError, suggest
-from .camera import Detection, Detector
+from .camera import Detection, GridDetector
 from .evidence import MAX_FALL, Evidence, Landmark
 from .grid import Array, Grid, Patch, Window
 from .masks import SpatialRelation
 
-DETECTOR = Detector()
+DETECTOR = GridDetector()
 MAX_RUNNING = 4  # the running total has 2^n terms for n landmarks; with more, it is summed when it is asked for
 
 
@@ -23,7 +23,7 @@ class GridBelief:
     """
 
     def __init__(
-        self, grid: Grid, prior: Array | None = None, outside: float = 0.0, detector: Detector = DETECTOR
+        self, grid: Grid, prior: Array | None = None, outside: float = 0.0, detector: GridDetector = DETECTOR
     ) -> None:
         self.grid = grid
         self.target = Evidence(grid, detector)
@@ -49,7 +49,7 @@ class GridBelief:
         self,
         name: str,
         relation: SpatialRelation,
-        detector: Detector = DETECTOR,
+        detector: GridDetector = DETECTOR,
         presence: float = 1.0,
         elsewhere: float | None = None,
     ) -> None:

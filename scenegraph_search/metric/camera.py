@@ -43,7 +43,7 @@ class Camera:
 
 
 @dataclass(frozen=True)
-class Detector:
+class GridDetector:
     """The chance of reporting an object in view, and the false reports expected in a square metre looked at."""
 
     hit_rate: float = 0.9
@@ -62,4 +62,4 @@ class Detection(NamedTuple):
     yaw: float | None = None
 
 
-PERFECT = Detector(hit_rate=1.0, false_alarms=0.0)
+PERFECT = GridDetector(hit_rate=1.0, false_alarms=0.0)

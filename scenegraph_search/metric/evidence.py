@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..errors import Error
-from .camera import Detection, Detector
+from .camera import Detection, GridDetector
 from .grid import Array, Grid, Patch, Window
 from .masks import SpatialRelation
 
@@ -21,7 +21,7 @@ class Evidence:
     Frames are not independent, so a cell is missed once from each side, and a sighting counts once.
     """
 
-    def __init__(self, grid: Grid, detector: Detector) -> None:
+    def __init__(self, grid: Grid, detector: GridDetector) -> None:
         self.grid = grid
         self.detector = detector
         self.likelihood: Array = grid.inside.astype(float)
@@ -78,7 +78,7 @@ class Landmark:
     """
 
     def __init__(
-        self, grid: Grid, relation: SpatialRelation, detector: Detector, presence: float, elsewhere: float
+        self, grid: Grid, relation: SpatialRelation, detector: GridDetector, presence: float, elsewhere: float
     ) -> None:
         if not (0 <= presence <= 1 and 0 <= elsewhere <= 1):
             raise Error("A landmark's presence and elsewhere are probabilities, from 0 to 1.")

@@ -86,7 +86,7 @@ class ViewSet:
                 options = aims(camera, x, y)
                 seen = in_view(camera, options, grid.xs[i], grid.ys[j], grid.heights[i, j] + OBJECT_HEIGHT)
                 columns = (start + i * grid.shape[1] + j) * SIDES + side((x, y), grid.xs[i], grid.ys[j])
-                useful = _undominated(seen)
+                useful = undominated(seen)
                 rows += [columns[row].astype(np.int32) for row in seen[useful]]
                 poses.append(options[useful])
                 rooms.append(np.full(len(useful), room))
@@ -175,7 +175,7 @@ class ViewSet:
         return values
 
 
-def _undominated(seen: Array) -> Array:
+def undominated(seen: Array) -> Array:
     """The rows that see something, but for those of which another row sees all and more, or an earlier one the same."""
     rows = seen.astype(np.float32)
     within = rows @ rows.T == rows.sum(axis=1)[:, None]

@@ -1,7 +1,8 @@
 """A home with its probabilities: a floor plan where there is geometry, a tree where there is none."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,13 +17,25 @@ from ..scene.layout import Layout, door_position, position, room_of
 from ..scene.shapes import footprint, has_geometry, outline
 from .canvas import FAINT, HEAT, INK, ROUTE, short, style
 
+if TYPE_CHECKING:
+    from .camera import Views
+
 MAX_FLOORS, MAX_LABELS, MAX_LEAVES, RANKED = 6, 70, 60, 10
 HALO = [withStroke(linewidth=2.2, foreground="white")]
 
 
 @style
-def draw(home: Apartment, answer: Answer | None = None, route: Sequence[str] = (), title: str = "") -> Figure:
-    """`route` lists the rooms and furniture that the robot goes to, beginning where it starts."""
+def draw(
+    home: Apartment,
+    answer: Answer | None = None,
+    route: Sequence[str] = (),
+    title: str = "",
+    views: "Views | None" = None,
+) -> Figure:
+    """`route` lists the rooms and furniture that the robot goes to, beginning where it starts.
+
+    On a floor plan, a camera's `views` take its place.
+    """
     tree = home.tree
     own = np.zeros(len(tree)) if answer is None else answer.chances.sum(axis=1)
     running = np.r_[0, own.cumsum()]
@@ -37,9 +50,14 @@ def draw(home: Apartment, answer: Answer | None = None, route: Sequence[str] = (
     figure = Figure((sum(widths), height), layout="constrained")
     panels = figure.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0]
     for axes, floor in zip(panels, floors[:plans]):
-        floor_plan(axes, home, floor, totals)
-        _route(axes, home, floor, route)
+        floor_plan(axes, home, floor, totals, views.heat_maps if views else ())
+        if views:
+            views.draw(axes, home, floor)
+        else:
+            _route(axes, home, floor, route)
         axes.set_title(f"floor {floor}" * (plans > 1), color=FAINT)
+    if plans and views:
+        views.legend(panels[:plans].tolist())
     if not plans:
         _tree(panels[0], home, totals, route)
     if answer is not None:
@@ -49,11 +67,12 @@ def draw(home: Apartment, answer: Answer | None = None, route: Sequence[str] = (
     return figure
 
 
-def floor_plan(axes: Axes, home: Apartment, floor: int, totals: Floats) -> None:
-    """Rooms, doors and furniture, coloured by `totals` for each node of the tree."""
+def floor_plan(axes: Axes, home: Apartment, floor: int, totals: Floats, bare: Collection[str] = ()) -> None:
+    """Rooms, doors and furniture, coloured by `totals` for each node of the tree, except in `bare` rooms."""
     index, rooms = home.tree.index, [room for room in home.rooms if home.nodes[room].floor == floor]
     walls = [shape for room in rooms if (shape := outline(home, room)) is not None]
-    axes.add_collection(PolyCollection(walls, facecolors="#f7f6f2", edgecolors=INK, linewidths=1.6))
+    axes.add_collection(PolyCollection(walls, facecolors="#f7f6f2", zorder=0))
+    axes.add_collection(PolyCollection(walls, facecolors="none", edgecolors=INK, linewidths=1.6))
     doors = [door_position(home, room, other) for room in rooms for other in home.doors.get(room, ())]
     x, y = np.reshape([door for door in doors if door], (-1, 2)).T
     axes.scatter(x, y, s=70, marker="s", c="white", edgecolors=FAINT, zorder=2)
@@ -77,6 +96,7 @@ def floor_plan(axes: Axes, home: Apartment, floor: int, totals: Floats) -> None:
     pieces = sorted(shapes, key=lambda path: totals[index[path]])
     chances = totals[[index[path] for path in pieces]]
     colours = [HEAT(0.85 * (c / totals[home.tree.depth == 2].max()) ** 0.6) if c > 1e-4 else "#e3e5e8" for c in chances]
+    colours = ["none" if room_of(path) in bare else colour for path, colour in zip(pieces, colours)]
     axes.add_collection(
         PolyCollection([shapes[p] for p in pieces], facecolors=colours, edgecolors="#6b7480", linewidths=0.6)
     )

@@ -20,7 +20,7 @@ class Action(NamedTuple):
 
     action: Literal["go", "open", "look"]
     place: str
-    pose: tuple[float, ...] | None = None  # [x, y] of the place, or of the door to open
+    pose: tuple[float, ...] | None = None  # [x, y] of the place or door; with a camera, (x, y, yaw, pan, tilt)
     chance: float = 0.0  # that the look which this step leads to finds the target
     seconds: float = 0.0
     reason: str = ""
@@ -76,3 +76,4 @@ class Report(NamedTuple):
     found: bool = False
     failed: bool = False
     seconds: float | None = None
+    pose: tuple[float, ...] | None = None

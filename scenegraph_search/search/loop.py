@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from math import inf
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from .belief import Belief
 from .choices import Choice
 from .robot import Robot
 from .strategies import Strategy
+
+if TYPE_CHECKING:
+    from .frames import CameraBelief, HeatMap
 
 DEFAULT_ROBOT = Robot()
 
@@ -65,7 +68,13 @@ class Search:
         self._factors = [*evidence, *gather(self.hints, memory)]
         self.start = home.resolve(start) if start else home.start
         self.searched = [home.resolve(place) for place in as_list(searched)]
-        self.state = Belief(home, self.model_of, self.robot.detector(self.target.word), self.start)
+        basis = home, self.model_of, self.robot.detector(self.target.word), self.start
+        self._camera: CameraBelief | None = None
+        if self.robot.camera:
+            from . import frames
+
+            self._camera = frames.CameraBelief(*basis, self.robot.camera, self.hints)
+        self.state: Belief = self._camera or Belief(*basis)
         self.state.history += self.state.model.history(self.searched)
         self.first_home = self.state.home
         self.reports: list[Report] = []
@@ -97,6 +106,11 @@ class Search:
         return answer(self.state.model, self.state.history)
 
     @property
+    def heat_maps(self) -> dict[str, "HeatMap"]:
+        """With a camera, the belief over the cells of each room that has geometry."""
+        return self._camera.heat_maps() if self._camera else {}
+
+    @property
     def outcome(self) -> Outcome | None:
         """How the search ended; None while it goes on."""
         if self.found_at is not None:
@@ -125,19 +139,27 @@ class Search:
         found: bool = False,
         failed: bool = False,
         seconds: float | None = None,
+        pose: Sequence[float] | None = None,
+        detections: Iterable[Any] = (),
     ) -> None:
         """Say what came of an action: what was `seen`, that the target was `found`, or that it `failed`.
 
         Further reports of one action add what they newly saw, and nothing else. `seconds` is the time that
         it really took. The action may also be one of the robot's own choosing, without a `step`.
+        With a camera, a report is a frame: the `pose` that it was taken from, and `detections` such as (name, x, y).
         """
         took = action.seconds if seconds is None else seconds
         if action.action not in ("go", "open", "look") or not 0 <= took < inf:
             raise Error("An action is 'go', 'open' or 'look', and takes a finite time that is not negative.")
-        sightings = Sighting.all_of(seen)
+        sightings, camera = Sighting.all_of(seen), self._camera
+        if camera:
+            pose, located = camera.read(action, pose, detections)
+            sightings += located
+        elif pose is not None or detections:
+            raise Error("A pose and detections need a camera, such as Robot(camera={}).")
         step, belief = self._step_of(action), self.state
         report, is_new = (
-            Report(action._replace(step=step), sightings, bool(found), failed, seconds),
+            Report(action._replace(step=step), sightings, bool(found), failed, seconds, pose),
             step == len(self._steps),
         )
         if not is_new and report in reversed(self.reports):
@@ -146,10 +168,13 @@ class Search:
         holder = belief.see(sightings, place) or (place if found else None)
         self.reports.append(report)
         as_planned = is_new and self.route and self.route[0][:2] == (action.action, place) and not (failed or holder)
+        is_view = camera is not None and camera.is_view(action, pose)
         if is_new:
             self._steps.append(action)
             self.seconds += took
-            belief.take(action.action, place, failed, self.robot.sees_rooms, missed=holder is None)
+            belief.take(action.action, place, failed, self.robot.sees_rooms, missed=holder is None and not is_view)
+        if camera:
+            camera.watch(report, is_view, is_new)
         if holder and step not in self._detections:
             self._detections.add(step)
             self.found_at = self.found_at or (holder if belief.detect(holder, self.robot.sees_rooms) else None)
@@ -159,6 +184,10 @@ class Search:
     def choice(self) -> Choice:
         """The decision at hand."""
         self.state.refresh(items=bool(self.strategy.weights.context))
+        if self._camera:
+            from .viewing import ViewChoice
+
+            return ViewChoice(self._camera, self.robot, self.strategy.maximise)
         return Choice(self.state, self.robot, self.strategy.maximise)
 
     def decide(self, choice: Choice) -> list[Action]:

@@ -1,5 +1,6 @@
 """A robot's profile: how fast it acts, and how well it sees."""
 
+from math import radians
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -7,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from ..errors import Error, FileError, Problem, suggest
 from ..files import StrPath, read_bytes
 from ..knowledge import understand, vocabulary
+from ..metric.camera import Camera
 from ..scene.document import line_of, parse
 
 Seconds = Annotated[float, Field(ge=0, le=1e5)]
@@ -67,6 +69,32 @@ class Detector(Settings):
         return self
 
 
+class CameraSettings(Settings):
+    """A camera on a round base. Lengths are metres, and angles radians, with up and anticlockwise positive."""
+
+    fov: float = Field(radians(60), ge=0.1)
+    vertical_fov: float | None = Field(radians(45), ge=0.1)  # None for a flat wedge that holds every height
+    near: float = 0.3
+    range: float = Field(2.5, le=30)  # within which the detector has its hit rate
+    height: float = 1.2
+    pan: tuple[float, float] = (0, 0)  # lowest and highest
+    tilt: tuple[float, float] = (-1, 0.5)
+    radius: float = Field(0.2, ge=0, le=2)  # of the base
+    cell: float = Field(0.05, ge=0.01, le=0.2)
+
+    @property
+    def frustum(self) -> Camera:
+        return Camera(self.fov, self.range, self.near, self.height, self.vertical_fov, self.pan, self.tilt)
+
+    @model_validator(mode="after")
+    def _possible(self) -> Self:
+        try:
+            self.frustum  # noqa: B018
+        except Error as error:
+            raise ValueError(str(error).rstrip(".")) from None
+        return self
+
+
 class Robot(Detector):
     """A robot. Its own rates hold for every type that has none under `detectors`."""
 
@@ -76,6 +104,13 @@ class Robot(Detector):
     reach: float = Field(default=2.0, gt=0)  # it opens nothing that lies wholly above this height
     sees_rooms: bool = False  # one look, or opening a door, shows all that is not inside something closed
     detectors: dict[str, Detector] = Field(default_factory=dict)
+    camera: CameraSettings | None = None  # with one, a look covers only what its picture shows
+
+    @model_validator(mode="after")
+    def _one_way_to_see(self) -> Self:
+        if self.camera and self.sees_rooms:
+            raise ValueError("a robot has a camera or sees whole rooms, not both")
+        return self
 
     def detector(self, name: str) -> Detector:
         """The rates for a type, or for its nearest category that has any."""

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..errors import Error
 from ..reasoning import Target
 from ..scene import Apartment
 from ..search import Report, Robot, Search
@@ -44,10 +45,18 @@ def begin(
     """A search and its world. `robot` is what the search assumes, and `sensor` what is true of it, if that differs."""
     wanted, truth = Target.of(target), staged(home, world)
     robot = robot or (PAPER_ROBOT if world == "paper" else Robot())
+    if world == "paper" and robot.camera:
+        raise Error("In the paper's world a robot sees whole rooms. Use the default world for one with a camera.")
     robot = robot.model_copy(update={"sees_rooms": True}) if world == "paper" and not robot.sees_rooms else robot
     search = Search(first_map(truth, wanted, mapped), wanted, robot=robot, seed=seed, **options)
     true_robot = sensor.model_copy(update={"sees_rooms": robot.sees_rooms}) if sensor else robot
-    return search, World(truth, wanted, true_robot, np.random.default_rng([seed, 1 << 31]))
+    rng = np.random.default_rng([seed, 1 << 31])
+    if not robot.camera:
+        return search, World(truth, wanted, true_robot, rng)
+    from .camera import CameraWorld
+
+    true_robot = true_robot.model_copy(update={"camera": true_robot.camera or robot.camera})
+    return search, CameraWorld(truth, wanted, true_robot, rng)
 
 
 def simulate(

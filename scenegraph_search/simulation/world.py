@@ -117,8 +117,11 @@ class World:
             row[goal] = float(self.layout.distances([origin], [goal])[0, 0])
         return row[goal]
 
+    def _distance(self, place: str) -> float:
+        return self._metres(self.at, place)
+
     def _go(self, place: str) -> bool:
-        if (metres := self._metres(self.at, place)) == np.inf:
+        if (metres := self._distance(place)) == np.inf:
             return False
         self.at = place
         self.metres += metres

@@ -2,18 +2,25 @@ from typing import Any
 
 import click
 
-from ...reasoning import Target, where
+from ...errors import Error
+from ...reasoning import PRESETS, Target, where
 from ...scene import Apartment
+from ...search import Robot, Search, plan
 from ..options import query_options
 from ..output import printable
+from ..searching import robot_option, stops
 
 
 @click.command("show")
 @click.argument("file")
 @click.argument("target", required=False)
 @click.option("-o", "--output", required=True, metavar="PICTURE", help="A .png, .svg or .pdf file.")
+@robot_option("--robot", "Draw this robot's route and, if it has a camera, heat maps and view cones.")
+@click.option("--looks", type=click.IntRange(0, 1000), default=6, help="How many of the robot's looks to draw.")
 @query_options
-def command(home: Apartment, target: Target | None, query: dict[str, Any], output: str) -> None:
+def command(
+    home: Apartment, target: Target | None, query: dict[str, Any], output: str, robot: Robot | None, looks: int
+) -> None:
     """Draw the home, with the probabilities for TARGET."""
     from ...plots import canvas
     from ...plots.home import draw
@@ -21,4 +28,14 @@ def command(home: Apartment, target: Target | None, query: dict[str, Any], outpu
     answer = where(home, target, **query) if target else None
     if answer:
         click.echo(printable(answer.understood), err=True)
-    canvas.save(draw(home, answer), output)
+    route, views = [], None
+    if robot:
+        if not target or query.pop("weights") != PRESETS["default"] or query.pop("miss_rate"):
+            raise Error("--robot needs a TARGET, and takes no --preset, --weight or --miss-rate.")
+        steps = plan(home, target, robot=robot, looks=looks, **query).steps
+        route = stops(home.start, steps)
+        if robot.camera:
+            from ...plots.camera import Views
+
+            views = Views.of(Search(home, target, robot=robot, **query), steps, cones=looks)
+    canvas.save(draw(home, answer, route, views=views), output)

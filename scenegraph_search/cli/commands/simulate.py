@@ -39,7 +39,12 @@ def command(
         actions = [report.action for report in search.reports]
         if search.done or (len(frames) < MAX_FRAMES and (not actions or actions[-1].action != "go")):
             title = f"{target}: {search.outcome or 'searching'}, {search.seconds:.0f} s"
-            frames.append((search.home, search.belief, stops(search.start, actions), title))
+            views = None
+            if search.robot.camera:
+                from ...plots.camera import Views
+
+                views = Views.of(search, actions, cones=1)
+            frames.append((search.home, search.belief, stops(search.start, actions), title, views))
 
     episode = simulate(
         load(file), target, knowledge=knowledge, watch=watch if output else None, **simulation, **options
@@ -54,7 +59,7 @@ def command(
         return print_json({"understood": understood} | episode.to_dict())
     click.echo(printable(understood) + "\n")
     rows, clock = [], 0.0
-    for action, seen, found, failed, seconds in episode.trace:
+    for action, seen, found, failed, seconds, _ in episode.trace:
         clock += seconds or 0
         names = [sighting.name for sighting in seen if sighting.relation != "door"] + ["(a false alarm)"] * found
         chance = percent(action.chance) if action.action != "go" else ""

@@ -1,0 +1,80 @@
+"""A search with a camera on a floor plan: heat maps, view cones and the route."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LinearSegmentedColormap, PowerNorm
+from matplotlib.patches import Polygon
+
+from ..metric.camera import Camera, Pose
+from ..scene import Apartment
+from ..scene.layout import Layout, position, room_of
+from ..search import Action, Search
+from ..search.frames import HeatMap
+from ..search.geometry import doorways
+from .canvas import HEAT, INK, ROUTE
+from .metric import draw_heat_map, draw_route, draw_views
+
+COLOURS = LinearSegmentedColormap.from_list("heat", ["#f7f6f2", *HEAT(np.linspace(0.1, 0.9, 6))])
+CONTRAST = 0.45  # the power that keeps a floor's thin spread visible beside a drawer
+CONE = {"color": None, "alpha": None, "facecolor": (ROUTE, 0.06), "edgecolor": (ROUTE, 0.5), "lw": 0.7, "zorder": 2}
+GAP = (np.nan, np.nan)
+
+
+class Views(NamedTuple):
+    """The last `cones` looks of the actions are drawn with their cones."""
+
+    heat_maps: dict[str, HeatMap]
+    camera: Camera
+    start: str
+    actions: Sequence[Action]
+    cones: int
+
+    @staticmethod
+    def of(search: Search, actions: Sequence[Action], cones: int) -> "Views":
+        assert search.robot.camera
+        return Views(search.heat_maps, search.robot.camera.frustum, search.start, actions, cones)
+
+    @property
+    def scale(self) -> PowerNorm:
+        densities = (heat.probabilities.max() / heat.grid.cell**2 for heat in self.heat_maps.values())
+        return PowerNorm(CONTRAST, 0, max(densities, default=0) or 1)
+
+    def draw(self, axes: Axes, home: Apartment, floor: int) -> None:
+        limits = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}
+        rooms, scale = {room for room in home.rooms if home.nodes[room].floor == floor}, self.scale
+        for room in rooms & self.heat_maps.keys():
+            draw_heat_map(axes, *self.heat_maps[room], cmap=COLOURS, norm=scale, vmin=None, zorder=0.5)
+        looks = [action for action in self.actions if action.action == "look"]
+        numbers: dict[tuple[float, ...], list[int]] = {}
+        for number, look in enumerate(looks, 1):
+            if look.pose and (room := room_of(look.place)) in rooms:
+                numbers.setdefault(tuple(look.pose[:2]), []).append(number)
+                if len(look.pose) > 2 and number > len(looks) - self.cones and (walls := home.nodes[room].outline):
+                    (cone,) = draw_views(axes, self.camera, [Pose(*look.pose)], **CONE)
+                    cone.set_clip_path(Polygon(walls, transform=axes.transData))
+        draw_route(axes, self._way(home, rooms), color=ROUTE, linewidth=1.3, markerfacecolor=INK, zorder=3)
+        badge = {"boxstyle": "round,pad=0.18", "fc": ROUTE, "ec": "white"}
+        for (x, y), turns in numbers.items():
+            label = ",".join(map(str, turns[-3:]))
+            axes.text(x, y, label, color="white", fontsize=7, bbox=badge, zorder=6, ha="center", va="center")
+        axes.set(**limits)
+
+    def legend(self, panels: list[Axes]) -> None:
+        colours = ScalarMappable(scale := self.scale, COLOURS)
+        ticks = scale.inverse(np.linspace(0, 1, 4))
+        options = {"location": "bottom", "shrink": 0.4, "aspect": 40, "label": "probability per square metre"}
+        panels[0].figure.colorbar(colours, ax=panels, ticks=ticks, format="%.2g", **options)  # type: ignore[arg-type]
+
+    def _way(self, home: Apartment, rooms: set[str]) -> list[Sequence[float]]:
+        """The points that the robot passes, with gaps where it is on another floor."""
+        layout, at = Layout(home), self.start
+        way = [(room_of(at), position(home, at))]
+        for action in self.actions:
+            if action.action == "go":
+                way += [(room, door) for *sides, door in doorways(layout, at, action.place) for room in sides]
+                way.append((room_of(at := action.place), action.pose))
+        return [point if point and room in rooms else GAP for room, point in way]

@@ -1,0 +1,100 @@
+"""A world that is seen through a camera."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from ..metric.camera import Pose
+from ..metric.grid import Array
+from ..metric.space import FLOOR, Space
+from ..reasoning import Target
+from ..scene import Apartment
+from ..scene.layout import room_of
+from ..scene.schema import Point
+from ..search import Action, Report, Robot, Sighting
+from ..search.geometry import metres, space_of, surface_of
+from .world import World
+
+
+class CameraWorld(World):
+    """A look with a pose shows what is in the picture. An item without a position gets a seeded one on its holder."""
+
+    def __init__(self, truth: Apartment, target: Target, robot: Robot, rng: Generator) -> None:
+        super().__init__(truth, target, robot, rng)
+        assert robot.camera
+        self.camera, self._seed = robot.camera, int(rng.integers(2**31))
+        self.point: Point | None = None
+        self._goal: Point | None = None
+        self._spots: dict[str, dict[int, Point]] = {}
+        self._in_picture: list[int] | None = None
+
+    def perform(self, action: Action) -> Report:
+        tree, i, room = self.tree, self.tree.index[action.place], room_of(action.place)
+        self._goal, self._in_picture = action.pose and action.pose[:2], None
+        opened = tree.depth[i] > 1 and tree.nodes[i].closed and self.is_open[i]
+        space = space_of(self.truth, room, self.camera.cell)
+        if not (space and action.action == "look" and action.pose and len(action.pose) > 2) or opened:
+            return super().perform(action)
+        pose, spots = Pose(*action.pose), self.spots(room)
+        shown = np.array(list(spots))[space.see(self.camera.frustum, pose, np.reshape(list(spots.values()), (-1, 3)))]
+        # To see a thing is to see what holds it.
+        self._in_picture = [j for j in range(tree.room[i] + 1, tree.end[tree.room[i]]) if _holds(tree.end, j, shown)]
+        report = super().perform(action)
+        seen = [*self._located(report.seen, spots), *(self._false_alarm(room, space, pose) if report.found else ())]
+        return report._replace(seen=tuple(seen), found=False, pose=pose)
+
+    def spots(self, room: str) -> dict[int, Point]:
+        """The [x, y, z] of each thing in a room that a view can show, by its index in the tree."""
+        if room not in self._spots:
+            self._spots[room] = self._place(room)
+        return self._spots[room]
+
+    def _place(self, room: str) -> dict[int, Point]:
+        tree, first, space = self.tree, self.tree.index[room], space_of(self.truth, room, self.camera.cell)
+        spots: dict[int, Point] = {}
+        rng = np.random.default_rng([self._seed, first])
+        for j in range(first + 1, tree.end[first]) if space else ():
+            assert space
+            node, wanted = tree.nodes[j], j in self.instances
+            name = surface_of(self.truth, space, node.parent)
+            is_furniture = tree.depth[j] == 2 and (node.name in space.pieces or not node.position)
+            if tree.lid[tree.parent[j], tree.edge[j]] > first or name is None or (is_furniture and not wanted):
+                continue
+            span = space.surfaces[name]
+            x, y, z = rng.choice(space.points[span][space.usable[span]])
+            drawn = (*(np.array([x, y]) + rng.uniform(-0.5, 0.5, 2) * space.grid.cell), z)
+            spot = spots.get(int(tree.parent[j]), drawn)
+            spots[j] = tuple(round(float(v), 3) for v in (*(node.position or ()), *spot[len(node.position or ()) :]))
+        return spots
+
+    def _located(self, sightings: tuple[Sighting, ...], spots: dict[int, Point]) -> Iterator[Sighting]:
+        for seen in sightings:
+            if seen.relation != "door" and (spot := spots.get(self.tree.index[f"{seen.place}/{seen.name}"])):
+                yield replace(seen, fields={"position": spot, **seen.fields})
+
+    def _false_alarm(self, room: str, space: Space, pose: Pose) -> Iterator[Sighting]:
+        shown = space.see(self.camera.frustum, pose)
+        if len(shown := shown[space.usable[shown]]):
+            spot = tuple(space.points[self.rng.choice(shown)].tolist())
+            place = room if (name := space.holder(spot)) == FLOOR else f"{room}/{name}"
+            yield Sighting(self.target.word, place, fields={"position": spot})
+
+    def _visible(self, i: int) -> list[int]:
+        return super()._visible(i) if self._in_picture is None else self._in_picture
+
+    def _distance(self, place: str) -> float:
+        length = super()._distance(place)
+        if length < np.inf and self._goal:
+            return float(metres(self.layout, self.at, self.point, place, np.array([self._goal]))[0])
+        return length
+
+    def _go(self, place: str) -> bool:
+        if went := super()._go(place):
+            self.point = self._goal
+        return went
+
+
+def _holds(end: Array, node: int, others: Array) -> bool:
+    return bool(((others >= node) & (others < end[node])).any())
