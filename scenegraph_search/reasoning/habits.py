@@ -111,7 +111,7 @@ class _Recalled:
 
     def habit(self, prior: Floats) -> Floats:
         """A thing that has turned up where common sense did not expect it may well do so again."""
-        even = (prior > 0) / max(np.count_nonzero(prior), 1)
+        even = (prior > 0) / float(np.count_nonzero(prior) or 1)
         seen = (self._habit > 0) & (prior > 0)
         surprise = np.log(UNRULY_ODDS) + np.log(even[seen] / prior[seen]).sum()
         unruly = MOST_UNRULY * np.exp(-np.logaddexp(0, -surprise)) * (seen.any() and not self.model.listed)
