@@ -79,6 +79,12 @@ def test_encodings_and_line_ends(tmp_path, encoding, newline):
     assert list(sgs.load(path).nodes) == ["Küche", "Küche/mugs"]
 
 
+def test_what_pasting_leaves_is_named():
+    assert "```" in problems("```yaml\nrooms: [k]\n```")[0][1]
+    assert "no-break" in problems("name:\N{NO-BREAK SPACE}flat\nrooms: [k]")[0][1]
+    assert "tabs" in problems("rooms:\n\tk:")[0][1]
+
+
 def test_anchors_and_merge_keys():
     home = sgs.loads("rooms: {k: {in: {a: &d {type: drawer, closed: true, in: [fork]}, b: {<<: *d, closed: false}}}}")
     assert (home.nodes["k/b"].type, home.nodes["k/b"].closed) == ("drawer", False) and "k/b/fork" in home.nodes
@@ -103,7 +109,9 @@ def test_text_cannot_name_a_file():
     assert "read from a file" in problems("map: lab.yaml\nrooms: [k]")[0][1]
 
 
-names = st.sampled_from(["on", "no", "null", "101", "1e3", "=1+1", "a: b", "Küche", "x, y", "<<", "#x", "~", "closed"])
+names = st.sampled_from(
+    ["on", "no", "null", "101", "1e3", "=1+1", "a: b", "Küche", "x, y", "<<", "#x", "~", "closed", "\N{KEY}"]
+)
 bodies = st.recursive(
     st.fixed_dictionaries({}, optional={"closed": st.booleans(), "type": names, "id": names, "yaw": st.floats(-3, 3)}),
     lambda inner: st.fixed_dictionaries(

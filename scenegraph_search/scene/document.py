@@ -4,6 +4,8 @@ PyYAML's own loaders turn the key `on` into True and keep the last of two equal 
 with every scalar a string avoids both, and is several times faster.
 """
 
+import json
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +20,12 @@ TOO_MANY = f"More than the limit of {MAX_NODES:,} rooms and things."
 TOO_DEEP = f"Things are nested deeper than the limit of {MAX_DEPTH} levels."
 NULLS = frozenset(["", "~", "null", "Null", "NULL"])
 MERGE = "<< \0"  # the merge key, apart from a name "<<" in quotes
+SURROGATES = re.compile(rb"\\ud[89ab]\w\w\\ud[c-f]\w\w", re.IGNORECASE)  # JSON's escape of an emoji, which YAML lacks
+PASTED = {
+    b"```": "Remove the lines of ```.",
+    "\N{NO-BREAK SPACE}".encode(): "Replace the no-break spaces with plain ones.",
+    b"\t": "Indent with spaces, not tabs.",
+}
 CONTENTS = frozenset(["rooms", "in", "on"])
 
 
@@ -54,18 +62,30 @@ def parse(data: bytes | str, file: str) -> tuple[Any, list[Problem]]:
     try:
         documents = _compose(data, file, problems)
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark
-        message = f"Not valid YAML: {error.problem}. Check the indentation (spaces, not tabs), colons and brackets."
-        message = TOO_DEEP if "nesting depth" in message else message  # libyaml may reach its own limit first
-        raise FileError([*problems, Problem(file, mark.line + 1 if mark else 0, message)]) from None
+        line, raw = error.problem_mark.line + 1 if error.problem_mark else 0, _as_bytes(data)
+        if "Unicode character escape" in str(error.problem) and SURROGATES.search(raw):
+            return parse(SURROGATES.sub(lambda pair: json.loads(b'"%s"' % pair[0]).encode(), raw), file)
+        raise FileError([*problems, Problem(file, line, _syntax_fault(str(error.problem), raw, line))]) from None
     except (yaml.YAMLError, UnicodeError) as error:
         at = getattr(error, "position", 0)
-        line = data.count(b"\n", 0, at) + 1 if isinstance(data, bytes) else 0
+        line = _as_bytes(data).count(b"\n", 0, at) + 1
         raise FileError.at(file, line, "The file is not plain UTF-8 or UTF-16 text. Save it as UTF-8.") from None
     filled = [i for i, document in enumerate(documents) if document is not None]
     if len(filled) > 1:
         raise FileError.at(file, documents.lines[filled[1]], "A second YAML document starts here. Keep one a file.")
     return documents[filled[0]] if filled else None, problems
+
+
+def _as_bytes(data: bytes | str) -> bytes:
+    return data if isinstance(data, bytes) else data.encode(errors="replace")
+
+
+def _syntax_fault(problem: str, data: bytes, line: int) -> str:
+    if "nesting depth" in problem:  # libyaml may reach its own limit before ours
+        return TOO_DEEP
+    near = b"\n".join(data.split(b"\n", line)[max(0, line - 2) : line])
+    mend = next((text for mark, text in PASTED.items() if mark in near), "Check the indentation, colons and brackets.")
+    return f"Not valid YAML: {problem}. {mend}"
 
 
 def _compose(data: bytes | str, file: str, problems: list[Problem]) -> Seq:
