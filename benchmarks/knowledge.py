@@ -109,7 +109,7 @@ if __name__ == "__main__":
     variants |= {f"the {preset} preset": {"weights": preset} for preset in ("paper", "greedy")}
     for label, options in track(variants.items(), "Scoring"):
         row(label, {name: score(some, **options) for name, some in sets.items()})
-    for sharing in 0, 1:
+    for sharing in 0, 0.5, 1:
         with patch.object(domain, "SHARING", sharing):
             row(f"sharing {sharing}", {name: score(some) for name, some in sets.items()})
     del os.environ[embeddings.SETTING]

@@ -11,7 +11,7 @@ from ..knowledge import Advice, Knowledge, Meaning, vocabulary
 from .likeness import furniture_likeness, has_one_purpose, is_storage, room_likeness
 from .places import Holder, Mixture, Places, Side, usual_side
 
-SHARING = 0.5  # n equal pieces together get n^(1 - SHARING) times the chance of one
+SHARING = 0.75  # n equal pieces together get n^(1 - SHARING) times the chance of one
 ANY_ROOM = 0.01  # added to each room's probability
 ANY_FURNITURE = 0.1  # the part of each source's say that goes by capacity alone
 ANY_STORAGE = 0.5  # the same in a tidy home, where what has no better place goes to any storage
