@@ -20,7 +20,7 @@ import scenegraph_search as sgs
 from scenegraph_search.simulation.comparison import item_types
 from scenegraph_search.simulation.episodes import begin
 
-HOME, CALLS, SESSIONS = "family-house", 1000, 50
+HOME, CALLS, SESSIONS, BUSY = "family-house", 1000, 50, 4
 
 
 @contextmanager
@@ -75,8 +75,8 @@ def overhead(home, connect):
             ask("/simulate", {"target": "harmonica"})
 
     stop = Event()
-    with ThreadPoolExecutor(SESSIONS) as pool:
-        jobs = [pool.submit(simulate) for _ in range(SESSIONS)]
+    with ThreadPoolExecutor(BUSY) as pool:
+        jobs = [pool.submit(simulate) for _ in range(BUSY)]
         busy = timed(lambda target: ask("/where", {"target": target}), targets, 50)
         stop.set()
     print(

@@ -1,9 +1,11 @@
+import itertools
 import json
 import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
+from types import SimpleNamespace
 
 import pytest
 import requests
@@ -113,6 +115,12 @@ def test_requests_never_name_files(http, tmp_path):
         ("/where", {"target": "mug", "searched": ["frige"]}, "Did you mean 'fridge'"),
         ("/where", {"target": "mug", "hints": ["in sink"] * 21}, "at most 20"),
         ("/plan", {"target": "mug", "robot": {"sped": 1}}, "Did you mean 'speed'"),
+        ("/plan", {"target": "mug", "robot": {"camera": {"cell": 0.01}}}, "at least 0.04 m"),
+        (
+            "/sessions",
+            {"target": "mug", "robot": {"camera": {}}, "home": "rooms: {barn: {outline: [[0, 0], [99, 0], [0, 99]]}}"},
+            "cells",
+        ),
         ("/plan", {"target": "mug", "looks": 10**6}, "looks"),
         ("/sessions", {"target": "mug", "strategy": "gredy"}, "Did you mean 'greedy'"),
         ("/where", {"target": "mug", "home": {"rooms": [f"room {k}" for k in range(301)]}}, "300 rooms"),
@@ -202,6 +210,24 @@ def test_concurrent_sessions_each_follow_their_own_search(tmp_path):
         list(pool.map(robot, range(8)))
 
 
+def test_a_robot_with_a_camera_reports_frames(tmp_path):
+    http = serve(state=tmp_path)
+    state = post(http, "/sessions", target="mug", robot={"camera": {"cell": 0.1}})
+    state = report(http, state, pose=[3.6, 2.4, 1.57, 0, -0.4], detections=[["pen", 3.4, 3.6]])
+    http = serve(state=tmp_path)
+    assert http.get(f"/sessions/{state['id']}").json() == state and len(state["action"]["pose"]) == 5
+    state = report(http, state, detections=[{"name": "mug", "position": [3.8, 3.6, 0.8]}])
+    assert state["found_at"] == "living room/desk"
+
+
+def test_a_busy_server_plans_as_an_idle_one(monkeypatch):
+    expected, clock = sgs.plan(sgs.load("family-house"), "wallet", looks=20), itertools.count(step=10)
+    monkeypatch.setattr(sgs.search.planner, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    assert sgs.plan(sgs.load("family-house"), "wallet", looks=20) != expected
+    served = post(serve("family-house"), "/plan", target="wallet", looks=20)
+    assert served["expected_seconds"] == expected.expected_seconds
+
+
 def test_simultaneous_copies_of_a_report_count_once(http):
     state = post(http, "/sessions", target="mug")
     with ThreadPoolExecutor(8) as pool:
@@ -270,7 +296,7 @@ def test_slow_requests_do_not_hold_up_the_others(monkeypatch):
             job.add_done_callback(lambda _: refused.set())
         try:
             assert refused.wait(10)
-            assert (ask("/where"), ask("/sessions")) == (200, 201)
+            assert (ask("/where"), ask("/explain"), ask("/sessions")) == (200, 200, 201)
         finally:
             release.set()
         assert sorted(job.result() for job in slow) == [200] * 47 + [503]

@@ -1,5 +1,6 @@
 """The application: its routes, and errors as JSON."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
@@ -22,7 +23,7 @@ from .service import Json, Service
 from .store import MAX_SESSIONS, Store
 
 STATIC = Path(__file__).parent / "static"
-SLOW_JOBS = 2  # at a time; more would only share the interpreter
+SLOW_JOBS = 2  # at a time from each queue; more would only share the interpreter
 MAX_FAULTS = 5
 
 
@@ -54,7 +55,8 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
     app.add_middleware(Guard, Access(host, token, names))
-    app.state.service, app.state.store, app.state.turns = service, Store(state, max_sessions), Semaphore(SLOW_JOBS)
+    app.state.service, app.state.store = service, Store(state, max_sessions)
+    app.state.queues = defaultdict(lambda: Semaphore(SLOW_JOBS))
     for module in queries, sessions, page:
         app.include_router(module.router)
     app.mount("/static", StaticFiles(directory=STATIC))

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Required
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from ..reasoning import Target
 from ..scene import Relation, schema
@@ -10,6 +10,7 @@ from ..search import Action, Robot
 from ..search.plans import MAX_LOOKS
 
 MAX_TARGETS, MAX_HINTS, MAX_PLACES, MAX_SEEN = 10, 20, 2_000, 1_000
+MIN_CELL, MAX_REACH = 0.04, 120  # of a camera in a request: metres, and cells that it sees far
 
 Text = Annotated[str, Field(min_length=1, max_length=schema.MAX_PATH)]
 Places = Annotated[list[Text], Field(max_length=MAX_PLACES)]
@@ -17,6 +18,16 @@ Words = Annotated[list[Text], Field(max_length=MAX_TARGETS)]
 Top = Annotated[int, Field(ge=1, description="How many of the best places.")]
 Chance = Annotated[float, Field(ge=0, le=1)]
 Seconds = Annotated[float, Field(ge=0, le=1e9)]
+Pose = Annotated[tuple[float, ...], Field(max_length=5)]
+
+
+def _affordable(robot: Robot) -> Robot:
+    if robot.camera and robot.camera.cell < (least := max(MIN_CELL, robot.camera.range / MAX_REACH)):
+        raise ValueError(f"in a request this camera needs a cell of at least {least:.3g} m; or serve it with --robot")
+    return robot
+
+
+Profile = Annotated[Robot, AfterValidator(_affordable)]
 
 
 class Body(BaseModel):
@@ -56,7 +67,7 @@ class Weighing(Clues):
 
 class Searching(Wanted):
     strategy: Text = "planner"
-    robot: Robot | None = Field(None, description="A profile to use instead of the served one.")
+    robot: Profile | None = Field(None, description="A profile to use instead of the served one.")
     seed: int = Field(0, ge=0, lt=2**64)
 
 
@@ -91,7 +102,7 @@ class Begin(Route):
 class Simulate(Searching):
     world: Literal["default", "paper"] = "default"
     mapped: bool = Field(True, description="Start with the rooms and furniture, or with nothing.")
-    sensor: Robot | None = Field(None, description="The profile that is true of the robot, if it assumes another.")
+    sensor: Profile | None = Field(None, description="The profile that is true of the robot, if it assumes another.")
     budget: Seconds | None = None
 
 
@@ -105,7 +116,7 @@ class Step(Body):
 
     action: Literal["go", "open", "look"]
     place: Text
-    pose: Annotated[tuple[float, ...], Field(max_length=7)] | None = None
+    pose: Pose | None = None
     chance: float = 0
     seconds: Seconds = 0
     reason: str = Field("", max_length=4 * schema.MAX_PATH)
@@ -131,3 +142,7 @@ class Report(Body):
     found: bool = False
     failed: bool = False
     seconds: Seconds | None = Field(None, description="The time that it really took.")
+    pose: Pose | None = Field(None, description="With a camera: the x, y, yaw, pan and tilt of this frame.")
+    detections: list[tuple[Text, float, float] | tuple[Text, float, float, float] | Seen] = Field(
+        [], max_length=MAX_SEEN, description="With a camera: [name, x, y], with or without a height."
+    )

@@ -12,8 +12,8 @@ from ..scene.layout import Layout, door_position, position, room_of
 from ..scene.shapes import footprint, has_geometry, outline
 from ..search import plan
 from . import bodies
-from .queries import SLOW, episode
-from .service import Json, Served
+from .queries import SLOW, SLOWEST, episode
+from .service import Json, Served, unhurried
 
 PLACES, LOOKS = 300, 24  # the most that are listed, and planned
 RIVALS = "greedy", "propagation", "planner"
@@ -69,7 +69,7 @@ def belief(body: bodies.Route, service: Served) -> Json:
     )
 
 
-@router.post("/race", dependencies=SLOW)
+@router.post("/race", dependencies=SLOWEST)
 def race(body: bodies.Race, service: Served) -> Json:
     """Each rival's search of the home, with the target at one place and nowhere else."""
     truth, target = service.home_of(body).copy(), body.wanted
@@ -79,7 +79,7 @@ def race(body: bodies.Race, service: Served) -> Json:
     truth.add(body.target, body.place, body.relation)
     runs = []
     for name in RIVALS:
-        run = episode(truth, target, **service.searching(body) | {"strategy": name}).to_dict()
+        run = episode(truth, target, **service.searching(body) | {"strategy": unhurried(name)}).to_dict()
         runs.append(run | {"strategy": name, "trace": list(_with_ways(truth, truth.start, run["trace"]))})
     return Json(runs)
 

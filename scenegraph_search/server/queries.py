@@ -18,16 +18,20 @@ MAX_WAITING = 64
 router = APIRouter(tags=["queries"])
 
 
-async def _take_turns(request: Request) -> AsyncIterator[None]:
-    """Long jobs wait outside the thread pool, so that they cannot crowd out questions and reports."""
-    turns = request.app.state.turns
-    if turns.statistics().tasks_waiting >= MAX_WAITING:
-        raise HTTPException(503, "Too many plans and simulations are waiting. Try again.", {"Retry-After": "5"})
-    async with turns:
-        yield
+def _queue(name: str) -> Any:
+    """Long jobs wait their turn outside the thread pool, so that they cannot crowd out questions and reports."""
+
+    async def take_turn(request: Request) -> AsyncIterator[None]:
+        turns = request.app.state.queues[name]
+        if turns.statistics().tasks_waiting >= MAX_WAITING:
+            raise HTTPException(503, f"Too many {name} are waiting. Try again.", {"Retry-After": "5"})
+        async with turns:
+            yield
+
+    return [Depends(take_turn, scope="function")]
 
 
-SLOW = [Depends(_take_turns, scope="function")]
+SLOW, SLOWEST = _queue("queries"), _queue("plans and simulations")
 
 
 @router.post("/where")
@@ -50,14 +54,14 @@ def explain(body: bodies.Explain, service: Served) -> Json:
     return Json({"understood": service.understood(body.target), "places": [row._asdict() for row in rows]})
 
 
-@router.post("/plan", dependencies=SLOW)
+@router.post("/plan", dependencies=SLOWEST)
 def plan(body: bodies.Plan, service: Served) -> Json:
     """The route that finds the target soonest: `steps` (`action`, `place`, `pose`) and `expected_seconds`."""
     targets: list[str | reasoning.Target] = [body.wanted, *body.more]
     return Json(search.plan(service.home_of(body), targets, looks=body.looks, **service.route(body)).to_dict())
 
 
-@router.post("/simulate", dependencies=SLOW)
+@router.post("/simulate", dependencies=SLOWEST)
 def simulate(body: bodies.Simulate, service: Served) -> Json:
     """Search a home that is taken as the truth: `outcome`, `seconds`, `metres`, `opens` and the `trace`."""
     options = service.searching(body) | body.pick("world", "mapped", "sensor", "budget")

@@ -4,8 +4,10 @@ import json
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
+from math import inf
 from typing import Annotated, Any
 
+import numpy as np
 from fastapi import Depends, Request
 from fastapi.responses import JSONResponse
 
@@ -14,11 +16,14 @@ from ..knowledge import Knowledge
 from ..reasoning.queries import MemoryLike
 from ..scene import Apartment, loads
 from ..scene.document import parse
-from ..search import Robot
+from ..scene.shapes import outline
+from ..search import Robot, Strategy
+from ..search.strategies import Planner
 from . import bodies
 
 SENT = "home"  # the name of a request's own apartment in messages
 MAX_NODES, MAX_ROOMS, MAX_DOORS, MAX_VALUES = 10_000, 300, 1_000, 300_000  # of an apartment in a request
+MAX_CELLS = 1_000_000  # of a camera's grids, if a request brings the home or the camera
 
 
 @dataclass(frozen=True)
@@ -43,13 +48,25 @@ class Service:
         return self.clues(body) | {"miss_rate": body.miss_rate, "weights": body.preset}
 
     def searching(self, body: bodies.Searching) -> dict[str, Any]:
-        return {"knowledge": self.knowledge, "robot": self.robot, **body.pick("strategy", "robot", "seed")}
+        robot = body.robot or self.robot
+        if robot and robot.camera and body.pick("home", "robot"):
+            home = self.home_of(body)
+            area = sum(
+                np.ptp(walls, axis=0).prod() for room in home.rooms if (walls := outline(home, room)) is not None
+            )
+            _at_most(MAX_CELLS, area / robot.camera.cell**2, "cells of a camera's grid")
+        return {"knowledge": self.knowledge, "robot": robot, "strategy": unhurried(body.strategy), "seed": body.seed}
 
     def route(self, body: bodies.Route) -> dict[str, Any]:
         return self.clues(body) | self.searching(body) | body.pick("start")
 
     def understood(self, word: str) -> str:
         return self.knowledge.describe(self.knowledge.understand(word))
+
+
+def unhurried(strategy: str) -> Strategy:
+    """Without the planner's deadline, by which other requests would change its choice. Its effort is still bounded."""
+    return Planner(deadline=inf) if strategy == Planner.name else Strategy.of(strategy)
 
 
 @lru_cache(maxsize=8)
@@ -69,7 +86,7 @@ def _sent(text: str) -> Apartment:
     return home
 
 
-def _at_most(limit: int, count: int, what: str) -> None:
+def _at_most(limit: int, count: float, what: str) -> None:
     if count > limit:
         raise FileError.at(SENT, 0, f"A home in a request is limited to {limit:,} {what}. Serve a larger one as FILE.")
 

@@ -75,7 +75,7 @@ def report(id: str, body: bodies.Report, store: Sessions) -> State:
             raise Error(
                 f"A session is limited to {MAX_REPORTS:,} reports and {MAX_SIGHTINGS:,} sightings. Start another."
             )
-        search.report(body.action.to_action(), **body.pick("seen", "found", "failed", "seconds"))
+        search.report(body.action.to_action(), **body.pick(*bodies.Report.model_fields.keys() - {"action"}))
         return State.of(id, search)
 
 

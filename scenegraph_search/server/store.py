@@ -12,6 +12,7 @@ from fastapi import HTTPException
 
 from ..files import StrPath
 from ..search import Search
+from .service import unhurried
 
 MAX_SESSIONS = 500
 KEPT_ENDED, KEPT_IDLE = 60, 24 * 3600  # seconds without a request, after which a session may make way for a new one
@@ -59,7 +60,7 @@ class Store:
         """One request at a time has a search. With `save`, it is on disk before the request is answered."""
         with (session := self._find(id)).lock:
             self._find(id).used = time.monotonic()  # it may have been removed during the wait
-            session.search = search = session.search or Search.load(self._file(id))
+            session.search = search = session.search or self._load(id)
             yield search
             session.ended = search.done
             if save and self.folder:
@@ -75,6 +76,11 @@ class Store:
         if (session := self._sessions.get(id)) is None:
             raise HTTPException(404, "There is no such session. GET /sessions lists those that there are.")
         return session
+
+    def _load(self, id: str) -> Search:
+        search = Search.load(self._file(id))
+        search.strategy = unhurried(search.strategy.name)
+        return search
 
     def _file(self, id: str) -> Path:
         assert self.folder

@@ -134,7 +134,7 @@ export class Plan {
     });
     runs.at(-1).push(this.standing(to));
     for (const [p, q] of runs.flatMap((run) => sides(run).slice(0, -1))) {
-      for (let t = 0; t < distance(p, q); t += 8) this.taken.push({ ...square(between(p, q, t / distance(p, q)), 1), soft: true });
+      for (let t = 0; t < distance(p, q); t += 8) this.taken.push({ ...square(between(p, q, t / distance(p, q)), 1), cost: 1 });
     }
     return runs.map((run) => this.layers.route.appendChild(svg("path", { d: curve(run), pathLength: 1 })));
   }
@@ -154,8 +154,8 @@ export class Plan {
   label({ brief = false } = {}) {
     if (this.layout.schematic) return this.labelBoxes(brief);
     const pieces = [...this.layout.pieces.values()].sort((a, b) => this.chance(b.place) - this.chance(a.place));
-    this.taken.push(...pieces.map((piece) => ({ ...bounds(piece.corners), soft: true })));
-    const likely = pieces.filter((piece) => this.chance(piece.place) >= Math.max(0.02, this.most / 8)).slice(0, 10);
+    this.taken.push(...pieces.map((piece) => ({ ...bounds(piece.corners), cost: 5 })));
+    const likely = pieces.filter((piece) => this.chance(piece.place) >= Math.max(0.02, this.most / 7)).slice(0, 10);
     for (const piece of brief ? [] : likely) this.labelPiece(piece, percent(this.chance(piece.place)));
     for (const room of [...this.layout.rooms.values()].slice(0, MAX_LABELS)) this.labelRoom(room);
     if (!brief) for (const piece of pieces.slice(likely.length, MAX_LABELS)) this.labelPiece(piece);
@@ -166,7 +166,7 @@ export class Plan {
     const options = spots.map(([x, y]) => {
       const box = { left: x - width / 2, right: x + width / 2, top: y - height / 2, bottom: y + height / 2 };
       const out = [[box.left - 2, box.top], [box.right + 2, box.bottom]].filter((p) => !inside(p, room.corners)).length;
-      const crowd = this.taken.reduce((sum, other) => sum + (overlap(box, other) ? (other.soft ? 1 : 30) : 0), 0);
+      const crowd = this.taken.reduce((sum, other) => sum + (overlap(box, other) ? (other.cost ?? 40) : 0), 0);
       return { x, y, box, cost: 1e3 * (box.left < -8 || box.right > this.width + 8) + 12 * out + crowd };
     });
     const best = options.reduce((a, b) => (b.cost < a.cost ? b : a));
@@ -179,21 +179,24 @@ export class Plan {
     const [size, weight] = figure ? [11.5, 600] : [9.5, 400], name = shorten(piece.name, 110, size, weight);
     const width = measure(figure ? `${name} ${figure}` : name, size, weight), height = size + 2;
     const box = bounds(piece.corners), [x, y] = piece.at;
+    const parts = [name, figure && svg("tspan", {}, ` ${figure}`)];
     const text = { left: x - width / 2, right: x + width / 2, top: y - 4, bottom: y + 4 };
     const fits = width + 6 < box.right - box.left && height < box.bottom - box.top && !this.crossed.has(piece.place);
-    if (!figure && fits && this.taken.filter((other) => overlap(text, other)).length === 1) {
-      return this.layers.labels.append(svg("text", { class: "minor within", x, y: y + 3.5 }, name));
+    if (fits && this.taken.filter((other) => overlap(text, other)).length === 1) {
+      this.taken.push(text);
+      return this.layers.labels.append(svg("text", { class: figure ? "major" : "minor within", x, y: y + 3.5 }, parts));
     }
     const ring = (gap) => [
       ...[x, box.left + width / 2, box.right - width / 2].flatMap((at) => [[at, box.bottom + gap + height / 2], [at, box.top - gap - height / 2]]),
       ...[y, y - 16, y + 16].slice(0, figure ? 3 : 1).flatMap((at) => [[box.right + gap + 1 + width / 2, at], [box.left - gap - 1 - width / 2, at]]),
     ];
-    const parts = [name, figure && svg("tspan", {}, ` ${figure}`)], spots = figure ? [...ring(3), ...ring(21)] : ring(2);
+    const spots = figure ? [...ring(3), ...ring(21)] : ring(2);
     this.write(parts, figure ? "major" : "minor", [width, height], spots, this.layout.rooms.get(roomOf(piece.place)), figure);
   }
 
   labelRoom(room) {
     const box = bounds(room.corners), [wide, tall] = [box.right - box.left, box.bottom - box.top];
+    if (wide < 48) return;
     const name = shorten(room.name.toUpperCase(), wide - 6, 10), shifts = [0, -0.1, 0.1, -0.2, 0.2, -0.3, 0.3, -0.38, 0.38];
     const spots = shifts.flatMap((dy) => shifts.map((dx) => [room.at[0] + dx * wide, room.at[1] + dy * tall]));
     spots.sort((p, q) => distance(p, room.at) - distance(q, room.at));

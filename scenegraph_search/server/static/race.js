@@ -59,6 +59,7 @@ export function draw() {
       html("div", { class: "plan" }),
     ),
   );
+  $("lanes").classList.toggle("abreast", state.shapes.geometry && runs.length > 0);
   $("lanes").replaceChildren(...(cards.length ? cards : [html("p", { class: "card" }, "Name an object above to hide it.")]));
   lanes = runs.map((episode, k) => {
     const plan = new Plan(cards[k].querySelector(".plan"), state.shapes, { chances: new Map([[pieceOf(hiding), 1]]), narrowest: 300 });
