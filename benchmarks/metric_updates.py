@@ -91,24 +91,23 @@ def compare(side):
 
 
 def house(name, targets=("guitar", "headphones", "wallet"), frames=150):
-    """Whole frames through `Search`: the report of a view with all its detections, and the choice of the next action."""
+    """Whole frames through `Search`: the report of a look with its detections, and the choice of the next action."""
     home, robot = sgs.load(name), sgs.Robot(camera={"cell": 0.05})
-    for run in "first search, with each room's set-up", "later searches":
+    for run, wanted in ("first search, which sets each room up", targets[:1]), ("later searches", targets):
         times = []
-        for target in targets[:1] if "first" in run else targets:
+        for target in wanted:
             search, world = begin(home, target, robot=robot)
             stop = len(times) + frames
             while not search.done and len(times) < stop:
                 report = world.perform(search.next_action())
-                if report.pose is None:
-                    search.report(*report)
-                    continue
                 detections = [{"name": seen.name, **seen.fields} for seen in report.seen]
                 start = time.perf_counter()
-                search.report(report.action, pose=report.pose, detections=detections)
-                if not search.done:
-                    search.next_action()
-                times.append(1000 * (time.perf_counter() - start))
+                if report.pose:
+                    search.report(report.action, pose=report.pose, detections=detections)
+                else:
+                    search.report(*report)
+                if not search.done and report.action.action == "look":  # `done` makes the choice
+                    times.append(1000 * (time.perf_counter() - start))
         print(
             f"{name}, {run}: {len(times)} frames, mean {np.mean(times):.1f} ms, median {np.median(times):.1f},"
             f" p95 {np.percentile(times, 95):.1f}, worst {max(times):.0f}; 15 frames a second allow 66.7"

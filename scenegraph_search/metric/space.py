@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from .visibility import OBJECT_HEIGHT, in_view, unblocked
 
 FLOOR = ""
 LEVELS = 5  # things on shelves are at any height, so neighbouring cells take turns
+TALL = 1.2  # metres: what is "on" an open piece taller than this is on its shelves or hooks, not its top
 LEGROOM = 0.3  # metres: the floor under a piece that hangs lower is no place of its own
 ROOM_CELLS = 250_000  # a larger room gets larger cells
 
@@ -35,6 +37,14 @@ class Piece(NamedTuple):
     def outline(self) -> shapely.Polygon:
         return footprint(self.x, self.y, self.width, self.depth, self.yaw)
 
+    @property
+    def levels(self) -> Array:
+        """The heights at which its things are seen."""
+        if not self.shelved:
+            return np.full(LEVELS, self.top + OBJECT_HEIGHT)
+        margin = (self.top - self.bottom) / (2 * LEVELS)
+        return np.linspace(self.bottom + margin, self.top + (OBJECT_HEIGHT if self.top <= TALL else -margin), LEVELS)
+
 
 class Space:
     """`points` is (n, 3), with a point for each cell of each surface, and `cells` their flat indices in `grid`.
@@ -54,8 +64,7 @@ class Space:
             covered = grid.furnish(piece.outline, 0, blocks=False, supports=False)
             i, j = np.nonzero(covered)
             if len(i):
-                level = piece.bottom + (piece.top - piece.bottom) * ((i + 2 * j) % LEVELS + 0.5) / LEVELS
-                heights.append(level if piece.shelved else np.full(len(i), piece.top + OBJECT_HEIGHT))
+                heights.append(piece.levels[(i + 2 * j) % LEVELS])
                 cells.append(i * grid.shape[1] + j)
                 self.surfaces[piece.name] = slice(end, end := end + len(i))
             if piece.bottom < LEGROOM and piece.top > OBJECT_HEIGHT:
@@ -67,6 +76,13 @@ class Space:
         self.usable[: grid.count] = bare[grid.inside] | ~bare.any()
         self._boxes = np.array([piece[1:8] for piece in pieces]).reshape(-1, 7)
         self._walls = chart and _without(chart, grid, pieces)
+
+    @cached_property
+    def floor(self) -> OccupancyMap:
+        """The floor between the furniture, for finding ways on it."""
+        free = np.zeros(self.grid.shape, bool)
+        free[self.grid.inside] = self.usable[self.surfaces[FLOOR]]
+        return OccupancyMap(free.T, ~free.T, self.grid.cell, (*self.grid.origin, 0))
 
     def see(self, camera: Camera, pose: Pose, points: Array | None = None) -> Array:
         """The indices of the points, by default the room's own, that are in the picture and not hidden."""

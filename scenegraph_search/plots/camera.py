@@ -4,23 +4,26 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.patches import Polygon
 
-from ..metric.camera import Camera, Pose
+from ..metric.camera import Pose
 from ..scene import Apartment
 from ..scene.layout import Layout, position, room_of
 from ..search import Action, Search
 from ..search.frames import HeatMap
-from ..search.geometry import doorways
+from ..search.geometry import legs
+from ..search.robot import CameraSettings
 from .canvas import HEAT, INK, ROUTE
 from .metric import draw_heat_map, draw_route, draw_views
 
 COLOURS = LinearSegmentedColormap.from_list("heat", ["#f7f6f2", *HEAT(np.linspace(0.1, 0.9, 6))])
 CONTRAST = 0.45  # the power that keeps a floor's thin spread visible beside a drawer
 CONE = {"color": None, "alpha": None, "facecolor": (ROUTE, 0.06), "edgecolor": (ROUTE, 0.5), "lw": 0.7, "zorder": 2}
+SMOOTH = 0.08  # metres by which a drawn way may leave its cells
 GAP = (np.nan, np.nan)
 
 
@@ -28,7 +31,7 @@ class Views(NamedTuple):
     """The last `cones` looks of the actions are drawn with their cones."""
 
     heat_maps: dict[str, HeatMap]
-    camera: Camera
+    camera: CameraSettings
     start: str
     actions: Sequence[Action]
     cones: int
@@ -36,7 +39,7 @@ class Views(NamedTuple):
     @staticmethod
     def of(search: Search, actions: Sequence[Action], cones: int) -> "Views":
         assert search.robot.camera
-        return Views(search.heat_maps, search.robot.camera.frustum, search.start, actions, cones)
+        return Views(search.heat_maps, search.robot.camera, search.start, actions, cones)
 
     @property
     def scale(self) -> PowerNorm:
@@ -54,7 +57,7 @@ class Views(NamedTuple):
             if look.pose and (room := room_of(look.place)) in rooms:
                 numbers.setdefault(tuple(look.pose[:2]), []).append(number)
                 if len(look.pose) > 2 and number > len(looks) - self.cones and (walls := home.nodes[room].outline):
-                    (cone,) = draw_views(axes, self.camera, [Pose(*look.pose)], **CONE)
+                    (cone,) = draw_views(axes, self.camera.frustum, [Pose(*look.pose)], **CONE)
                     cone.set_clip_path(Polygon(walls, transform=axes.transData))
         draw_route(axes, self._way(home, rooms), color=ROUTE, linewidth=1.3, markerfacecolor=INK, zorder=3)
         badge = {"boxstyle": "round,pad=0.18", "fc": ROUTE, "ec": "white"}
@@ -71,10 +74,15 @@ class Views(NamedTuple):
 
     def _way(self, home: Apartment, rooms: set[str]) -> list[Sequence[float]]:
         """The points that the robot passes, with gaps where it is on another floor."""
-        layout, at = Layout(home), self.start
-        way = [(room_of(at), position(home, at))]
-        for action in self.actions:
-            if action.action == "go":
-                way += [(room, door) for *sides, door in doorways(layout, at, action.place) for room in sides]
-                way.append((room_of(at := action.place), action.pose))
-        return [point if point and room in rooms else GAP for room, point in way]
+        layout, at, point = Layout(home), self.start, position(home, self.start)
+        way: list[Sequence[float]] = []
+        for action in (action for action in self.actions if action.action == "go"):
+            goal = action.pose and action.pose[:2]
+            for leg in (
+                legs(layout, at, point, action.place, np.array([goal]), self.camera.cell) if point and goal else ()
+            ):
+                bends = leg.floor.way(leg.start, leg.ends[0]) if leg.floor else None
+                line = shapely.LineString([leg.start, *(() if bends is None else bends), leg.ends[0]])
+                way += list(line.simplify(SMOOTH).coords) if leg.room in rooms else [GAP]
+            at, point = action.place, goal
+        return way

@@ -92,7 +92,9 @@ class CameraBelief(Belief):
         """Check a frame, and find the place of each detection."""
         taken = None if pose is None else as_pose(pose)
         eye = taken or _planned(action)
-        sightings = [as_sighting(one) for one in ([detections] if isinstance(detections, dict | str) else detections)]
+        sightings = [
+            as_sighting(one) for one in ([detections] if isinstance(detections, dict | str) else detections or ())
+        ]
         place = self.home.resolve(action.place)
 
         def room_at(point: Sequence[float]) -> str | None:
@@ -160,7 +162,9 @@ class CameraBelief(Belief):
     def _room_at(self, place: str, point: Sequence[float], within: float) -> str | None:
         """The room at a point, on the floor of a place; that of the place where two meet."""
         nodes, here, spot = self.home.nodes, room_of(place), shapely.Point(point[:2])
-        rooms = [room for room in [here, *self.home.rooms] if nodes[room].floor == nodes[here].floor]
+        if (outline := nodes[here].outline) and shapely.Polygon(outline).covers(spot):
+            return here
+        rooms = [room for room in self.home.rooms if nodes[room].floor == nodes[here].floor]
         gaps = {room: shapely.Polygon(outline).distance(spot) for room in rooms if (outline := nodes[room].outline)}
         return min((room for room in gaps if gaps[room] <= within), key=gaps.__getitem__, default=None)
 

@@ -1,14 +1,15 @@
 """A home's rooms as a camera meets them, and the way between two poses. Both are kept for as long as they hold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
 from ..knowledge import understand, vocabulary
 from ..metric.grid import Array
-from ..metric.space import FLOOR, Piece, Space
+from ..metric.space import FLOOR, TALL, Piece, Space
 from ..metric.vantages import Vantages, stands
 from ..reasoning.places import is_part
 from ..scene import Apartment, Node
@@ -17,7 +18,6 @@ from ..scene.occupancy import OccupancyMap, occupancy
 from ..scene.schema import Point
 from .robot import CameraSettings
 
-TALL = 1.2  # metres: what is "on" an open piece taller than this is on its shelves or hooks
 SMALL = 0.5  # metres: a smaller thing that is not furniture lies on the floor, and hides nothing
 KEPT_ROOMS = 64
 
@@ -41,7 +41,8 @@ def piece_of(node: Node) -> Piece | None:
     if not (node.position and size) or (not furniture and max(size) < SMALL):
         return None
     bottom = node.position[2] - size[2] / 2 if len(node.position) == 3 else 0
-    shelved = not node.closed and (size[2] > TALL or bool(kind and (kind.door or is_part(kind.name))))
+    stores = bool(kind and (is_part(kind.name) or (kind.door and kind.inside > kind.top)))
+    shelved = not node.closed and (stores or size[2] > TALL)
     x, y = node.position[:2]
     return Piece(node.name, x, y, size[0], size[1], node.yaw or 0, bottom, bottom + size[2], shelved)
 
@@ -68,26 +69,41 @@ def _vantages(space: Space, camera: CameraSettings, doors: tuple[Point, ...], st
     return Vantages(space, camera.frustum, points)
 
 
-def doorways(layout: Layout, origin: str, goal: str) -> list[tuple[str, str, Point]]:
-    """The doors on the way between two places, each with the rooms that it joins."""
+class Leg(NamedTuple):
+    """A part of a way, to (n, 2) `ends` in `room`. It is straight where it has no `floor` with a way on it."""
+
+    room: str
+    start: Point
+    ends: Array
+    floor: OccupancyMap | None
+
+
+def legs(layout: Layout, origin: str, start: Point, goal: str, ends: Array, cell: float) -> Iterator[Leg]:
+    """The way from a point at one place to points at another: on the map, or around the furniture from door to door."""
     home, rooms = layout.home, [room_of(origin), *layout.rooms_between(origin, goal)]
-    linked = ((a, b) for a, b in pairwise(rooms) if b in home.doors.get(a, ()))
-    return [(a, b, door) for a, b in linked if (door := door_position(home, a, b))]
+    if not layout.blocked and all(_chart(home, room) for room in rooms):  # the map's way may enter a blocked room
+        yield Leg(rooms[-1], start, ends, occupancy(home))
+        return
+    for room, onward in zip_longest(rooms, rooms[1:]):
+        door = door_position(home, room, onward) if onward in home.doors.get(room, ()) else None
+        if door or not onward:
+            space = space_of(home, room, cell)
+            floor = _chart(home, room) or (space.floor if space else None)
+            yield Leg(room, start, np.array([door]) if door else ends, floor)
+            start = door or start
 
 
-def metres(layout: Layout, origin: str, start: Sequence[float] | None, goal: str, ends: Array) -> Array:
-    """From a point at one place to (n, 2) points at another: on the map if there is one, else through the doors."""
-    home, rooms = layout.home, (room_of(origin), room_of(goal))
-    start = start or position(home, origin)
-    if start is None:
+def metres(layout: Layout, origin: str, start: Point | None, goal: str, ends: Array, cell: float) -> Array:
+    """The length of the way to each of (n, 2) points. With no `start`, it begins at the middle of its place."""
+    home = layout.home
+    if (start := start or position(home, origin)) is None:
         return np.full(len(ends), layout.distances([origin], [goal])[0, 0])
-    way = np.array([start[:2], *(door for _, _, door in doorways(layout, origin, goal))])
-    climb = STAIR * abs(home.nodes[rooms[0]].floor - home.nodes[rooms[1]].floor)
-    straight: Array = np.hypot(*np.diff(way, axis=0).T).sum() + climb + np.hypot(*(ends - way[-1]).T)
-    if climb or not (chart := _chart(home, rooms[1])):
-        return straight
-    driven = chart.distances(way[0], ends)[0]
-    return np.where(np.isfinite(driven), np.maximum(driven, straight * bool(layout.blocked)), straight)
+    total = np.full(len(ends), STAIR * abs(home.nodes[room_of(origin)].floor - home.nodes[room_of(goal)].floor))
+    for leg in legs(layout, origin, start, goal, ends, cell):
+        straight = np.hypot(*(leg.ends - leg.start).T)
+        driven = leg.floor.distances(leg.start, leg.ends)[0] if leg.floor else straight
+        total += np.where(np.isfinite(driven), np.maximum(driven, straight), straight)
+    return total
 
 
 def _chart(home: Apartment, room: str) -> OccupancyMap | None:

@@ -20,12 +20,13 @@ from .geometry import surface_of
 from .robot import Detector
 
 SPOTS = 10  # a false alarm falls on one of about this many spots of a picture
+GUESSED = 0.15  # the share of a piece's chance that lies beyond its box, if its size is only a typical one
 LEAST_MISS = 1e-12  # keeps logs finite, so that a room's part of the history can be taken out again
 MISSED, HIT, TRIED = range(3)
 
 
 class Surfaces:
-    """Slots are counted from the room's own, which is `first` in the model. Those in `shares` can be seen."""
+    """Slots are flat, and counted from the room's own. Those in `shares` are in the open."""
 
     def __init__(
         self, model: Model, room: str, space: Space, hints: Sequence[Hint], detector: Detector, old: "Surfaces | None"
@@ -38,12 +39,15 @@ class Surfaces:
         in_open = {i: n for i, n in names.items() if n is not None and tree.lid[tree.parent[i], tree.edge[i]] <= first}
         weights = weigh(model, space, in_open, hints)
         self.shares: dict[int, tuple[Array, Array]] = {}  # w(c | s), and the same without landmarks and hints
-        for i in in_open:
+        self.beyond = np.ones(2 * len(self.nodes))  # the share of each slot that no view can show
+        for i, name in in_open.items():
             span = self.spans[i - first]
             holds = tree.depth[i] == 2 or model.places.holds[i].any()
             extent = self._extent(i - first) if holds else space.usable[span]
-            shares = weights[span] * extent / (weights[span] @ extent), extent / extent.sum()
-            self.shares |= {2 * (i - first) + k: shares for k in (0, 1) if tree.lid[i, k] <= first}
+            beyond = GUESSED * (name != FLOOR and not model.places.measured[tree.piece[i]])
+            favoured, even = ((1 - beyond) * part / part.sum() for part in (weights[span] * extent, extent))
+            for slot in (2 * (i - first) + k for k in (0, 1) if tree.lid[i, k] <= first):
+                self.shares[slot], self.beyond[slot] = (favoured, even), beyond
 
         self.sides = np.zeros((3, len(space.points)), np.uint8)  # for each point, a bit for each side it was seen from
         if old and old.space.grid.outline == space.grid.outline:
@@ -84,10 +88,10 @@ class Surfaces:
 
     def heat(self, chances: Array) -> Array:
         """The chance in each cell. A closed inside lies on its furniture, and a place without geometry on the floor."""
-        masses, space = self.masses(chances), self.space
-        for slot in set(np.flatnonzero(chances).tolist()) - self.shares.keys():
+        masses, space, rest = self.masses(chances), self.space, chances * self.beyond / self.likelihoods[0]
+        for slot in np.flatnonzero(rest).tolist():
             extent = self._extent(slot // 2)
-            masses[self.spans[slot // 2]] += chances[slot] * extent / extent.sum()
+            masses[self.spans[slot // 2]] += rest[slot] * extent / extent.sum()
         return np.bincount(space.cells, masses, space.grid.inside.size).reshape(space.grid.shape)
 
     def _extent(self, k: int) -> Array:
@@ -108,4 +112,4 @@ class Surfaces:
         self.likelihoods = np.ones((2, 2 * len(self.nodes)))  # of each slot, by each of its two shares
         for slot, shares in self.shares.items():
             if (seen := self.likelihood[self.spans[slot // 2]]).min() < 1 or seen.max() > 1:
-                self.likelihoods[:, slot] = [share @ seen for share in shares]
+                self.likelihoods[:, slot] = [self.beyond[slot] + share @ seen for share in shares]

@@ -71,7 +71,7 @@ class ViewChoice(Choice):
         wanted[left] = chances[left] / (chances[left].sum() or 1) + SLIGHT / len(left)
         need, sides = room.masses(wanted, belief.even), room.sides[MISSED] | room.sides[TRIED]
         shown, offered = vantages.gains(need, sides)
-        if not offered > IN_SIGHT * need.sum():
+        if not offered > IN_SIGHT * wanted.sum():
             return None
         good, masses = np.flatnonzero(shown >= GOOD_VIEW * shown.max()), room.masses(chances, belief.even)
         worth = vantages.gains(masses / (masses.sum() or 1), sides)[0][good] + SLIGHT * shown[good]
@@ -95,7 +95,8 @@ class ViewChoice(Choice):
         return piece and vantages_of(home, room_of(stop), room.space, self.belief.camera).facing(piece)
 
     def _seconds(self, stop: str, points: Array) -> Array:
-        return metres(self.belief.layout, self.belief.at, self.belief.point, stop, points) / self.robot.speed
+        belief = self.belief
+        return metres(belief.layout, belief.at, belief.point, stop, points, belief.camera.cell) / self.robot.speed
 
     def _share_shown(self, place: str) -> float:
         home, camera = self.belief.compiled, self.belief.camera

@@ -87,7 +87,7 @@ class CameraWorld(World):
     def _distance(self, place: str) -> float:
         length = super()._distance(place)
         if length < np.inf and self._goal:
-            return float(metres(self.layout, self.at, self.point, place, np.array([self._goal]))[0])
+            return float(metres(self.layout, self.at, self.point, place, np.array([self._goal]), self.camera.cell)[0])
         return length
 
     def _go(self, place: str) -> bool:
