@@ -24,9 +24,9 @@ HOME, CALLS, SESSIONS, BUSY = "family-house", 1000, 50, 4
 
 
 @contextmanager
-def serving(*options):
+def serving(*options, home=HOME):
     """Gives a function that connects. The server is killed at the end, with no chance to write anything."""
-    command = [sys.executable, "-m", "scenegraph_search", "serve", HOME, "--port", "0", *options]
+    command = [sys.executable, "-m", "scenegraph_search", "serve", home, "--port", "0", *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             port = int(re.search(r"127\.0\.0\.1:(\d+)", process.stderr.readline())[1])

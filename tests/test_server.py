@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 import scenegraph_search as sgs
 from scenegraph_search.cli import main
 from scenegraph_search.files import bundled
+from scenegraph_search.search.strategies import Planner
 from scenegraph_search.server import Server, Service, create_app, guard, queries, sessions, store
 from scenegraph_search.simulation.episodes import begin
 
@@ -223,7 +224,7 @@ def test_a_robot_with_a_camera_reports_frames(tmp_path):
 def test_a_busy_server_plans_as_an_idle_one(monkeypatch):
     expected, clock = sgs.plan(sgs.load("family-house"), "wallet", looks=20), itertools.count(step=10)
     monkeypatch.setattr(sgs.search.planner, "time", SimpleNamespace(monotonic=lambda: next(clock)))
-    assert sgs.plan(sgs.load("family-house"), "wallet", looks=20) != expected
+    assert sgs.plan(sgs.load("family-house"), "wallet", looks=20, strategy=Planner(1)) != expected
     served = post(serve("family-house"), "/plan", target="wallet", looks=20)
     assert served["expected_seconds"] == expected.expected_seconds
 

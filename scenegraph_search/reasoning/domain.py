@@ -74,13 +74,14 @@ class Profile:
         weights = np.bincount(places.slot, share[holder] * places.count, places.holds.size)
         return np.asarray(weights, dtype=float).reshape(-1, 2)
 
-    def cooccurrences(self, places: Places) -> Floats:
-        """(nodes, 2): the paper's P(in) and P(on), each from the node's own type."""
+    def cooccurrences(self, places: Places, floors: bool = False) -> Floats:
+        """(nodes, 2): the paper's P(in) and P(on) by each node's own type; with `floors`, a room's is its floor's."""
         holders, holder = self._distinct(places)
         fit = np.array([self._holder(h._replace(host=None) if h.host else h) for h in holders])
         chances = np.zeros(places.holds.size)
         chances[places.slot] = (fit @ (self.weight * ~self.general))[holder]
-        chances[[2 * i for i in places.rooms]] = [self._room(room).listed for room in places.rooms.values()]
+        if not floors:
+            chances[[2 * i for i in places.rooms]] = [self._room(room).listed for room in places.rooms.values()]
         return (np.where(chances > 0, chances, UNLISTED) if self.literal else chances + ANY_ROOM).reshape(-1, 2)
 
     def _distinct(self, places: Places) -> tuple[list[Holder], Ints]:

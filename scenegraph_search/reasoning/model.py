@@ -161,6 +161,21 @@ class Model:
         return possible
 
     @cached_property
+    def floors(self) -> Floats:
+        """(nodes, 2) log factors that give a furnished room's own place the odds of a floor, under pairwise weights.
+
+        The paper's robot sees a whole room at once, so "just in the kitchen" is worth a look. For a robot that would
+        see only the floor, that reading would make the paper's strategies tour every floor first.
+        """
+        tree, weights, logs = self.tree, self.weights, np.zeros((len(self.tree), 2))
+        if weights.pairwise and weights.knowledge:
+            furnished = (tree.depth == 1) & (tree.end > np.arange(len(tree)) + 1)
+            odds = weights.knowledge * _log_odds(self._profile.cooccurrences(self.places, floors=True))
+            alone = not (weights.exclusion or weights.transitivity)
+            logs[furnished] = (odds - alone * self.factors["knowledge"])[furnished]
+        return logs
+
+    @cached_property
     def _potentials(self) -> tuple[Floats | None, Floats]:
         return self._combine(self.factors)
 
@@ -173,9 +188,7 @@ class Model:
             while i := int(tree.parent[child := i]):
                 fit[i, tree.edge[child]] = 0
         if weights.pairwise:
-            chances = np.minimum(profile.cooccurrences(places), MAX_COOCCURRENCE)
-            disjoint = np.maximum(1 - chances.sum(axis=1, keepdims=True), 1 - MAX_COOCCURRENCE)
-            known = np.log(chances / disjoint)
+            known = _log_odds(profile.cooccurrences(places))
         else:
             chances = profile.chances(places)
             known = np.log(np.where(places.holds, chances, chances[places.holds].min()))
@@ -214,6 +227,12 @@ class Model:
             return unary, direct
         total = float(np.logaddexp.reduce(direct, axis=None))
         return None, direct + odds - total if isfinite(total) else direct
+
+
+def _log_odds(cooccurrences: Floats) -> Floats:
+    """Of in and on against disjoint, which has the remainder."""
+    chances = np.minimum(cooccurrences, MAX_COOCCURRENCE)
+    return np.asarray(np.log(chances / np.maximum(1 - chances.sum(axis=1, keepdims=True), 1 - MAX_COOCCURRENCE)))
 
 
 def as_list(places: Iterable[str]) -> list[str]:

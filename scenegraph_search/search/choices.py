@@ -38,7 +38,8 @@ class Choice:
         if (possible[which] & (missed[which] >= 0)).any():  # last resorts wait until all else has had a look
             which, travel = which[possible[which]], travel[possible[which]]
 
-        logs, relations = self.model.infer(belief.history, maximise)
+        evidence = belief.history if robot.sees_rooms else belief.history + self.model.floors
+        logs, relations = self.model.infer(evidence, maximise)
         chances = np.exp(logs)
         self.chances = chances / ((chances.sum() + np.exp(relations[0, DISJOINT])) or 1)
         chance = np.maximum(sites.gather(np.add, self.chances)[which], LAST_RESORT * np.exp(missed[which]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 from numpy.random import Generator
@@ -82,9 +83,12 @@ class Ratio(Strategy):
 
 @dataclass
 class Planner(Strategy):
-    """The least expected time. It stops improving its tour after a fixed effort, or `deadline` seconds."""
+    """The least expected time. It stops improving its tour after a fixed effort, which takes milliseconds.
 
-    deadline: float = 1.0
+    A `deadline` in seconds stops it sooner, at the price of a plan that depends on the machine's load.
+    """
+
+    deadline: float = inf
     name = "planner"
 
     def choose(self, situation: Situation, rng: Generator) -> Sequence[int]:

@@ -13,7 +13,7 @@ from ..scene.shapes import footprint, has_geometry, outline
 from ..search import plan
 from . import bodies
 from .queries import SLOW, SLOWEST, episode
-from .service import Json, Served, unhurried
+from .service import Json, Served
 
 PLACES, LOOKS = 300, 24  # the most that are listed, and planned
 RIVALS = "greedy", "propagation", "planner"
@@ -79,7 +79,7 @@ def race(body: bodies.Race, service: Served) -> Json:
     truth.add(body.target, body.place, body.relation)
     runs = []
     for name in RIVALS:
-        run = episode(truth, target, **service.searching(body) | {"strategy": unhurried(name)}).to_dict()
+        run = episode(truth, target, **service.searching(body) | {"strategy": name}).to_dict()
         runs.append(run | {"strategy": name, "trace": list(_with_ways(truth, truth.start, run["trace"]))})
     return Json(runs)
 

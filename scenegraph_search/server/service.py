@@ -4,7 +4,6 @@ import json
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
-from math import inf
 from typing import Annotated, Any
 
 import numpy as np
@@ -17,8 +16,7 @@ from ..reasoning.queries import MemoryLike
 from ..scene import Apartment, loads
 from ..scene.document import parse
 from ..scene.shapes import outline
-from ..search import Robot, Strategy
-from ..search.strategies import Planner
+from ..search import Robot
 from . import bodies
 
 SENT = "home"  # the name of a request's own apartment in messages
@@ -55,18 +53,13 @@ class Service:
                 np.ptp(walls, axis=0).prod() for room in home.rooms if (walls := outline(home, room)) is not None
             )
             _at_most(MAX_CELLS, area / robot.camera.cell**2, "cells of a camera's grid")
-        return {"knowledge": self.knowledge, "robot": robot, "strategy": unhurried(body.strategy), "seed": body.seed}
+        return {"knowledge": self.knowledge, "robot": robot, "strategy": body.strategy, "seed": body.seed}
 
     def route(self, body: bodies.Route) -> dict[str, Any]:
         return self.clues(body) | self.searching(body) | body.pick("start")
 
     def understood(self, word: str) -> str:
         return self.knowledge.describe(self.knowledge.understand(word))
-
-
-def unhurried(strategy: str) -> Strategy:
-    """Without the planner's deadline, by which other requests would change its choice. Its effort is still bounded."""
-    return Planner(deadline=inf) if strategy == Planner.name else Strategy.of(strategy)
 
 
 @lru_cache(maxsize=8)

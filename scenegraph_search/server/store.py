@@ -12,7 +12,6 @@ from fastapi import HTTPException
 
 from ..files import StrPath
 from ..search import Search
-from .service import unhurried
 
 MAX_SESSIONS = 500
 KEPT_ENDED, KEPT_IDLE = 60, 24 * 3600  # seconds without a request, after which a session may make way for a new one
@@ -79,7 +78,6 @@ class Store:
 
     def _load(self, id: str) -> Search:
         search = Search.load(self._file(id))
-        search.strategy = unhurried(search.strategy.name)
         return search
 
     def _file(self, id: str) -> Path:

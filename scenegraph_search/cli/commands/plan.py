@@ -6,6 +6,7 @@ from ...errors import Error
 from ...reasoning import PRESETS, Target, where
 from ...scene import Apartment
 from ...search import plan
+from ...search.plans import MAX_LOOKS
 from ..options import and_option, query_options
 from ..output import json_option, percent, print_json, print_table, printable
 from ..searching import robot_option, seed_option, stops, strategy_option
@@ -21,6 +22,7 @@ SHOWN = 0.95  # the table and the picture end once the target would have been fo
 @strategy_option
 @robot_option("--robot", "The robot's profile.")
 @click.option("--start", metavar="PLACE", help="Where the robot is.  [default: the file's start]")
+@click.option("--looks", type=click.IntRange(1), default=MAX_LOOKS, help="The most looks to plan.")
 @click.option("--all", "whole", is_flag=True, help=f"Print the steps past a {SHOWN:.0%} chance too, as --json does.")
 @click.option("-o", "--output", metavar="PICTURE", help="Draw the route.")
 @seed_option
