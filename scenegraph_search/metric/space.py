@@ -42,8 +42,9 @@ class Piece(NamedTuple):
         """The heights at which its things are seen."""
         if not self.shelved:
             return np.full(LEVELS, self.top + OBJECT_HEIGHT)
-        margin = (self.top - self.bottom) / (2 * LEVELS)
-        return np.linspace(self.bottom + margin, self.top + (OBJECT_HEIGHT if self.top <= TALL else -margin), LEVELS)
+        height = self.top - self.bottom
+        margin = height / (2 * LEVELS)
+        return np.linspace(self.bottom + margin, self.top + (OBJECT_HEIGHT if height <= TALL else -margin), LEVELS)
 
 
 class Space:

@@ -30,7 +30,7 @@ class Settings(BaseModel):
         key = ".".join(map(str, error["loc"]))
         if error["type"] == "extra_forbidden":
             return f"Unknown key {key!r}.{suggest(key, cls.model_fields)}"
-        return f"{key}: {error['msg'].removeprefix('Value error, ')}.".lstrip(": ")
+        return f"{key}: {error['msg'].removeprefix('Value error, ').removesuffix('.')}.".lstrip(": ")
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
@@ -91,7 +91,7 @@ class CameraSettings(Settings):
         try:
             self.frustum  # noqa: B018
         except Error as error:
-            raise ValueError(str(error).rstrip(".")) from None
+            raise ValueError(str(error)) from None
         return self
 
 

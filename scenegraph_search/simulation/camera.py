@@ -9,6 +9,7 @@ from numpy.random import Generator
 from ..metric.camera import Pose
 from ..metric.grid import Array
 from ..metric.space import FLOOR, Space
+from ..metric.visibility import OBJECT_HEIGHT
 from ..reasoning import Target
 from ..scene import Apartment
 from ..scene.layout import room_of
@@ -46,7 +47,7 @@ class CameraWorld(World):
         return report._replace(seen=tuple(seen), found=False, pose=pose)
 
     def spots(self, room: str) -> dict[int, Point]:
-        """The [x, y, z] of each thing in a room that a view can show, by its index in the tree."""
+        """The point that a view must hold to show each thing in the open, by the thing's index in the tree."""
         if room not in self._spots:
             self._spots[room] = self._place(room)
         return self._spots[room]
@@ -66,7 +67,10 @@ class CameraWorld(World):
             x, y, z = rng.choice(space.points[span][space.usable[span]])
             drawn = (*(np.array([x, y]) + rng.uniform(-0.5, 0.5, 2) * space.grid.cell), z)
             spot = spots.get(int(tree.parent[j]), drawn)
-            spots[j] = tuple(round(float(v), 3) for v in (*(node.position or ()), *spot[len(node.position or ()) :]))
+            own = list(node.position or ())
+            if len(own) == 3 and node.size:  # a tall thing is seen by its foot
+                own[2] -= max(node.size[2] / 2 - OBJECT_HEIGHT, 0)
+            spots[j] = tuple(round(float(v), 3) for v in (*own, *spot[len(own) :]))
         return spots
 
     def _located(self, sightings: tuple[Sighting, ...], spots: dict[int, Point]) -> Iterator[Sighting]:
