@@ -43,6 +43,8 @@ def test_options_reach_the_model(tmp_path):
     run("remember", "studio", "mug", "sofa", "--memory", tmp_path / "home.db")
     assert best("--knowledge", tmp_path / "mine.csv") == "living room/bed"
     assert best("--memory", tmp_path / "home.db") == "living room/sofa"
+    run("remember", "studio", "laptop", "bed", "--memory", tmp_path / "home.db")  # newer than the file's desk
+    assert as_json("where", "studio", "laptop", "--memory", tmp_path / "home.db")["places"][0]["place"].endswith("bed")
     assert best("--hint", "in the wardrobe") == "living room/wardrobe"
     assert "context" not in as_json("explain", "studio", "mug", "--weight", "context=0")["places"][0]["factors"]
 

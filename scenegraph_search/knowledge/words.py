@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from ..errors import suggest
+from ..scene import Node, Relation
 from .spelling import split
 from .vocabulary import vocabulary
 
@@ -89,6 +90,14 @@ def room_type(name: str) -> str | None:
     """
     find, words = vocabulary().find_room, content_words(name)
     return next(filter(None, (_head_noun(words[:end], find) for end in range(len(words), 0, -1))), None)
+
+
+def usual_relation(holder: Node, opened: bool = True) -> Relation:
+    """How a node holds a thing, where nothing says. What is seen at a closed one that is not `opened` lies on it."""
+    if holder.closed and holder.parent:
+        return "in" if opened else "on"
+    kind = vocabulary().kind(understand(holder.type, True).type)
+    return "in" if not holder.parent or (kind and kind.inside > kind.top) else "on"
 
 
 def _cut(words: list[str]) -> tuple[list[str], list[str]]:

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..errors import Error
 from ..inference.semiring import Floats, Ints
+from ..knowledge.words import usual_relation
 from ..scene import RELATIONS, Apartment
 from .model import Model
-from .places import usual_relation
 
 MAX_ALTERNATIVES = 200  # each takes one compilation of the home
 
@@ -39,7 +39,7 @@ def _variants(home: Apartment, i: int) -> Iterator[Variant]:
     tree, others = home.tree, home.tree.nodes[i].elsewhere or {}
     yield Variant(max(0, 1 - sum(others.values())), home, np.arange(len(tree)), (tree.parent[i], tree.edge[i]))
     for place, chance in others.items():
-        moved, relation = home.copy(), usual_relation(home.nodes[place], opened=True)
+        moved, relation = home.copy(), usual_relation(home.nodes[place])
         old = tree.paths[i]
         new = moved.move(old, place, relation)
         paths = [new + path[len(old) :] if i <= k < tree.end[i] else path for k, path in enumerate(tree.paths)]

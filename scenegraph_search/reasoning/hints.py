@@ -72,7 +72,7 @@ class Hint:
 
     def holds(self, model: Model) -> Floats:
         """(nodes, 2): how well the hint describes each slot, from 0 to 1."""
-        tree, nodes = model.tree, self._nodes(model)
+        tree, nodes = model.tree, self.nodes(model)
         holds = np.zeros((len(tree), 2))
         if self.kind.removeprefix("not ") in ("in", "on"):
             side = IN if self.kind.endswith("in") else ON
@@ -123,7 +123,7 @@ class Hint:
         viewer = viewer if viewer != here else (here[0], here[1] - 1)
         return nearness * (DIRECTIONS[self.kind] in describe(there, here, viewer))
 
-    def _nodes(self, model: Model) -> list[int]:
+    def nodes(self, model: Model) -> list[int]:
         """The places that the subject names, or all of the type that it names."""
         tree, known = model.tree, vocabulary()
         room, _, word = self.subject.rpartition("/")

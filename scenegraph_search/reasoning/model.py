@@ -97,7 +97,7 @@ class Model:
         self.advised = self._profile.advised
         with np.errstate(divide="ignore"):
             self.factors = self._any_of() if self.target.others else self._priors()
-            for more in [*evidence, *[_Listed()] * bool(self.listed)]:
+            for more in [*[_Listed()] * bool(self.listed), *evidence]:  # the newer word comes later
                 self.factors[more.name] = self.factors.get(more.name, 0) + more.log_factor(self, self._so_far())
 
     @staticmethod

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ..inference.semiring import Floats, Ints
 from ..knowledge import understand, vocabulary
 from ..knowledge.pool import room_key
-from ..scene import IN, ON, Apartment, Node, Relation
+from ..scene import IN, ON, Apartment
 
 UNKNOWN_CAPACITY = (1.5, 3.0)  # inside and top of furniture that the vocabulary lacks
 PARTS = frozenset(["shelf", "drawer"])  # inside other furniture, these are part of its inside
@@ -109,14 +109,6 @@ def usual_side(name: str, side: int) -> Side:
     if kind and not (kind.inside, kind.top)[side] and (kind.inside or kind.top):
         side = 1 - side
     return name, side
-
-
-def usual_relation(holder: Node, opened: bool) -> Relation:
-    """How a node holds a thing, where nothing says. What is seen at a closed one that is not `opened` lies on it."""
-    if holder.closed and holder.parent:
-        return "in" if opened else "on"
-    kind = vocabulary().kind(_type(holder.type, True))
-    return "in" if not holder.parent or (kind and kind.inside > kind.top) else "on"
 
 
 def capacity(side: Side) -> float:

@@ -58,10 +58,10 @@ def door_position(home: Apartment, room: str, other: str) -> Point | None:
 
 
 class Spots(NamedTuple):
-    """Places made ready for many questions. Each has a run of ways out: one for each door of its room, and a dead end."""
+    """Places made ready for many questions. Each has a run of ways out: the doors of its room, and a dead end."""
 
     places: Sequence[str]
-    index: dict[str, list[int]]
+    rows: dict[str, list[int]]  # of each place
     points: Floats
     room: Ints
     starts: Ints  # of each place's run
@@ -129,7 +129,7 @@ class Layout:
         if self.home.map:
             metres = self._on_map(p.places, q.places, metres)
         for i, origin in enumerate(p.places):
-            metres[i, q.index.get(origin, [])] = 0
+            metres[i, q.rows.get(origin, [])] = 0
         metres[:, self._is_blocked[q.room]] = np.inf
         return metres
 

@@ -36,7 +36,7 @@ class Belief:
         self.failures = Counter[tuple[str, str]]()
         self.blocked: frozenset[str] = frozenset()  # rooms that cannot be entered
         self._ground = self.home  # rooms and furniture change seldom, and distances are dear
-        self._stale = False
+        self.stale = False
         self._columns: tuple[Model | None, Apartment | None, Ints] = None, None, np.zeros(0, dtype=np.intp)
 
     @property
@@ -76,7 +76,7 @@ class Belief:
         for sighting in sightings:
             update.see(sighting)
         if update.changed:
-            self.home, self._stale = update.home, True
+            self.home, self.stale = update.home, True
             self._ground = update.home if update.new_ground else self._ground
             if update.new_sites or update.new_ground:
                 self.refresh(moved=update.moved)
@@ -84,10 +84,10 @@ class Belief:
 
     def refresh(self, items: bool = True, moved: Callable[[str], str] = str) -> None:
         """Compile the map again if it has changed, unless new `items` are all that it has, and do not matter."""
-        if not (self._stale and items):
+        if not (self.stale and items):
             return
         before = {moved(path): i for i, path in enumerate(self.model.tree.paths)}
-        self.compiled, self.model, self._stale = self.home, self._model_of(self.home), False
+        self.compiled, self.model, self.stale = self.home, self._model_of(self.home), False
         tree = self.model.tree
         source = np.array([before.get(path, -1) for path in tree.paths])
         self.history, self.is_open = self.history[source], self.is_open[source] & (source >= 0)

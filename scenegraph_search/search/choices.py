@@ -18,6 +18,7 @@ from .situation import Situation
 SEARCHED = 0.02  # a site is done with once its looks would have missed the target this seldom
 ATTEMPTS = 2  # what failed is tried again once all else is done
 LAST_RESORT = 1e-12  # the chance of a site that knowledge rules out, for knowledge can be wrong
+AGAIN = "another look, as the detector can err"
 TINY = 1e-300
 
 
@@ -68,7 +69,7 @@ class Choice:
         chance = belief.detector.hit_rate * float(chances.sum())
         why = reason(self.model, *divmod(int(slots[chances.argmax()]), 2)) if chances.any() else "a last resort"
         if belief.history.ravel()[slots].max():
-            why = f"another look, as the detector can err; {why}"
+            why = f"{AGAIN}; {why}"
 
         route, here = [], room_of(belief.at)
         for room in [here, *belief.rooms_between(belief.at, stop)]:

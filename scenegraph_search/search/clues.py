@@ -35,7 +35,7 @@ def weigh(model: Model, space: Space, surfaces: dict[int, str], hints: Sequence[
             near = mask.about(space.grid, *node.position[:2]).ravel()[space.cells[span]]
             weights[span] += near / (near.mean() or 1)  # landmarks give much the same clue, so they are averaged
     weights = (weights + (weights == 0) * 1e-3) * space.usable
-    told = [(h.kind, h._nodes(model), h.confidence) for h in hints if h.kind in (*DIRECTIONS, "near", "with")]
+    told = [(h.kind, h.nodes(model), h.confidence) for h in hints if h.kind in (*DIRECTIONS, "near", "with")]
     for kind, nodes, confidence in [*told, ("at", model.listed, SURE)]:
         named = [i for i in nodes if i in surfaces and tree.nodes[i].position and tree.depth[i] > 1]
         holds = np.max([0 * weights, *(_region(model, space, kind, i) for i in named)], axis=0)

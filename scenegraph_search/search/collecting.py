@@ -68,16 +68,17 @@ class Collection:
         found: Iterable[str] = (),
         failed: bool = False,
         seconds: float | None = None,
+        pose: Sequence[float] | None = None,
+        detections: Iterable[Any] = (),
     ) -> None:
         """As `Search.report`, but `found` lists targets. It need not list one that is among the things `seen`."""
         names, sightings, before = as_list(found or ()), Sighting.all_of(seen), len(self._first.reports)
         for word in set(names) - self.searches.keys():
             raise Error(f"{word!r} is not among the targets.")
+        detections = list(detections)
         for word, search in self.searches.items():
-            search.route = list(self._route or ())
-            search.report(
-                action, [*sightings, *(name for name in names if name != word)], word in names, failed, seconds
-            )
+            search.route, others = list(self._route or ()), [name for name in names if name != word]
+            search.report(action, [*sightings, *others], word in names, failed, seconds, pose, detections)
         if len(self._first.reports) > before:
             self._route = None if names else self._first.route or None
 

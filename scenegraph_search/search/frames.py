@@ -78,7 +78,7 @@ class CameraBelief(Belief):
         return even
 
     def refresh(self, items: bool = True, moved: Callable[[str], str] = str) -> None:
-        if not self._stale:  # items always matter here, as they are landmarks
+        if not self.stale:  # items always matter here, as they are landmarks
             return
         stays = np.array([moved(path) == path for path in self.model.tree.paths])
         self.history[stays] -= self._applied[stays]  # what was carried off takes the views of it along

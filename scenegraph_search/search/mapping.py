@@ -3,8 +3,8 @@
 from collections import Counter
 
 from ..errors import Error
+from ..knowledge.words import usual_relation
 from ..reasoning import Target
-from ..reasoning.places import usual_relation
 from ..scene import Apartment, Node, Relation
 from ..scene.layout import room_of
 from ..scene.schema import default_type

@@ -11,7 +11,7 @@ from ..metric.grid import Array
 from ..metric.space import Piece
 from ..scene.layout import room_of
 from .actions import Action
-from .choices import SEARCHED, Choice
+from .choices import AGAIN, SEARCHED, Choice
 from .frames import CameraBelief
 from .geometry import metres, surface_of, vantages_of
 from .robot import Robot
@@ -46,7 +46,7 @@ class ViewChoice(Choice):
             pose = self._facing(room, stop, look.place)
         elif view := self._view(room, stop, self.sites.slots_of(site)):
             pose, chance = view
-            why = why.replace("another look, as the detector can err", "another view")
+            why = why.replace(AGAIN, "another view")
         else:
             pose = None
         if pose is None:

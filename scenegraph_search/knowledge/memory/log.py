@@ -17,7 +17,7 @@ from ...scene.schema import default_type
 from ...tables import CONTROL, read_rows
 from ..pool import MAX_TARGET
 from ..vocabulary import vocabulary
-from ..words import understand
+from ..words import understand, usual_relation
 from .learning import DAY
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Observation(NamedTuple):
         path, moment = home.resolve(place), seconds(when)
         if moment > time.time() + DAY:
             raise Error(f"The time {iso(moment)} is in the future.")
-        relation = (relation or _usual_relation(home, path)) if seen else relation or ""
+        relation = (relation or usual_relation(home.nodes[path])) if seen else relation or ""
         relation = "in" if relation and "/" not in path else relation  # a room has only its floor
         return Observation(name, path, relation, moment, bool(seen))
 
@@ -107,7 +107,7 @@ def observed(search: "Search", when: When = None) -> list[Observation]:
                 facts.append((word if is_target and search.target.particular else name, *node[1:3], True))
                 named |= is_target
     if found and not named and not search.target.others:  # of several, it is not known which
-        facts.append((word, found, _usual_relation(home, found), True))
+        facts.append((word, found, usual_relation(home.nodes[found]), True))
     model = search.state.model
     for i, side in np.argwhere((search.state.history < 0) & model.possible).tolist():
         if (place := model.tree.paths[i]) != found and place in home.nodes:
@@ -133,9 +133,3 @@ def _parse(text: str, day_first: bool | None) -> datetime:
     if others:
         raise Error(f"{text!r} has two readings. Put the year first, or import with --day-first or --month-first.")
     return first
-
-
-def _usual_relation(home: Apartment, path: str) -> str:
-    node = home.nodes[path]
-    kind = vocabulary().kind(understand(node.type, True).type)
-    return "in" if node.closed or not node.parent or (kind and kind.inside > kind.top) else "on"
