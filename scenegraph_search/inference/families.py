@@ -42,10 +42,10 @@ class Hierarchy:
         is_first = np.concatenate([[True], self.slot[1:] != self.slot[:-1]])
         self.starts, self.run = is_first.nonzero()[0], is_first.cumsum() - 1
         bounds = np.bincount(depth).cumsum().tolist()
-        self.levels = []
+        self.levels = []  # for each: its nodes, their slots, where the runs start among their states, and the runs' slots
         for low, high in pairwise(bounds):
             starts = self.starts[self.run[low] : self.run[high - 1] + 1]
-            self.levels.append((slice(low, high), self.slot[low:high], starts - low, self.slot[starts]))
+            self.levels.append((slice(low, high), self.slot[low:high], 2 * (starts - low), self.slot[starts]))
         self.tiers = [slice(low, high) for low, high in pairwise([0, *bounds])]
 
 
@@ -65,6 +65,10 @@ class Families:
     @cached_property
     def scopes(self) -> Ints:
         return self.first + np.arange(len(self.direct))[None]
+
+    @cached_property
+    def _sorted(self) -> Floats:
+        return self.direct.reshape(len(self.direct), 2, -1).take(self.tree.order, axis=0)
 
     def take(self, rows: Ints) -> "Families":
         return self
@@ -91,7 +95,7 @@ class Families:
 
     def _ratios(self, unary: Floats | None) -> tuple[Floats, Floats]:
         """The unaries as ratios to `disjoint`, and the direct weights, both sorted and of one shape."""
-        direct = self.direct.reshape(len(self.direct), 2, -1).take(self.tree.order, axis=0)
+        direct = self._sorted
         if unary is None:
             return np.zeros(direct.shape), direct
         ratio = (unary[:, :DISJOINT] - unary[:, DISJOINT:]).take(self.tree.order, axis=0)
@@ -119,17 +123,16 @@ def _one_path(tree: Hierarchy, ratio: Floats, direct: Floats) -> tuple[Floats, F
     slots = below.reshape(-1, batch)
     for nodes, _, starts, filled in reversed(tree.levels):
         weights = ratio[nodes] + below[nodes]
-        children = np.logaddexp.reduceat(weights.reshape(-1, batch), starts + starts)
+        children = np.logaddexp.reduceat(weights.reshape(-1, batch), starts)
         slots[filled] = np.logaddexp(slots.take(filled, axis=0), children)
-    above, root = ratio, ratio[0] + below[0]
-    above[0] -= np.logaddexp(0, np.logaddexp(root[0], root[1]))
+    above, root = ratio, ratio[0]
+    root -= np.logaddexp.reduce(root + below[0], initial=0.0)
     parents = above.reshape(-1, 1, batch)
     for nodes, slot, _, _ in tree.levels:
         level = above[nodes]
         level += parents.take(slot, axis=0)
     held = above + below
-    chances = np.exp(held)
-    disjoint = np.log(np.maximum(1 - chances[:, :1] - chances[:, 1:], 0))
+    disjoint = np.log(np.abs(np.expm1(np.logaddexp(held[:, :1], held[:, 1:]))))  # a sum may round to just above 1
     return np.concatenate([held, disjoint], axis=1), above + direct
 
 
@@ -168,8 +171,8 @@ def _any_state(tree: Hierarchy, ratio: Floats, direct: Floats, rules: _Rules) ->
     for (nodes, _, starts, filled), parents in zip(reversed(tree.levels), reversed(tree.tiers[:-1])):
         both = ratio[nodes] + held[nodes]
         weight[nodes] = plus(both[:, 0], both[:, 1])
-        one.reshape(-1, batch)[filled] = plus.reduceat(weight[nodes], starts)
-        free.reshape(-1, batch)[filled] = np.add.reduceat(plus(0, weight[nodes]), starts)
+        one.reshape(-1, batch)[filled] = plus.reduceat(both.reshape(-1, batch), starts)
+        free.reshape(-1, batch)[filled] = np.add.reduceat(plus(0, weight[nodes]), starts // 2)
         active, empty[parents] = rules.family(one[parents], free[parents], direct[parents])
         held[parents] = active - empty[parents]
 

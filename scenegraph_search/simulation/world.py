@@ -68,7 +68,9 @@ class World:
         self.instances: list[int] = truth.cached(
             ("instances", target), lambda: [i for i, node in enumerate(self.tree.nodes) if target.matches(node)]
         )
-        self.layout = truth.cached("layout", lambda: Layout(truth))
+        # Each instance has draws of its own, so that its k-th look goes the same way under every strategy.
+        self._luck = dict(zip(self.instances, rng.spawn(len(self.instances))))
+        self.layout = Layout.of(truth)
         self.is_open = np.arange(len(self.tree)) == 0
         self.at, self.seconds, self.metres, self.opens = truth.start, 0.0, 0.0, 0
         self.shown: set[str] = set()  # the places at which a real target has been detected
@@ -149,7 +151,7 @@ class World:
             if j < hidden_until:
                 continue
             if j in self.instances:
-                if self.rng.random() >= self.detector.hit_rate:
+                if self._luck[j].random() >= self.detector.hit_rate:
                     hidden_until = tree.end[j]
                     continue
                 self.shown.add(node.parent)
