@@ -4,6 +4,7 @@ python benchmarks/collecting.py APARTMENT... [--trials N]
 """
 
 import argparse
+from functools import partial
 
 import numpy as np
 
@@ -16,15 +17,20 @@ from scenegraph_search.simulation.episodes import begin
 def together(known, world, targets, seed):
     collection = sgs.Collection(known, targets, seed=seed)
     while not collection.done:
-        action, seen, _, failed, seconds = world.perform(collection.next_action())
+        action, seen, _, failed, seconds, _ = world.perform(collection.next_action())
         collection.report(action, seen, failed=failed, seconds=seconds)
     return world.seconds, len(collection.found_at)
 
 
-def in_a_row(known, world, targets, seed):
-    """Every search hears every report, and an object that was seen along the way counts as collected."""
+def in_a_row(known, world, targets, seed, fetch=False):
+    """Every search hears every report. An object seen along the way is done with, unless it must `fetch` it."""
     searches = [sgs.Search(known, target, seed=seed) for target in targets]
     for current in searches:
+        if fetch and current.found_at:
+            stop = "/".join(current.found_at.split("/")[:2])
+            report = world.perform(sgs.Action("go", stop))
+            for search in searches:
+                search.report(*report)
         while not current.done:
             report = world.perform(current.next_action())
             for search in searches:
@@ -41,11 +47,13 @@ if __name__ == "__main__":
     rng, rows = np.random.default_rng(args.seed), []
     for home in track(list(map(sgs.load, args.homes)) * args.trials, "Collecting"):
         targets, seed, row = rng.choice(item_types(home), 5, replace=False).tolist(), int(rng.integers(2**31)), []
-        for method in together, in_a_row:
+        for method in together, partial(in_a_row, fetch=True), in_a_row:
             search, world = begin(home, sgs.Target.any_of(*targets), seed=seed)
             row += method(search.home, world, targets, seed)
         rows.append(row)
-    one, found, five, found_apart = np.mean(rows, axis=0)
-    margin = 1.96 * np.std([row[0] - one / five * row[2] for row in rows]) / five / len(rows) ** 0.5
-    print(f"one search: {one:.0f} s, {found:.2f} found; five searches: {five:.0f} s, {found_apart:.2f} found")
-    print(f"ratio {one / five:.2f} ± {margin:.2f} over {len(rows)} trials")
+    seconds, found = np.transpose(rows)[::2], np.mean(rows, axis=0)[1::2]
+    print(f"one search: {seconds[0].mean():.0f} s, {found[0]:.2f} found, over {len(rows)} trials")
+    for k, name in enumerate(["five that go back for what they saw", "five that take what they see"], 1):
+        ratio = seconds[0].mean() / seconds[k].mean()
+        margin = 1.96 * np.std(seconds[0] - ratio * seconds[k]) / seconds[k].mean() / len(rows) ** 0.5
+        print(f"{name}: {seconds[k].mean():.0f} s, {found[k]:.2f} found; ratio {ratio:.2f} ± {margin:.2f}")

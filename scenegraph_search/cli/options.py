@@ -9,6 +9,7 @@ import click
 
 from ..errors import Error
 from ..knowledge import Knowledge
+from ..progress import waiting
 from ..reasoning import PRESETS, Target
 from ..scene import load
 
@@ -52,7 +53,9 @@ def query_options(command: Command) -> Command:
         query["weights"] = replace(PRESETS[preset], **dict(map(_weight, weight)))
         others = options.pop("others")
         wanted = None if target is None else Target.any_of(Target(target, size, particular), *others)
-        command(home=load(file), target=wanted, query=query, **options)
+        with waiting("Reading"):
+            home = load(file)
+        command(home=home, target=wanted, query=query, **options)
 
     return wrapper
 

@@ -42,7 +42,8 @@ class Hierarchy:
         is_first = np.concatenate([[True], self.slot[1:] != self.slot[:-1]])
         self.starts, self.run = is_first.nonzero()[0], is_first.cumsum() - 1
         bounds = np.bincount(depth).cumsum().tolist()
-        self.levels = []  # for each: its nodes, their slots, where the runs start among their states, and the runs' slots
+        # Each level is its nodes, their slots, where the runs start among their in and on states, and the runs' slots.
+        self.levels = []
         for low, high in pairwise(bounds):
             starts = self.starts[self.run[low] : self.run[high - 1] + 1]
             self.levels.append((slice(low, high), self.slot[low:high], 2 * (starts - low), self.slot[starts]))

@@ -45,7 +45,8 @@ class Tree:
             rows.append((parent, edge, depth + 1, room or i, piece if depth > 1 else i, inner, outer))
             paths.append(path)
             records.append(node)
-            stack += reversed(children.get(path, ()))
+            if path in children:  # in before on, as in a file, so that saving a home does not renumber it
+                stack += sorted(children[path], key=lambda child: nodes[child].relation)[::-1]
         end = list(range(1, len(paths) + 1))
         for i in range(len(paths) - 1, 0, -1):
             end[rows[i][0]] = max(end[rows[i][0]], end[i])

@@ -7,6 +7,7 @@ from math import log
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import Error
 from ..inference.semiring import ZERO, Floats, Ints
 from ..reasoning import Model
 from ..reasoning.answers import answer
@@ -75,7 +76,10 @@ class Belief:
         update = MapUpdate(self.home, place, opened, self.model.target, trusted=not self.detector.false_alarm_rate)
         for sighting in sightings:
             update.see(sighting)
+        if place not in update.home.nodes:
+            raise Error(f"A report about {place!r} cannot also say that it stands elsewhere.")
         if update.changed:
+            self.refresh(items=bool(update.moves))  # what moves takes along the history that it had before
             self.home, self.stale = update.home, True
             self._ground = update.home if update.new_ground else self._ground
             if update.new_sites or update.new_ground:
@@ -93,7 +97,7 @@ class Belief:
         self.history, self.is_open = self.history[source], self.is_open[source] & (source >= 0)
         for i in np.flatnonzero(source < 0).tolist():  # an item was covered by the looks that covered its place
             hidden = (tree.lid[i] == i) | (tree.depth[i] <= 2)
-            self.history[i] = np.where(hidden, 0, min(0, self.history[tree.parent[i], tree.edge[i]]))
+            self.history[i] = np.where(hidden, 0, self.history[tree.parent[i], tree.edge[i]])
         self.at = self.at if self.at in tree.index else room_of(self.at)
 
     def take(self, action: str, place: str, failed: bool, sees_rooms: bool, missed: bool) -> None:

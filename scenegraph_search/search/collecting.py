@@ -1,24 +1,21 @@
 """One search for all of a list."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 
 from ..errors import Error
-from ..inference.semiring import Floats
 from ..reasoning import Target
 from ..reasoning.model import as_list
 from ..scene import Apartment
 from .actions import Action, Outcome, Sighting
 from .choices import Choice
 from .loop import Search
-from .planner import INSTANT
+from .situation import Situation
 
 MAX_TARGETS = 100
-SITES, CANDIDATES, WORLDS, STEPS = 60, 10, 128, 120  # of the look-ahead
-CAUTION = 1  # standard errors
 
 
 class Collection:
@@ -87,57 +84,32 @@ class Collection:
         self._given_up = {word: choice.outcome for word, choice in choices.items() if choice.outcome}
         wanted = {word: choice for word, choice in choices.items() if not choice.outcome}
         if len(wanted) < 2:
-            return next((self.searches[word].decide(choice) for word, choice in wanted.items()), [])
-        site = next_site(list(wanted.values()), np.random.default_rng([self._first.seed, self._first.steps]))
+            return next((choice.route(self._first.choose(choice.situation)) for choice in wanted.values()), [])
+        pooled = _pooled(list(wanted.values()))
+        site = pooled.sites[self._first.choose(pooled)]
         at = {w: np.flatnonzero(c.situation.sites == site) for w, c in wanted.items() if site in c.situation.sites}
         word = max(at, key=lambda w: wanted[w].situation.chance[at[w][0]])
         return [step._replace(reason=f"for the {word}: {step.reason}") for step in wanted[word].route(int(at[word][0]))]
 
 
-def next_site(choices: Sequence[Choice], rng: Generator) -> int:
-    """The site from which a simple policy finishes the list soonest, over sampled places of the targets.
-
-    No fixed tour will do, as each find makes the other stops for that target needless.
-    """
-    situations, robot = [choice.situation for choice in choices], choices[0].robot
-    sites = np.unique(np.concatenate([s.sites for s in situations]))
-    chance, (travel, opening) = np.zeros((len(choices), len(sites))), np.zeros((2, len(sites)))
-    for row, s in zip(chance, situations):
-        at = np.searchsorted(sites, s.sites)
-        row[at], travel[at], opening[at] = s.chance, s.travel, s.cost - s.travel - s.look_seconds
-    keep = np.argsort(-chance.max(axis=0), kind="stable")[: max(SITES, 2 * len(choices))]
-    sites, chance, travel, opening = sites[keep], chance[:, keep] + 1e-300, travel[keep], opening[keep]
-    chance /= chance.sum(axis=1, keepdims=True)
-    look, hit = situations[0].look_seconds + INSTANT, float(np.mean([s.hit_rate for s in situations]))
-    between = np.vstack([choices[0].metres_between(sites) / robot.speed, travel])
-    first = np.argsort(-chance.sum(axis=0) / (travel + opening + look), kind="stable")[:CANDIDATES]
-
-    # Every candidate meets the same worlds, which are spread evenly over each target's distribution.
-    quantiles = rng.permuted(np.tile((np.arange(WORLDS) + 0.5) / WORLDS, (len(chance), 1)), axis=1)
-    places = np.array([np.searchsorted(row.cumsum(), q) for row, q in zip(chance, quantiles)]).T
-    places, looks = (np.tile(x, (len(first), 1)) for x in (places, rng.geometric(hit, places.shape)))
-    seconds = _play(first.repeat(WORLDS), places, looks, chance, between, opening, look, hit)
-    # The first candidate is the simple policy's own choice. Leave it only for a gain that is more than noise.
-    extra = seconds.reshape(len(first), WORLDS) - seconds[:WORLDS]
-    return int(sites[first[(extra.mean(axis=1) + CAUTION * extra.std(axis=1) / WORLDS**0.5).argmin()]])
-
-
-def _play(
-    first: Any, places: Any, looks: Any, chance: Floats, between: Floats, opening: Floats, look: float, hit: float
-) -> Floats:
-    """The time of each episode (rows) that starts at `first`, and then takes the most chance for each second."""
-    seconds, live = np.zeros(len(first)), np.arange(len(first))
-    at, missed = np.full(len(first), -1), np.ones((len(first), len(opening)))
-    for step in range(STEPS):
-        cost = between[at] + opening * (missed == 1) + look
-        at = ((((looks > 0) / (missed @ chance.T + 1e-300)) @ chance) * missed / cost).argmax(axis=1) if step else first
-        rows = np.arange(len(live))
-        seconds[live] += cost[rows, at]
-        missed[rows, at] *= 1 - hit
-        looks = looks - (places == at[:, None])
-        going = (looks > 0).any(axis=1)
-        live, at, missed, places, looks = live[going], at[going], missed[going], places[going], looks[going]
-        if not len(live):
-            break
-    seconds[live] = seconds.max()  # or an episode of many quick, useless looks would seem short
-    return seconds
+def _pooled(choices: Sequence[Choice]) -> Situation:
+    """One situation in which each target has an equal share of the chance."""
+    first, each = choices[0], [choice.situation for choice in choices]
+    sites, one, site = np.unique(np.concatenate([s.sites for s in each]), return_index=True, return_inverse=True)
+    peak, looks_left = np.full(len(sites), -np.inf), np.zeros(len(sites), dtype=np.intp)
+    np.maximum.at(peak, site, np.concatenate([s.peak for s in each]))
+    np.maximum.at(looks_left, site, np.concatenate([s.looks_left for s in each]))
+    places = [place for s in each for place in s.places]
+    return replace(
+        first.situation,
+        sites=sites,
+        places=[places[i] for i in one],
+        chance=np.bincount(site, np.concatenate([s.chance for s in each])) / len(each),
+        peak=peak,
+        looks_left=looks_left,
+        lids=np.concatenate([s.lids for s in each])[one],
+        travel=np.concatenate([s.travel for s in each])[one],
+        between=lambda some: first.metres_between(sites[some]) / first.robot.speed,
+        hit_rate=min(s.hit_rate for s in each),
+        instances=1,
+    )

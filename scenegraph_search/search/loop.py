@@ -21,6 +21,7 @@ from .actions import Action, Outcome, Report, Sighting
 from .belief import Belief
 from .choices import Choice
 from .robot import Robot
+from .situation import Situation
 from .strategies import Strategy
 
 if TYPE_CHECKING:
@@ -117,7 +118,8 @@ class Search:
             return Outcome.FOUND
         if not self.route and not self._outcome:
             choice = self.choice()
-            self._outcome, self.route = choice.outcome, [] if choice.outcome else self.decide(choice)
+            self._outcome = choice.outcome
+            self.route = [] if choice.outcome else choice.route(self.choose(choice.situation))
         if self.route and self.seconds + self.route[0].seconds > self.budget:
             return Outcome.OUT_OF_BUDGET
         return self._outcome
@@ -190,9 +192,9 @@ class Search:
             return ViewChoice(self._camera, self.robot, self.strategy.maximise)
         return Choice(self.state, self.robot, self.strategy.maximise)
 
-    def decide(self, choice: Choice) -> list[Action]:
+    def choose(self, situation: Situation) -> int:
         # A generator for each step makes a resumed search choose as the original would.
-        return choice.route(self.strategy.choose(choice.situation, np.random.default_rng([self.seed, self.steps]))[0])
+        return self.strategy.choose(situation, np.random.default_rng([self.seed, self.steps]))[0]
 
     def save(self, path: StrPath) -> None:
         """Write the search to a file, from which `Search.load` resumes it."""

@@ -21,12 +21,12 @@ class MapUpdate:
         self.home, self.place, self.opened, self.target, self.trusted = home.copy(), place, opened, target, trusted
         self.holder: str | None = None  # of the target
         self.changed = self.new_sites = self.new_ground = False
-        self._moves: list[tuple[str, str]] = []
+        self.moves: list[tuple[str, str]] = []
         self._times = Counter[tuple[str, str]]()
 
     def moved(self, path: str) -> str:
         """Where a path of the old map is now."""
-        for old, new in self._moves:
+        for old, new in self.moves:
             path = new + path[len(old) :] if f"{path}/".startswith(f"{old}/") else path
         return path
 
@@ -64,7 +64,7 @@ class MapUpdate:
         """Where a sighting contradicts the map, the sighting wins."""
         home, node = self.home, self.home.nodes[path]
         if node.parent != place or relation not in (None, node.relation):
-            self._moves.append((path, path := home.move(path, place, relation or self._usual_relation(place))))
+            self.moves.append((path, path := home.move(path, place, relation or self._usual_relation(place))))
         if fields := {k: v for k, v in seen.fields.items() if v != getattr(home.nodes[path], k, ...)}:
             home.update(path, **fields)
         if home.nodes[path].elsewhere:  # the doubt is settled

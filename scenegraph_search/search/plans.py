@@ -54,8 +54,9 @@ def plan(
     priors = np.array([judge.chances / (judge.chances.sum() or 1) for judge in judges])
     committed = _Committed(Strategy.of(strategy), priors.mean(axis=0))
     committed.search = search = Search(home, Target.any_of(*targets), strategy=committed, **options)
+    quick = len(home.nodes) <= QUICK and not search.robot.camera and search.state.detector.hit_rate > 0.8
     steps, found, seconds, done = [], [], 0.0, 0.0
-    for _ in track(range(looks), "Planning", show=progress and len(home.nodes) > QUICK):
+    for _ in track(range(looks), "Planning", show=progress and not quick):
         while not search.done:
             steps.append(action := search.next_action())
             seconds += (1 - done) * action.seconds

@@ -1,6 +1,7 @@
 import click
 
 from ...errors import FileError
+from ...progress import waiting
 from ...reasoning.review import review
 from ...scene import load
 from ..output import json_option, print_json
@@ -14,8 +15,8 @@ MAX_NOTES = 30
 def command(file: str, as_json: bool) -> None:
     """Report every problem in an apartment file."""
     try:
-        home = load(file)
-        notes = review(home)
+        with waiting("Checking"):
+            notes = review(home := load(file))
     except FileError as error:
         if as_json:
             print_json({"ok": False, "problems": [problem._asdict() for problem in error.problems]})

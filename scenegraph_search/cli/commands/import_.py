@@ -6,6 +6,7 @@ import click
 
 from ...errors import FileError
 from ...importers import import_file
+from ...progress import waiting
 from ...scene import save
 from ..output import json_option, print_json, printable
 
@@ -33,8 +34,9 @@ def command(
             raise FileError.at(output, 0, "This is an input of the import. Write to another file.")
         if not force:
             raise FileError.at(output, 0, "It exists already. Choose another name, or overwrite it with --force.")
-    imported = import_file(file, scene, labels, map_)
-    save(imported.home, output)
+    with waiting("Importing"):
+        imported = import_file(file, scene, labels, map_)
+        save(imported.home, output)
     summary = imported.to_dict()
     if as_json:
         print_json({"output": output, **summary})

@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from ...errors import Error
+from ...progress import waiting
 from ...reasoning import PRESETS, Target, where
 from ...scene import Apartment
 from ...search import Robot, Search, plan
@@ -32,10 +33,11 @@ def command(
     if robot:
         if not target or query.pop("weights") != PRESETS["default"] or query.pop("miss_rate"):
             raise Error("--robot needs a TARGET, and takes no --preset, --weight or --miss-rate.")
-        steps = plan(home, target, robot=robot, looks=looks, **query).steps
+        steps = plan(home, target, robot=robot, looks=looks, progress=True, **query).steps
         route = stops(home.start, steps)
         if robot.camera:
             from ...plots.camera import Views
 
             views = Views.of(Search(home, target, robot=robot, **query), steps, cones=looks)
-    canvas.save(draw(home, answer, route, views=views), output)
+    with waiting("Drawing"):
+        canvas.save(draw(home, answer, route, views=views), output)

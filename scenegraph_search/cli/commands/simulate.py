@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from ...knowledge import Knowledge
-from ...progress import track
+from ...progress import track, waiting
 from ...scene import load
 from ...search import Search
 from ...simulation import simulate
@@ -46,9 +46,9 @@ def command(
                 views = Views.of(search, actions, cones=1)
             frames.append((search.home, search.belief, stops(search.start, actions), title, views))
 
-    episode = simulate(
-        load(file), target, knowledge=knowledge, watch=watch if output else None, **simulation, **options
-    )
+    with waiting("Searching"):
+        home = load(file)
+        episode = simulate(home, target, knowledge=knowledge, watch=watch if output else None, **simulation, **options)
     if output:
         from ...plots import canvas
         from ...plots.home import draw
