@@ -392,3 +392,10 @@ def test_a_search_without_a_camera_imports_no_grids():
     code = "import sys, scenegraph_search as s; s.simulate(s.load('studio'), 'milk'); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert {name for name in modules if ".metric." in name} == {"scenegraph_search.metric.camera"}
+
+
+def test_a_room_gets_an_ordinary_look_for_its_walls_before_the_search_gives_up():
+    home = sgs.loads("rooms: {den: {outline: [[0, 0], [3, 0], [3, 3], [0, 3]], in: {stool: {position: [1, 1]}}}}")
+    episode = sgs.simulate(home, "calendar", robot=sgs.Robot(hit_rate=1, camera={}))
+    looks = [report.action for report in episode.trace if report.action[:2] == ("look", "den")]
+    assert episode.outcome == "probably absent" and len(looks[0].pose) == 5 and len(looks[-1].pose) == 2

@@ -1,5 +1,6 @@
 """Factor graphs as plain tables, and in pgmpy."""
 
+import warnings
 from collections.abc import Iterator
 from itertools import product
 from typing import Any
@@ -81,7 +82,8 @@ def to_pgmpy(graph: FactorGraph, unary: Floats) -> Any:
 
 def eliminate(graph: FactorGraph, unary: Floats, queries: list[list[str]]) -> Iterator[Floats]:
     """The exact joint distribution of each list of variables, by pgmpy's variable elimination."""
-    from pgmpy.inference import VariableElimination
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # of pgmpy about itself
+        from pgmpy.inference import VariableElimination
 
     if len(graph.states) > MAX_EXACT:
         raise Error(f"The pgmpy engine is limited to {MAX_EXACT} nodes.")

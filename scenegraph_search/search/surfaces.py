@@ -21,6 +21,7 @@ from .robot import Detector
 
 SPOTS = 10  # a false alarm falls on one of about this many spots of a picture
 GUESSED = 0.15  # the share of a piece's chance that lies beyond its box, if its size is only a typical one
+ON_WALLS = 0.05  # the share of a room's own chance that is not on its floor, and is left to an ordinary look
 LEAST_MISS = 1e-12  # keeps logs finite, so that a room's part of the history can be taken out again
 MISSED, HIT, TRIED = range(3)
 
@@ -44,7 +45,7 @@ class Surfaces:
             span = self.spans[i - first]
             holds = tree.depth[i] == 2 or model.places.holds[i].any()
             extent = self._extent(i - first) if holds else space.usable[span]
-            beyond = GUESSED * (name != FLOOR and not model.places.measured[tree.piece[i]])
+            beyond = ON_WALLS if name == FLOOR else GUESSED * (not model.places.measured[tree.piece[i]])
             favoured, even = ((1 - beyond) * part / part.sum() for part in (weights[span] * extent, extent))
             for slot in (2 * (i - first) + k for k in (0, 1) if tree.lid[i, k] <= first):
                 self.shares[slot], self.beyond[slot] = (favoured, even), beyond
