@@ -261,3 +261,10 @@ def test_the_gymnasium_environment():
     _, reward, ended, _, after = env.step(site)
     assert info["places"][site] == "kitchen/fridge" and ended and after["success"]
     assert -reward == pytest.approx(observation["seconds"][site])
+
+
+def test_a_home_made_tidy_after_a_search_is_searched_as_a_tidy_one():
+    used, fresh = sgs.load("studio"), sgs.load("studio")
+    lived_in = sgs.simulate(used, "plate")
+    used.tidy = fresh.tidy = True
+    assert sgs.simulate(used, "plate") == sgs.simulate(fresh, "plate") != lived_in

@@ -107,7 +107,7 @@ class Model:
         """The model, kept with the home for the next question unless it rests on evidence that may change."""
         if evidence:
             return Model(home, target, knowledge, weights, evidence)
-        key = Target.of(target), knowledge, weights, home.tidy
+        key = Target.of(target), knowledge, weights
         return home.cached(key, lambda: Model(home, target, knowledge, weights))
 
     def history(self, searched: Iterable[str], miss_rate: float = 0) -> Floats:

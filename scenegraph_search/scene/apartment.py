@@ -41,6 +41,11 @@ class Apartment:
     def __repr__(self) -> str:
         return f"<Apartment {self.name!r}: {len(self.rooms)} rooms, {len(self._nodes)} nodes>"
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if name in ("name", "tidy", "map"):  # these are edits too
+            self._cache = {}
+
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_cache": {}}
 
@@ -77,7 +82,7 @@ class Apartment:
         """The home as a read-only graph. Edit `home.graph.copy()` and pass it to `from_graph`."""
         from .graph import to_graph
 
-        return self.cached(("graph", self.name, self.tidy, self.map), lambda: to_graph(self))
+        return self.cached("graph", lambda: to_graph(self))
 
     def cached(self, key: Hashable, make: Callable[[], T]) -> T:
         """What `make` derives from this home, kept until the next edit."""
