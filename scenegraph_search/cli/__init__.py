@@ -24,6 +24,8 @@ class _Commands(click.Group):
         return import_module(f".{module}", commands.__name__).command if module else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Our arrays are small: more threads only fight with --jobs. numpy reads this when a subcommand imports it.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
@@ -40,5 +42,3 @@ def main() -> None:
 
     FILE is an apartment in YAML or JSON, or a bundled one: studio, paper or family-house.
     """
-    # Our arrays are small: more threads only cost start-up time, and fight with --jobs.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
