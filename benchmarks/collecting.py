@@ -10,6 +10,7 @@ import numpy as np
 
 import scenegraph_search as sgs
 from scenegraph_search.progress import track
+from scenegraph_search.scene.layout import stop_of
 from scenegraph_search.simulation.comparison import item_types
 from scenegraph_search.simulation.episodes import begin
 
@@ -27,8 +28,7 @@ def in_a_row(known, world, targets, seed, fetch=False):
     searches = [sgs.Search(known, target, seed=seed) for target in targets]
     for current in searches:
         if fetch and current.found_at:
-            stop = "/".join(current.found_at.split("/")[:2])
-            report = world.perform(sgs.Action("go", stop))
+            report = world.perform(sgs.Action("go", stop_of(current.found_at)))
             for search in searches:
                 search.report(*report)
         while not current.done:

@@ -16,6 +16,7 @@ import scenegraph_search as sgs
 from scenegraph_search.importers import import_data
 from scenegraph_search.progress import track
 from scenegraph_search.reasoning import domain
+from scenegraph_search.scene.layout import stop_of
 from scenegraph_search.simulation.comparison import item_types
 from scenegraph_search.simulation.world import first_map
 
@@ -29,6 +30,6 @@ for sharing in 0, 0.25, 0.5, 0.75, 1:
                 answer = sgs.where(first_map(home, target), target, knowledge=knowledge)
                 tree = answer.model.tree
                 chances = np.bincount(tree.piece, answer.chances.sum(axis=1)) / (1 - answer.absent)
-                pieces = ["/".join(n.parent.split("/")[:2]) for n in home.nodes.values() if target.matches(n)]
+                pieces = [stop_of(n.parent) for n in home.nodes.values() if target.matches(n)]
                 losses += [-np.log(max(chances[tree.index[p]], 1e-6)) for p in pieces if p in tree.index]
     print(f"sharing {sharing}: log loss {np.mean(losses):.3f} over {len(losses)} objects")

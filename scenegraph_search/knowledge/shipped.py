@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar
 
 from ..scene import RELATIONS
@@ -108,3 +108,9 @@ def company() -> dict[str, dict[str, float]]:
         for member in row["members"].split(";"):
             groups[member][row["group"]] = float(row["strength"])
     return dict(groups)
+
+
+@lru_cache(maxsize=2**14)
+def groups(name: str) -> dict[str, float]:
+    """A type's groups of companions, with those of its categories."""
+    return {group: n for kin in vocabulary().lineage(name) for group, n in company().get(kin, {}).items()}

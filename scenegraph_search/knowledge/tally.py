@@ -26,8 +26,7 @@ def is_room(word: str) -> bool:
 
 
 def is_furniture(word: str) -> bool:
-    kind = vocabulary().kind(understand(word, furniture=True).type)
-    return bool(kind and kind.furniture)
+    return vocabulary().is_furniture(understand(word, furniture=True).type)
 
 
 def sides(place: str) -> dict[Relation, float]:

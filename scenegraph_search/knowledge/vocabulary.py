@@ -69,6 +69,10 @@ class Vocabulary:
             self._kinds[name] = self._read(name)
         return self._kinds[name]
 
+    def is_furniture(self, name: str) -> bool:
+        kind = self.kind(name)
+        return bool(kind and kind.furniture)
+
     def lineage(self, name: str) -> list[str]:
         """A type of object or furniture and its ancestors, nearest first."""
         parent = self._rows[name]["parent"] if name in self._rows else ""

@@ -70,13 +70,13 @@ def understand(word: str, furniture: bool = False) -> Meaning:
         contents = rest or head[:-1]
         if rest and (found := find([*contents, head[-1]])):
             return Meaning(word, found, "alias")
-        if (found := _head_noun(contents, find)) and not _is_furniture(found):
+        if (found := _head_noun(contents, find)) and not vocabulary().is_furniture(found):
             return Meaning(word, found, "modifier")
     if found := (find([*rest, *head]) if rest else None) or _head_noun(head, find):
         return Meaning(word, found, "head noun")
     for end in range(len(words) - 1, 0, -1):
         # A "sofa thing" may be anything, so only what can be carried is taken from a modifier.
-        if (found := _head_noun(words[:end], find)) and _is_furniture(found) == furniture:
+        if (found := _head_noun(words[:end], find)) and vocabulary().is_furniture(found) == furniture:
             return Meaning(word, found, "modifier")
     return Meaning(word, " ".join(words) or word, "unknown")
 
@@ -124,8 +124,3 @@ def _endings(words: Sequence[str]) -> Iterator[Sequence[str]]:
 
 def _is_package(word: str) -> bool:
     return not PACKAGES.isdisjoint([word, word.removesuffix("s"), word.removesuffix("es")])
-
-
-def _is_furniture(name: str) -> bool:
-    kind = vocabulary().kind(name)
-    return bool(kind and kind.furniture)

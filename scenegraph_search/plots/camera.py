@@ -74,7 +74,7 @@ class Views(NamedTuple):
 
     def _way(self, home: Apartment, rooms: set[str]) -> list[Sequence[float]]:
         """The points that the robot passes, with gaps where it is on another floor."""
-        layout, at, point = Layout(home), self.start, position(home, self.start)
+        layout, at, point = Layout.of(home), self.start, position(home, self.start)
         way: list[Sequence[float]] = []
         for action in (action for action in self.actions if action.action == "go"):
             goal = action.pose and action.pose[:2]

@@ -114,7 +114,7 @@ def floor_plan(axes: Axes, home: Apartment, floor: int, totals: Floats, bare: Co
 
 
 def _route(axes: Axes, home: Apartment, floor: int, route: Sequence[str]) -> None:
-    layout, gap = Layout(home), (np.nan, np.nan)
+    layout, gap = Layout.of(home), (np.nan, np.nan)
 
     def on_floor(room: str, point: tuple[float, ...] | None) -> tuple[float, ...]:
         return point if point and home.nodes[room].floor == floor else gap

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..inference.semiring import Floats
 from ..knowledge import Meaning, vocabulary
-from ..knowledge.shipped import company
+from ..knowledge.shipped import groups
 from ..scene import Tree
 from .places import Places
 
@@ -52,7 +52,7 @@ def affinity(a: str, b: str) -> float:
     """How strongly two types are kept together, from 0 to 3."""
     if not (vocabulary().kind(a) and vocabulary().kind(b)):
         return 0
-    mine, theirs = _groups(a), _groups(b)
+    mine, theirs = groups(a), groups(b)
     listed = max((mine[group] for group in mine.keys() & theirs.keys()), default=0)
     kin, others = vocabulary().lineage(a), vocabulary().lineage(b)
     if a in others or b in kin:
@@ -60,11 +60,6 @@ def affinity(a: str, b: str) -> float:
     else:
         related = SIBLING if kin[1:2] == others[1:2] else COUSIN if set(kin[1:3]) & set(others[1:3]) else 0
     return max(listed, related * (_is_item(a) and _is_item(b)))
-
-
-@lru_cache(maxsize=2**14)
-def _groups(name: str) -> dict[str, float]:
-    return {group: n for kin in vocabulary().lineage(name) for group, n in company().get(kin, {}).items()}
 
 
 @lru_cache(maxsize=2**14)

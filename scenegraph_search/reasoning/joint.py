@@ -60,7 +60,7 @@ class Joint:
         for d, (i, variants) in enumerate(self.doubts.items()):
             # What lies in a doubtful box is in the room where the box then is.
             variable, table = len(self.queries) + d, self.links[k * len(self.doubts) + d][1]
-            pair, marginal = belief[:, None] * table, beliefs.of(variable)[:, 0]
+            marginal = beliefs.of(variable)[:, 0]
             weights = marginal.copy()
             for _ in range(30):  # the pair's belief is the table, scaled to agree with both marginals
                 given = _shares(table * weights)

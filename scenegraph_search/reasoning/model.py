@@ -205,9 +205,10 @@ class Model:
         members = [Model.of(self.home, t, self.knowledge, self.weights) for t in self.target.members]
         self.notes += [self.knowledge.describe(member.meaning) for member in members[1:]]
         self.advised = any(member.advised for member in members)
+        priors = [name for name in members[0].factors if name != _Listed.name]
         if self.weights.pairwise:
-            return {name: np.max([member.factors[name] for member in members], axis=0) for name in members[0]._priors()}
-        mixed = np.logaddexp.reduce([member.infer(only=member._priors())[0] for member in members])
+            return {name: np.max([member.factors[name] for member in members], axis=0) for name in priors}
+        mixed = np.logaddexp.reduce([member.infer(only=priors)[0] for member in members])
         return {"physical": np.where(mixed > ZERO, 0, ZERO), "knowledge": np.where(mixed > ZERO, mixed, 0)}
 
     def _so_far(self) -> Floats:

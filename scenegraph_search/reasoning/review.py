@@ -1,6 +1,7 @@
 """What is valid in an apartment, but may not be what its author meant."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from ..errors import suggest
 from ..knowledge import understand, vocabulary
@@ -17,6 +18,12 @@ def review(home: Apartment) -> list[str]:
     occupancy(home)  # a map that cannot be read is an error
     doubts(home)
     return [*_cut_off(home), *_misplaced(home), *_untyped_rooms(home), *_unknown_words(home)]
+
+
+def verdict(home: Apartment) -> dict[str, Any]:
+    """What `check` says of a valid home."""
+    rooms = len(home.rooms)
+    return {"ok": True, "problems": [], "notes": review(home), "rooms": rooms, "things": len(home.nodes) - rooms}
 
 
 def _cut_off(home: Apartment) -> Iterator[str]:

@@ -23,6 +23,11 @@ def room_of(path: str) -> str:
     return path.partition("/")[0]
 
 
+def stop_of(path: str) -> str:
+    """The room or piece of furniture that a robot goes to for a place."""
+    return "/".join(path.split("/", 2)[:2])
+
+
 def position(home: Apartment, path: str) -> Point | None:
     """The [x, y] of a node: its own, a point inside a room's outline, or that of the furniture that holds it."""
     node = home.nodes[path]
@@ -151,7 +156,7 @@ class Layout:
 
         grid = occupancy(self.home)
         assert grid is not None
-        pieces = [["/".join(place.split("/")[:2]) for place in places] for places in (origins, goals)]
+        pieces = [list(map(stop_of, places)) for places in (origins, goals)]
         for piece in {*pieces[0], *pieces[1]} - self._spots.keys():
             # An item is reached from its furniture's side of the wall, and a map shows one floor.
             point, room = position(self.home, piece), self.home.nodes[room_of(piece)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,6 +56,11 @@ class Tree:
 
     def __len__(self) -> int:
         return len(self.paths)
+
+    @cached_property
+    def around(self) -> NDArray[np.intp]:
+        """The nearest closed node that hides each node itself; 0 if none."""
+        return np.where(self.depth > 1, self.lid[self.parent, self.edge], 0)
 
     def covered(self, searched: Iterable[int]) -> NDArray[np.bool_]:
         """(nodes, 2): the insides and tops that searches of some nodes cover. A search stops at closed things."""

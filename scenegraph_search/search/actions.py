@@ -6,6 +6,8 @@ from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
 from ..errors import Error
+from ..reasoning import Target
+from ..scene.schema import Node, default_type
 
 
 class Outcome(StrEnum):
@@ -25,10 +27,6 @@ class Action(NamedTuple):
     seconds: float = 0.0
     reason: str = ""
     step: int | None = None  # numbers the actions of a search, so that a repeated report counts once
-
-    @property
-    def kind(self) -> str:
-        return self.action
 
 
 @dataclass(frozen=True)
@@ -62,6 +60,13 @@ class Sighting:
     @staticmethod
     def all_of(seen: "Iterable[Sighting | str | Mapping[str, Any]]") -> tuple["Sighting", ...]:
         return tuple(map(Sighting.of, [seen] if isinstance(seen, str | Mapping | Sighting) else seen))
+
+    @property
+    def type(self) -> str:
+        return str(self.fields.get("type") or default_type(self.name))
+
+    def is_of(self, target: Target) -> bool:
+        return self.relation != "door" and target.matches(Node(self.name, "/", "in", self.type))
 
     def to_dict(self) -> dict[str, Any]:
         own = {"name": self.name, "place": self.place, "relation": self.relation, "was": self.was}

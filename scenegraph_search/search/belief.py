@@ -12,7 +12,7 @@ from ..inference.semiring import ZERO, Floats, Ints
 from ..reasoning import Model
 from ..reasoning.answers import answer
 from ..scene import Apartment
-from ..scene.layout import Layout, door_position, room_of
+from ..scene.layout import Layout, door_position, room_of, stop_of
 from ..scene.schema import Point
 from .actions import Sighting
 from .mapping import MapUpdate
@@ -33,7 +33,7 @@ class Belief:
         self.compiled, self.model = self.home, model_of(self.home)
         self.history = np.zeros((len(self.model.tree), 2))
         self.is_open = np.arange(len(self.model.tree)) == 0
-        self.at = _stop(at)
+        self.at = stop_of(at)
         self.failures = Counter[tuple[str, str]]()
         self.blocked: frozenset[str] = frozenset()  # rooms that cannot be entered
         self._ground = self.home  # rooms and furniture change seldom, and distances are dear
@@ -109,9 +109,9 @@ class Belief:
         tree = self.model.tree
         i = tree.index[place]
         is_door = action == "open" and tree.depth[i] == 1 and not sees_rooms
-        self.at = self.at if is_door else _stop(place)
+        self.at = self.at if is_door else stop_of(place)
         self.failures.pop((action, place), None)
-        self._open(i if action == "open" or tree.depth[i] == 1 else tree.lid[tree.parent[i], tree.edge[i]])
+        self._open(i if action == "open" or tree.depth[i] == 1 else tree.around[i])
         if missed and (action == "look" or (action == "open" and sees_rooms)):
             hit, alarm = self.detector.hit_rate, self.detector.false_alarm_rate
             self.history[self._covered(place, sees_rooms)] += log((1 - hit) / (1 - alarm)) if hit < 1 else ZERO
@@ -132,7 +132,7 @@ class Belief:
         tree = self.model.tree
         while i:
             self.is_open[i] = True
-            i = tree.lid[tree.parent[i], tree.edge[i]]
+            i = tree.around[i]
 
     def _covered(self, place: str, sees_rooms: bool) -> NDArray[np.bool_]:
         tree = self.model.tree
@@ -141,8 +141,3 @@ class Belief:
         covered = np.zeros(self.history.shape, dtype=bool)
         covered[i:end] = self.is_open[tree.lid[i:end]]
         return covered
-
-
-def _stop(place: str) -> str:
-    """The room or piece of furniture that a robot goes to for a place."""
-    return "/".join(place.split("/", 2)[:2])

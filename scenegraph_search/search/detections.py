@@ -15,7 +15,7 @@ from ..metric.evidence import SAME_OBJECT
 from ..metric.space import FLOOR, Space
 from ..metric.visibility import OBJECT_HEIGHT
 from ..scene import Apartment, Node
-from ..scene.schema import Point, default_type
+from ..scene.schema import Point
 from .actions import Sighting
 from .geometry import space_of
 from .robot import CameraSettings
@@ -58,7 +58,7 @@ def place_sightings(
     placed: dict[str, Sighting] = {}
     targets = []
     for seen in detections:
-        spot, kind = seen.fields["position"], understand(str(seen.fields.get("type") or default_type(seen.name))).type
+        spot, kind = seen.fields["position"], understand(seen.type).type
         room = room_at(spot)
         space = space_of(home, room, camera.cell) if room else None
         if seen.place:

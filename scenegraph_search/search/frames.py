@@ -11,9 +11,9 @@ from ..metric.camera import Pose
 from ..metric.grid import Array, Grid
 from ..reasoning import Hint, Model
 from ..reasoning.answers import answer
-from ..scene import Apartment, Node
+from ..scene import Apartment
 from ..scene.layout import room_of
-from ..scene.schema import Point, default_type
+from ..scene.schema import Point
 from .actions import Action, Report, Sighting
 from .belief import CONFIRMED, OVERWHELMING, Belief
 from .detections import as_point, as_pose, as_sighting, place_sightings
@@ -110,7 +110,7 @@ class CameraBelief(Belief):
         tree, place = self.model.tree, self.home.resolve(action.place)
         i, room = tree.index[place], self.room(room_of(place))
         opened = tree.depth[i] > 1 and self.is_open[i] and tree.nodes[i].closed
-        inside = tree.lid[tree.parent[i], tree.edge[i]] > tree.room[i]
+        inside = tree.around[i] > tree.room[i]
         return bool(room and not (opened or inside) and surface_of(self.home, room.space, place) is not None)
 
     def take(self, action: str, place: str, failed: bool, sees_rooms: bool, missed: bool) -> None:
@@ -149,8 +149,7 @@ class CameraBelief(Belief):
         return bool(believed or room.likelihood[hit].max() >= OVERWHELMING)
 
     def _is_target(self, seen: Sighting) -> bool:
-        kind = str(seen.fields.get("type") or default_type(seen.name))
-        return seen.relation != "door" and self.model.target.matches(Node(seen.name, self.at, "in", kind))
+        return seen.is_of(self.model.target)
 
     def _apply(self, names: Iterable[str]) -> None:
         for name in names:

@@ -13,7 +13,7 @@ from ..metric.space import FLOOR, TALL, Piece, Space
 from ..metric.vantages import Vantages, stands
 from ..reasoning.places import is_part
 from ..scene import Apartment, Node
-from ..scene.layout import STAIR, Layout, door_position, position, room_of
+from ..scene.layout import STAIR, Layout, door_position, position, room_of, stop_of
 from ..scene.occupancy import OccupancyMap, occupancy
 from ..scene.schema import Point
 from .robot import CameraSettings
@@ -49,7 +49,7 @@ def piece_of(node: Node) -> Piece | None:
 
 def surface_of(home: Apartment, space: Space, path: str) -> str | None:
     """The surface that stands for a place and all that is open on it; None if the place has no geometry."""
-    node = home.nodes["/".join(path.split("/")[:2])]
+    node = home.nodes[stop_of(path)]
     if node.parent and node.name in space.pieces:
         return node.name if node.name in space.surfaces else None
     return FLOOR if not node.parent or (node.position and space.grid.contains(*node.position[:2])) else None

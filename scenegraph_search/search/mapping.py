@@ -5,9 +5,8 @@ from collections import Counter
 from ..errors import Error
 from ..knowledge.words import usual_relation
 from ..reasoning import Target
-from ..scene import Apartment, Node, Relation
+from ..scene import Apartment, Relation
 from ..scene.layout import room_of
-from ..scene.schema import default_type
 from .actions import Sighting
 
 
@@ -36,7 +35,7 @@ class MapUpdate:
             return self._room(seen, room_of(place))
         if seen.relation not in ("in", "on", None):
             raise Error(f"A sighting's relation is 'in', 'on' or 'door'; not {seen.relation!r}.")
-        if self.target.matches(Node(seen.name, place, "in", str(seen.fields.get("type") or default_type(seen.name)))):
+        if seen.is_of(self.target):
             self.holder = self.holder or place
             if not self.trusted:
                 return None

@@ -39,9 +39,8 @@ def _compile(home: Apartment, sees_rooms: bool) -> Sites:
     slots = codes.argsort(kind="stable") + 2
     distinct, starts = np.unique(codes[slots - 2], return_index=True)
     node = distinct // 2
-    around = np.where(tree.depth > 1, tree.lid[tree.parent, tree.edge], 0)  # the lid that hides each node itself
     lids = [tree.lid.ravel()[slots[starts]]]
-    while (outer := around[lids[-1]]).any():
+    while (outer := tree.around[lids[-1]]).any():
         lids.append(outer)
     chains, bottom = np.stack(lids, axis=1), np.zeros(len(tree))
     for i in np.unique(chains).tolist():

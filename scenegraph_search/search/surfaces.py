@@ -37,7 +37,7 @@ class Surfaces:
         self.nodes = tree.nodes[first : tree.end[first]]
         names = {i: surface_of(model.home, space, tree.paths[i]) for i in range(first, tree.end[first])}
         self.spans = [space.surfaces[FLOOR if name is None else name] for name in names.values()]
-        in_open = {i: n for i, n in names.items() if n is not None and tree.lid[tree.parent[i], tree.edge[i]] <= first}
+        in_open = {i: n for i, n in names.items() if n is not None and tree.around[i] <= first}
         weights = weigh(model, space, in_open, hints)
         self.shares: dict[int, tuple[Array, Array]] = {}  # w(c | s), and the same without landmarks and hints
         self.beyond = np.ones(2 * len(self.nodes))  # the share of each slot that no view can show

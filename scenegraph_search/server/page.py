@@ -86,7 +86,7 @@ def race(body: bodies.Race, service: Served) -> Json:
 
 def _with_ways(home: Apartment, at: str, steps: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """Give each walk the rooms that it leads through, from the first to the last."""
-    layout = home.cached("layout", lambda: Layout(home))
+    layout = Layout.of(home)
     for step in steps:
         if step["action"] == "go" and not step.get("failed"):
             step, at = step | {"rooms": [room_of(at), *layout.rooms_between(at, step["place"])]}, step["place"]

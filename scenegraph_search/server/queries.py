@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request
 
 from .. import reasoning, search, simulation
 from ..errors import Error, FileError
-from ..reasoning.review import review
+from ..reasoning.review import verdict
 from ..scene import Apartment
 from . import bodies
 from .service import SENT, Json, Served
@@ -73,12 +73,9 @@ def simulate(body: bodies.Simulate, service: Served) -> Json:
 def check(body: bodies.About, service: Served) -> Json:
     """Every problem in an apartment, with its line. The status is 200 whether or not it is `ok`."""
     try:
-        home = service.home_of(body)
-        notes = review(home)
+        return Json(verdict(service.home_of(body)))
     except FileError as error:
         return Json({"ok": False, "problems": problems(error)})
-    rooms = len(home.rooms)
-    return Json({"ok": True, "problems": [], "notes": notes, "rooms": rooms, "things": len(home.nodes) - rooms})
 
 
 def problems(error: FileError) -> list[dict[str, Any]]:

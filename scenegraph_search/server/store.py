@@ -59,7 +59,7 @@ class Store:
         """One request at a time has a search. With `save`, it is on disk before the request is answered."""
         with (session := self._find(id)).lock:
             self._find(id).used = time.monotonic()  # it may have been removed during the wait
-            session.search = search = session.search or self._load(id)
+            session.search = search = session.search or Search.load(self._file(id))
             yield search
             session.ended = search.done
             if save and self.folder:
@@ -75,10 +75,6 @@ class Store:
         if (session := self._sessions.get(id)) is None:
             raise HTTPException(404, "There is no such session. GET /sessions lists those that there are.")
         return session
-
-    def _load(self, id: str) -> Search:
-        search = Search.load(self._file(id))
-        return search
 
     def _file(self, id: str) -> Path:
         assert self.folder

@@ -61,7 +61,7 @@ class CameraWorld(World):
             node, wanted = tree.nodes[j], j in self.instances
             name = surface_of(self.truth, space, node.parent)
             is_furniture = tree.depth[j] == 2 and (node.name in space.pieces or not node.position)
-            if tree.lid[tree.parent[j], tree.edge[j]] > first or name is None or (is_furniture and not wanted):
+            if tree.around[j] > first or name is None or (is_furniture and not wanted):
                 continue
             span = space.surfaces[name]
             x, y, z = rng.choice(space.points[span][space.usable[span]])

@@ -40,9 +40,7 @@ def first_map(truth: Apartment, target: Target, mapped: bool = True) -> Apartmen
         known, tree = Apartment(truth.name, truth.tidy), truth.tree
         known.map = truth.map
         for i, node in enumerate(tree.nodes[1:], 1):
-            fixed = tree.depth[i] <= 2 or (
-                tree.lid[tree.parent[i], tree.edge[i]] <= tree.room[i] and _is_built_in(node)
-            )
+            fixed = tree.depth[i] <= 2 or (tree.around[i] <= tree.room[i] and _is_built_in(node))
             wanted = fixed and not target.matches(node) if mapped else tree.paths[i] == truth.start
             if wanted and (not node.parent or node.parent in known.nodes):
                 known.insert(node._replace(elsewhere=None))
@@ -78,8 +76,7 @@ class World:
     def perform(self, action: Action) -> Report:
         robot, tree, before = self.robot, self.tree, self.seconds
         i = tree.index[action.place]
-        around = tree.lid[tree.parent[i], tree.edge[i]]
-        failed = not self.is_open[around]
+        failed = not self.is_open[tree.around[i]]
         if not failed and (action.action == "go" or (robot.sees_rooms and tree.depth[i] == 1)):
             failed = not self._go(action.place)
         if not failed and action.action == "open":
@@ -87,11 +84,9 @@ class World:
             self.opens += 1
             self.seconds += robot.open_seconds
         self.seconds += robot.look_seconds * (action.action == "look")
-        seen: list[Sighting] = []
-        if not failed and (action.action == "look" or (action.action == "open" and robot.sees_rooms)):
-            seen = list(self._look(i))
-        alarm = action.action == "look" or (action.action == "open" and robot.sees_rooms)
-        alarm = alarm and not failed and self.rng.random() < self.detector.false_alarm_rate and not self._in_view(i)
+        sees = not failed and (action.action == "look" or (action.action == "open" and robot.sees_rooms))
+        seen = list(self._look(i)) if sees else []
+        alarm = sees and self.rng.random() < self.detector.false_alarm_rate and not self._in_view(i)
         return Report(action, tuple(seen), alarm, failed, self.seconds - before)
 
     def holds_target(self, place: str | None) -> bool:
@@ -108,7 +103,7 @@ class World:
             if (metres := self._metres(start, stop)) < np.inf:
                 rooms = [start, *self.layout.rooms_between(start, stop)]
                 lids = {tree.index[room] for room in rooms if self.truth.nodes[room].closed}
-                while i := tree.lid[tree.parent[i], tree.edge[i]]:
+                while i := tree.around[i]:
                     lids.add(i)
                 ways.append((metres, len(lids)))
         return (min(m for m, _ in ways), min(n for _, n in ways)) if ways else (0.0, 0)
@@ -137,7 +132,7 @@ class World:
         """From afar, a look at a room shows what stands in it, but nothing that lies on that."""
         tree = self.tree
         below = np.arange(i + 1, tree.end[i])
-        visible = self.is_open[tree.lid[tree.parent[below], tree.edge[below]]]
+        visible = self.is_open[tree.around[below]]
         if tree.depth[i] == 1 and not self.robot.sees_rooms:
             visible &= tree.depth[below] == 2
         nodes: list[int] = below[visible].tolist()

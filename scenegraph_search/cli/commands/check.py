@@ -2,7 +2,7 @@ import click
 
 from ...errors import FileError
 from ...progress import waiting
-from ...reasoning.review import review
+from ...reasoning.review import verdict
 from ...scene import load
 from ..output import json_option, print_json
 
@@ -16,14 +16,14 @@ def command(file: str, as_json: bool) -> None:
     """Report every problem in an apartment file."""
     try:
         with waiting("Checking"):
-            notes = review(home := load(file))
+            result = verdict(load(file))
     except FileError as error:
         if as_json:
             print_json({"ok": False, "problems": [problem._asdict() for problem in error.problems]})
         raise
-    rooms, things = len(home.rooms), len(home.nodes) - len(home.rooms)
     if as_json:
-        return print_json({"ok": True, "problems": [], "notes": notes, "rooms": rooms, "things": things})
+        return print_json(result)
+    rooms, things, notes = result["rooms"], result["things"], result["notes"]
     click.echo(f"{file} is valid: {rooms:,} room{'s' * (rooms != 1)}, {things:,} thing{'s' * (things != 1)}.")
     for note in notes[:MAX_NOTES]:
         click.echo(f"Note: {note}")

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...errors import Error, FileError
+from ...errors import Error
 from ...files import write_atomically
 from ...knowledge import Knowledge, Table, conceptnet, learning, sheets, understand, vocabulary
-from ...knowledge.shipped import company
+from ...knowledge.shipped import company, groups
 from ...knowledge.tally import is_room
 from ...scene import RELATIONS, load
 from ...tables import to_csv
 from ..options import Command, knowledge_options
-from ..output import json_option, percent, print_json, print_table, printable
+from ..output import check_free, json_option, percent, print_json, print_table, printable
 
 if TYPE_CHECKING:
     from ...knowledge.web import Source
@@ -69,7 +69,7 @@ def show(target: str, tidy: bool, knowledge: Knowledge, as_json: bool) -> None:
 @output_options
 def import_(file: Path, output: Path, force: bool, as_json: bool) -> None:
     """Make a table from a ConceptNet dump, a CSV list or matrix, or YAML."""
-    _check_free(output, force)
+    check_free(output, force)
     table = conceptnet.read_conceptnet(file, progress=True) if conceptnet.is_dump(file) else sheets.read_sheet(file)
     _finish(table, output, force, as_json)
 
@@ -79,7 +79,7 @@ def import_(file: Path, output: Path, force: bool, as_json: bool) -> None:
 @output_options
 def learn(folders: tuple[str, ...], output: Path, force: bool, as_json: bool) -> None:
     """Make a table from furnished apartments: folders of them, or single files."""
-    _check_free(output, force)
+    check_free(output, force)
     _finish(learning.learn(*folders, progress=True), output, force, as_json)
 
 
@@ -130,12 +130,12 @@ def scrape(
     if dry_run:
         return print_json({"requests": requests, "seconds": seconds}) if as_json else click.echo(plan)
     for path in outputs:
-        _check_free(path, force)
+        check_free(path, force)
     click.echo(plan, err=True)
     result = web.scrape(survey, client, counts, progress=True)
     table, records = result.table(), [figure.record() for figure in result.figures()]
     if figures:
-        _check_free(figures, force)
+        check_free(figures, force)
         write_atomically(figures, to_csv(web.scraper.FIGURES, records))
     unseen = [thing for thing in survey.objects if not table.about(thing)]
     _note("No hits, and so no rows, for", unseen)
@@ -159,15 +159,8 @@ def _names(options: Iterable[str]) -> list[str]:
     return [name.strip() for option in options for name in option.split(",") if name.strip()]
 
 
-def _check_free(path: Path, force: bool) -> None:
-    if path.exists() and not force:
-        raise FileError.at(path, 0, "The file exists. Name another, or pass --force to replace it.")
-    if not path.parent.is_dir():
-        raise FileError.at(path, 0, "Its folder does not exist.")
-
-
 def _finish(table: Table, output: Path, force: bool, as_json: bool, **more: object) -> None:
-    _check_free(output, force)  # again, since the work may have taken hours
+    check_free(output, force)  # again, since the work may have taken hours
     table.save(output)
     objects, places = {row.object for row in table.rows}, {row.place.rpartition("/")[2] for row in table.rows}
     strange = sorted(name for name in places if not is_room(name) and understand(name, True).how == "unknown")
@@ -198,6 +191,5 @@ def _best(chances: Mapping[str, float]) -> str:
 
 def _company(name: str) -> list[str]:
     """The types that share a group with this one, closest first."""
-    groups = {group: s for kin in vocabulary().lineage(name) for group, s in company().get(kin, {}).items()}
-    ties = {other: sum(groups.get(group, 0) for group in theirs) for other, theirs in company().items()}
+    ties = {other: sum(groups(name).get(group, 0) for group in theirs) for other, theirs in company().items()}
     return sorted((other for other, tie in ties.items() if tie and other != name), key=lambda other: -ties[other])

@@ -6,11 +6,10 @@ from typing import Any
 
 import click
 
-from ...errors import FileError
 from ...knowledge.memory import Memory
 from ...scene import load
 from ..options import Command
-from ..output import json_option, print_json, print_table
+from ..output import check_free, json_option, print_json, print_table
 
 ROWS = 50
 existing = click.option(
@@ -59,9 +58,8 @@ def list_(memory: str, top: int | None, as_json: bool, **chosen: Any) -> None:
 @json_option
 def export(memory: str, output: Path | None, force: bool, as_json: bool) -> None:
     """Write everything as a CSV log that `import` reads."""
-    if output and output.exists() and not force:
-        raise FileError.at(output, 0, "The file exists. Name another, or pass --force to replace it.")
     if output:
+        check_free(output, force)
         _report("exported", Memory(memory).export(output).count("\n") - 1, as_json)
     elif as_json:
         print_json([observation.to_dict() for observation in reversed(Memory(memory).observations())])
