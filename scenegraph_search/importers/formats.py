@@ -13,6 +13,7 @@ from ..errors import Error, FileError, Problem, suggest
 from ..files import StrPath, read_text
 from ..scene import Apartment
 from ..scene.document import line_of, parse
+from ..scene.reading import no_collection
 from . import procthor, pyrobosim, spark_dsg, thor, virtualhome
 from .labels import read_labels
 from .repair import repair
@@ -51,6 +52,7 @@ class Imported:
         return {"format": self.format, **counts, "notes": [note._asdict() for note in self.notes]}
 
 
+@no_collection()
 def import_file(path: StrPath, scene: str | None = None, labels: Labels = None, map: StrPath | None = None) -> Imported:
     """Convert a file of ProcTHOR, AI2-THOR, VirtualHome, Spark-DSG or pyrobosim.
 

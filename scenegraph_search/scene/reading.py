@@ -41,7 +41,7 @@ def load(path: StrPath) -> Apartment:
 
 def loads(text: str | bytes, file: str = "<text>", folder: StrPath | None = None) -> Apartment:
     """Read an apartment from text. It may name a map only if `folder` says where to look for it."""
-    with _no_collection():
+    with no_collection():
         document, problems = parse(text, file)
         return _Reader(file, problems).read(document, folder)
 
@@ -52,8 +52,8 @@ def from_dict(document: Mapping[str, Any], folder: StrPath | None = None) -> Apa
 
 
 @contextmanager
-def _no_collection() -> Iterator[None]:
-    """Reading makes no cycles, and looking for them would double its time on a large home."""
+def no_collection() -> Iterator[None]:
+    """Nearly all that reading makes is kept, so looking for garbage would only double its time on a large home."""
     enabled = gc.isenabled()
     gc.disable()
     try:
