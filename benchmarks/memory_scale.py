@@ -14,7 +14,7 @@ import numpy as np
 
 from scenegraph_search import load, where
 from scenegraph_search.knowledge import vocabulary
-from scenegraph_search.knowledge.memory import Memory, Observation
+from scenegraph_search.memory import Memory, Observation
 
 SIZES = 1_000, 1_000_000
 OBJECTS = 5, 50, 1_000  # few objects have long histories, and many have many neighbours

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 from scenegraph_search import from_dict, where
 from scenegraph_search.knowledge import embeddings
-from scenegraph_search.knowledge.memory import Memory
+from scenegraph_search.memory import Memory
 
 
 def hits(scenario, remember=True):

@@ -23,7 +23,7 @@ from serving import serving
 
 import scenegraph_search as sgs
 from scenegraph_search.knowledge import Row, vocabulary
-from scenegraph_search.knowledge.memory import Memory
+from scenegraph_search.memory import Memory
 
 NODES, SEED = (1_000, 10_000, 100_000), 7
 WARM_UP = (

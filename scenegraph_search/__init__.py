@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from .importers import import_file as import_file
     from .knowledge import Knowledge as Knowledge
     from .knowledge import Table as Table
-    from .knowledge.memory import Memory as Memory
+    from .memory import Memory as Memory
     from .reasoning import Answer as Answer
     from .reasoning import Hint as Hint
     from .reasoning import Target as Target
@@ -38,7 +38,7 @@ _EXPORTS = {
     "errors": ["Error"],
     "scene": ["Apartment", "from_dict", "from_graph", "load", "loads", "save"],
     "knowledge": ["Knowledge", "Table"],
-    "knowledge.memory": ["Memory"],
+    "memory": ["Memory"],
     "importers": ["import_file"],
     "reasoning": ["Answer", "Hint", "Target", "Weights", "explain", "where", "where_all"],
     "search": ["Action", "Collection", "Outcome", "Robot", "Search", "Sighting", "Strategy", "plan"],

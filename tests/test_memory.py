@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from scenegraph_search import Error, Search, Target, explain, from_dict, load, loads, where
 from scenegraph_search.cli import main
-from scenegraph_search.knowledge.memory import Memory, Observation, learning
-from scenegraph_search.knowledge.memory.learning import DAY
+from scenegraph_search.memory import Memory, Observation, learning
+from scenegraph_search.memory.learning import DAY
 from scenegraph_search.reasoning import habits
 from scenegraph_search.simulation import household
 from scenegraph_search.simulation.episodes import begin
@@ -290,7 +290,7 @@ def test_a_bad_row_stops_the_whole_log(home, memory, tmp_path, row, cause):
 WRITER = """
 import sys
 from scenegraph_search import load
-from scenegraph_search.knowledge.memory import Memory, Observation, store
+from scenegraph_search.memory import Memory, Observation, store
 home, memory, name = load("studio"), Memory(sys.argv[1]), sys.argv[2]
 print(flush=True), input()
 for i in range(25):

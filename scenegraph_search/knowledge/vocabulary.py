@@ -2,15 +2,19 @@
 
 import csv
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from functools import cache, cached_property
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property, lru_cache
+from typing import Any, NamedTuple, TypeVar, cast
 
 from ..files import bundled
 from .spelling import forms, split
 
 ITEM_CAPACITY = 0.15  # of a bowl or a tray, on the scale where a shelf has 9: it seldom holds any one thing
 MIN_MEMBERS = 5
+CACHED_WORDS = 2**16
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+_word_caches: list[Any] = []
 
 
 class Kind(NamedTuple):
@@ -117,3 +121,10 @@ def _keys(names: dict[str, str]) -> dict[str, str]:
 def vocabulary() -> Vocabulary:
     """The shipped vocabulary."""
     return Vocabulary()
+
+
+def word_cache(function: Function) -> Function:
+    """Keep the results of a function that reads the vocabulary, until the vocabulary is extended."""
+    cached = lru_cache(CACHED_WORDS)(function)
+    _word_caches.append(cached)
+    return cast(Function, cached)

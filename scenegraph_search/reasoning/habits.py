@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 from ..files import StrPath
 from ..inference.semiring import ZERO, Floats
 from ..knowledge import understand, vocabulary
-from ..knowledge.memory import Memory
-from ..knowledge.memory.learning import DAY, HALF_LIVES, HIT_RATE, RELIABLE, Spot, staying
-from ..knowledge.memory.likeness import key
-from ..knowledge.memory.log import When, seconds
-from ..knowledge.memory.marks import locate
-from ..knowledge.memory.store import Recollection
+from ..memory import Memory
+from ..memory.learning import DAY, HALF_LIVES, HIT_RATE, RELIABLE, Spot, staying
+from ..memory.likeness import key
+from ..memory.marks import locate
+from ..memory.store import Recollection
+from ..memory.times import When, seconds
 from ..scene import RELATIONS, Node
 from ..scene.schema import default_type
 from .model import Evidence, Model

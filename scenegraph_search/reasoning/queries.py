@@ -20,7 +20,7 @@ from .model import Evidence, Model, Weights, as_list
 from .target import Target
 
 if TYPE_CHECKING:
-    from ..knowledge.memory import Memory
+    from ..memory import Memory
 
 MemoryLike: TypeAlias = "Memory | StrPath"
 MAX_TOGETHER = 100  # each pair may have a factor

@@ -16,9 +16,9 @@ from numpy.random import Generator
 
 from ..inference.semiring import Floats
 from ..knowledge import vocabulary
-from ..knowledge.memory import Memory, Observation
-from ..knowledge.memory.learning import DAY
-from ..knowledge.memory.log import observed
+from ..memory import Memory, Observation
+from ..memory.learning import DAY
+from ..memory.log import observed
 from ..reasoning import Evidence, Model, habits, where
 from ..scene import RELATIONS, Apartment, Relation
 from .episodes import begin

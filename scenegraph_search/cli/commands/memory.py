@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ...knowledge.memory import Memory
+from ...memory import Memory
 from ...scene import load
 from ..options import Command
 from ..output import check_free, json_option, print_json, print_table

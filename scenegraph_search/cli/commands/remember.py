@@ -1,6 +1,6 @@
 import click
 
-from ...knowledge.memory import Memory
+from ...memory import Memory
 from ...scene import RELATIONS, load
 from ..output import json_option, print_json, printable
 

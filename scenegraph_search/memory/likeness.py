@@ -8,11 +8,11 @@ from math import exp, sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import embeddings
-from ..pool import SHIPPED
-from ..spelling import split
-from ..vocabulary import vocabulary
-from ..words import DETERMINERS, content_words, understand
+from ..knowledge import embeddings
+from ..knowledge.pool import SHIPPED
+from ..knowledge.spelling import split
+from ..knowledge.vocabulary import vocabulary
+from ..knowledge.words import DETERMINERS, content_words, understand
 
 NEAREST = 12
 # The log of likeness is a weighted sum of cosines, less the sum at which an object says as much as common sense.

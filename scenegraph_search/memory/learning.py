@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...inference.semiring import Floats
+from ..inference.semiring import Floats
 
 DAY = 86_400.0
 HALF_LIVES = DAY * 4.0 ** np.arange(-3, 6)  # from 22 minutes to three years

@@ -2,32 +2,29 @@
 
 import re
 import time
-import warnings
 from collections.abc import Iterator
-from datetime import UTC, datetime
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...errors import Error, FileError
-from ...files import StrPath
-from ...scene import RELATIONS, Apartment
-from ...scene.schema import default_type
-from ...tables import CONTROL, read_rows
-from ..pool import MAX_TARGET
-from ..vocabulary import vocabulary
-from ..words import understand, usual_relation
+from ..errors import Error, FileError
+from ..files import StrPath
+from ..knowledge.pool import MAX_TARGET
+from ..knowledge.vocabulary import vocabulary
+from ..knowledge.words import understand, usual_relation
+from ..scene import RELATIONS, Apartment
+from ..scene.schema import default_type
+from ..tables import CONTROL, read_rows
 from .learning import DAY
+from .times import When, iso, seconds
 
 if TYPE_CHECKING:
-    from ...search import Search
+    from ..search import Search
 
-When: TypeAlias = datetime | float | str | None
 SEEN = dict.fromkeys(["", "yes", "y", "true", "1", "1.0", "seen"], True)
 SEEN |= dict.fromkeys(["no", "n", "false", "0", "0.0", "missed"], False)
 NOT_TEXT = re.compile(rf"{CONTROL.pattern}|[\ud800-\udfff]")  # a shell passes bad bytes on as surrogates
-UNIX_TIME = re.compile(r"\d{9,10}([.,]\d+)?")
 _RECORDED: "WeakKeyDictionary[Search, dict[tuple[str, str, str, bool], float]]" = WeakKeyDictionary()
 
 
@@ -58,25 +55,6 @@ class Observation(NamedTuple):
 
     def to_dict(self) -> dict[str, str | float | bool]:
         return self._asdict() | {"time": iso(self.time)}
-
-
-def seconds(when: When, day_first: bool | None = None) -> float:
-    """Unix seconds. None is now, and a time without a zone is local.
-
-    >>> seconds("1970-01-02T00:00Z"), seconds("2 Jan 1970 01:00 +0100")
-    (86400.0, 86400.0)
-    """
-    try:
-        if isinstance(when, str):
-            when = float(when.replace(",", ".")) if UNIX_TIME.fullmatch(when) else _parse(when, day_first)
-        moment = time.time() if when is None else when.timestamp() if isinstance(when, datetime) else when
-        return datetime.fromtimestamp(moment, UTC).timestamp()  # in whole microseconds, as an export has it
-    except (ValueError, ArithmeticError, OSError, Warning):
-        raise Error(f"{str(when)[:60]!r} is not a time. Write it as 2025-03-31 18:30.") from None
-
-
-def iso(moment: float) -> str:
-    return datetime.fromtimestamp(moment, UTC).isoformat()
 
 
 def read_log(home: Apartment, path: StrPath, day_first: bool | None = None) -> Iterator[Observation]:
@@ -114,22 +92,3 @@ def observed(search: "Search", when: When = None) -> list[Observation]:
             facts += [(member.word, place, RELATIONS[side], False) for member in search.target.members]
     times, moment = _RECORDED.setdefault(search, {}), seconds(when)
     return [Observation.of(home, *fact[:3], times.setdefault(fact, moment), fact[3]) for fact in facts]
-
-
-def _parse(text: str, day_first: bool | None) -> datetime:
-    try:
-        return datetime.fromisoformat(text)
-    except ValueError:
-        from dateutil.parser import parse
-
-    year_first = bool(re.match(r"\d{4}", text))
-    if day_first is None and re.match(r"\d\d?\.\d\d?\.", text):  # dots are written where the day comes first
-        day_first = True
-    orders = [False] if year_first else [False, True] if day_first is None else [day_first]
-    with warnings.catch_warnings(action="error"):  # an unknown zone is only warned of
-        if parse(text, default=datetime(2000, 1, 1)) != parse(text, default=datetime(2004, 3, 3)):
-            raise ValueError  # part of the date is missing
-        first, *others = {parse(text, dayfirst=order) for order in orders}
-    if others:
-        raise Error(f"{text!r} has two readings. Put the year first, or import with --day-first or --month-first.")
-    return first

@@ -13,19 +13,20 @@ from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ...errors import Error, FileError
-from ...files import StrPath, write_atomically
-from ...progress import track
-from ...scene import Apartment
-from ...scene.schema import fold
-from ...tables import to_csv
+from ..errors import Error, FileError
+from ..files import StrPath, write_atomically
+from ..progress import track
+from ..scene import Apartment
+from ..scene.schema import fold
+from ..tables import to_csv
 from . import likeness, log
 from .learning import WINDOW, Event, Habit, learn
-from .log import Observation, When
+from .log import Observation
 from .marks import marks
+from .times import When, seconds
 
 if TYPE_CHECKING:
-    from ...search import Search
+    from ..search import Search
 
 VERSION = 1
 APPLICATION = int.from_bytes(b"sgsm")  # tells our files from other SQLite databases
@@ -172,7 +173,7 @@ def _choose(
     database: sqlite3.Connection, name: str | None, place: str | None, before: When
 ) -> tuple[str, Sequence[Any]]:
     """An SQL condition on the log, with its values. A place is any end of a path, and need not exist any more."""
-    conditions: dict[str, Any] = {"time < ?": inf if before is None else log.seconds(before)}
+    conditions: dict[str, Any] = {"time < ?": inf if before is None else seconds(before)}
     if name is not None:
         conditions["key = ?"] = likeness.key(name)
     if place is not None:

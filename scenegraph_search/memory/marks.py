@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from zlib import crc32
 
-from ...scene import Apartment
-from ...scene.schema import fold
-from ..words import room_type, understand
+from ..knowledge.words import room_type, understand
+from ..scene import Apartment
+from ..scene.schema import fold
 
 
 def marks(home: Apartment, path: str) -> list[str]:
