@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from ..errors import Error, suggest
@@ -11,7 +10,7 @@ from ..scene import RELATIONS
 from . import embeddings, shipped
 from .shipped import Advice, Place
 from .table import Row, Table
-from .vocabulary import vocabulary
+from .vocabulary import vocabulary, word_cache
 from .words import Meaning, content_words, room_type, understand
 
 if TYPE_CHECKING:
@@ -32,10 +31,20 @@ class Knowledge:
     def __init__(
         self, *tables: TableLike, blend: Iterable[TableLike] = (), sources: Iterable[str] = tuple(shipped.WEIGHTS)
     ) -> None:
-        self.tables, self.blend = [_table(table) for table in tables], [_table(table) for table in blend]
+        self.tables: Sequence[Table] = [_table(table) for table in tables]
+        self.blend: Sequence[Table] = [_table(table) for table in blend]
         self.sources = tuple(sources)
-        for source in set(self.sources) - shipped.WEIGHTS.keys():
-            raise Error(f"There is no source {source!r}.{suggest(source, shipped.WEIGHTS)}")
+        self._last: Knowledge | None = None
+        for source in self.sources:
+            if source not in shipped.WEIGHTS:
+                raise Error(f"There is no source {source!r}.{suggest(source, shipped.WEIGHTS)}")
+
+    def snapshot(self) -> "Knowledge":
+        """An immutable, hashable copy. It is the same object until a table, a source or the vocabulary changes."""
+        now = _FrozenKnowledge(self)
+        if self._last is None or now != self._last:
+            self._last = now
+        return self._last
 
     @staticmethod
     def of(knowledge: "Knowledge | TableLike | None") -> "Knowledge":
@@ -48,7 +57,7 @@ class Knowledge:
         if not target.strip() or len(target) > MAX_TARGET:
             raise Error(f"Name the object to look for, in at most {MAX_TARGET} characters.")
         meaning = understand(target)
-        if meaning.how == "unknown" and not any(table.about(target) for table in self.tables + self.blend):
+        if meaning.how == "unknown" and not any(table.about(target) for table in [*self.tables, *self.blend]):
             neighbours = embeddings.neighbours(meaning.type)
             return meaning._replace(how="neighbours", neighbours=neighbours) if neighbours else meaning
         return meaning
@@ -89,6 +98,32 @@ class Knowledge:
         return records
 
 
+class _FrozenKnowledge(Knowledge):
+    def __init__(self, knowledge: Knowledge) -> None:
+        vars(self).update(
+            tables=tuple(table.snapshot() for table in knowledge.tables),
+            blend=tuple(table.snapshot() for table in knowledge.blend),
+            sources=tuple(knowledge.sources),
+            _vocabulary=vocabulary(),
+        )
+
+    def snapshot(self) -> Knowledge:
+        return self
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise Error("A snapshot of knowledge cannot be changed. Change the knowledge that it was taken of.")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _FrozenKnowledge) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).values()))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # Another process has a vocabulary of its own.
+        return _FrozenKnowledge, (Knowledge(*self.tables, blend=self.blend, sources=self.sources),)
+
+
 def room_key(name: str) -> str:
     """The type of a room as knowledge names it: from the vocabulary if it can be, else in plain spelling."""
     return room_type(name) or " ".join(content_words(name))
@@ -124,7 +159,7 @@ def _stated(source: str, rows: Sequence[Row], home_rooms: Collection[str]) -> Ad
     return Advice(source, 1, rooms, places)
 
 
-@lru_cache(maxsize=2**14)
+@word_cache
 def _roles(name: str) -> tuple[bool | None, bool]:
     """Whether a word can name a room (None if it is unknown), and whether it can name furniture."""
     how = understand(name, furniture=True).how

@@ -1,7 +1,6 @@
 """A table of where things are found: the one form that all of a user's knowledge takes."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,6 +9,7 @@ from ..files import StrPath, write_atomically
 from ..scene import RELATIONS, Relation
 from ..tables import number, read_rows, to_csv
 from .spelling import forms
+from .vocabulary import Vocabulary, vocabulary
 from .words import content_words, understand
 
 if TYPE_CHECKING:
@@ -47,7 +47,16 @@ class Table:
     """Rows of `object,relation,place,probability`."""
 
     def __init__(self, rows: Iterable[Row], name: str = "table") -> None:
-        self.rows, self.name = list(rows), name
+        self.rows: Sequence[Row] = list(rows)
+        self.name = name
+        self._last: FrozenTable | None = None
+
+    def snapshot(self) -> "FrozenTable":
+        """An immutable, hashable copy. It is the same object until the table changes."""
+        now = FrozenTable(self.rows, self.name)
+        if self._last is None or now != self._last:
+            self._last = now
+        return self._last
 
     @classmethod
     def read(cls, path: StrPath) -> "Table":
@@ -89,15 +98,45 @@ class Table:
 
     def about(self, name: str) -> list[Row]:
         """The rows for an object, under any spelling or alias of its name."""
-        return next((self._by_object[key] for key in forms([_key(name)]) if key in self._by_object), [])
+        return self.snapshot().about(name)
 
-    @cached_property
+
+class FrozenTable(Table):
+    """A table that cannot change, so that its index and all that is derived from it can be kept."""
+
+    _indexes: dict[Vocabulary, dict[str, list[Row]]]
+
+    def __init__(self, rows: Iterable[Row], name: str = "table") -> None:
+        vars(self).update(rows=tuple(rows), name=name, _indexes={})
+
+    def snapshot(self) -> "FrozenTable":
+        return self
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise Error("A snapshot of a table cannot be changed. Change the table that it was taken of.")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, FrozenTable) and self.name == other.name and self.rows == other.rows
+
+    def __hash__(self) -> int:
+        return hash((self.name, len(self.rows), self.rows[:1]))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return FrozenTable, (self.rows, self.name)
+
+    def about(self, name: str) -> list[Row]:
+        by_object = self._by_object()
+        return next((by_object[key] for key in forms([_key(name)]) if key in by_object), [])
+
     def _by_object(self) -> dict[str, list[Row]]:
-        keys = {name: _key(name) for name in {row.object for row in self.rows}}
-        rows: dict[str, list[Row]] = {}
-        for row in self.rows:
-            rows.setdefault(keys[row.object], []).append(row)
-        return rows
+        if vocabulary() not in self._indexes:
+            keys = {name: _key(name) for name in {row.object for row in self.rows}}
+            rows: dict[str, list[Row]] = {}
+            for row in self.rows:
+                rows.setdefault(keys[row.object], []).append(row)
+            self._indexes.clear()
+            self._indexes[vocabulary()] = rows
+        return self._indexes[vocabulary()]
 
 
 def _key(name: str) -> str:

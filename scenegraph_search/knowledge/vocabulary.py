@@ -3,7 +3,7 @@
 import csv
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, TypeVar, cast
 
 from ..files import bundled
@@ -14,7 +14,9 @@ MIN_MEMBERS = 5
 CACHED_WORDS = 2**16
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Rows = Mapping[str, Mapping[str, str]]  # each type's cells, with the columns of the shipped files
 _word_caches: list[Any] = []
+_current: "Vocabulary | None" = None
 
 
 class Kind(NamedTuple):
@@ -48,15 +50,19 @@ def amounts(cell: str, scale: float = 1) -> dict[str, float]:
 
 
 class Vocabulary:
-    def __init__(self) -> None:
-        furniture, objects, rooms = (shipped_rows(f"vocabulary/{f}.csv") for f in ("furniture", "objects", "rooms"))
-        self.rooms = {r["type"]: RoomKind(r["type"], r["parent"], amounts(r["furniture"])) for r in rooms}
-        self._rows = {row["type"]: row for row in furniture + objects}
+    """A value: extending it makes another."""
+
+    def __init__(self, *, furniture: Rows, objects: Rows, rooms: Rows) -> None:
+        self.rows = {"furniture": furniture, "object": objects, "room": rooms}
+        self.furniture = list(furniture)
+        self.objects = list(objects)
+        self.rooms = {name: RoomKind(name, row["parent"], amounts(row["furniture"])) for name, row in rooms.items()}
+        self._rows = {**furniture, **objects}
         self._kinds: dict[str, Kind] = {}
-        self.names = _names(furniture + objects)
-        self._keys, self._room_keys = _keys(self.names), _keys(_names(rooms))
-        self.furniture = [row["type"] for row in furniture]
-        self.objects = [row["type"] for row in objects]
+        self.names = _names(self._rows)
+        self.room_names = _names(rooms)
+        self._keys = _keys(self.names)
+        self._room_keys = _keys(self.room_names)
 
     def find(self, words: Sequence[str]) -> str | None:
         """The type of object or furniture with exactly this name or alias, in either number."""
@@ -106,9 +112,9 @@ class Vocabulary:
         return Kind(name, row.get("parent", ""), size, inside, top, instances=float(row["count"]))
 
 
-def _names(rows: list[dict[str, str]]) -> dict[str, str]:
-    aliases = {alias: row["type"] for row in rows for alias in row["aliases"].split(";") if alias}
-    return aliases | {row["type"]: row["type"] for row in rows}
+def _names(rows: Rows) -> dict[str, str]:
+    aliases = {alias: name for name, row in rows.items() for alias in row["aliases"].split(";") if alias}
+    return aliases | {name: name for name in rows}
 
 
 def _keys(names: dict[str, str]) -> dict[str, str]:
@@ -117,10 +123,24 @@ def _keys(names: dict[str, str]) -> dict[str, str]:
     return {key if key.isascii() and key.isalpha() else "".join(split(key)): kind for key, kind in plain}
 
 
-@cache
+def _shipped(file: str) -> Rows:
+    return {row["type"]: row for row in shipped_rows(f"vocabulary/{file}.csv")}
+
+
 def vocabulary() -> Vocabulary:
-    """The shipped vocabulary."""
-    return Vocabulary()
+    """The shipped vocabulary, with the types that the user has added."""
+    global _current
+    if _current is None:
+        _current = Vocabulary(furniture=_shipped("furniture"), objects=_shipped("objects"), rooms=_shipped("rooms"))
+    return _current
+
+
+def set_vocabulary(new: Vocabulary) -> None:
+    """Use another vocabulary from now on, and forget all that was derived from the last."""
+    global _current
+    _current = new
+    for cached in _word_caches:
+        cached.cache_clear()
 
 
 def word_cache(function: Function) -> Function:

@@ -1,13 +1,12 @@
 """From any word to a type that knowledge speaks of."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from ..errors import suggest
 from ..scene import Node, Relation
 from .spelling import split
-from .vocabulary import vocabulary
+from .vocabulary import vocabulary, word_cache
 
 Finder = Callable[[Sequence[str]], str | None]
 MAX_WORDS = 12
@@ -49,7 +48,7 @@ def content_words(text: str) -> list[str]:
     return ([word for word in words if word not in DETERMINERS and not word.isdigit()] or words)[-MAX_WORDS:]
 
 
-@lru_cache(maxsize=2**16)
+@word_cache
 def understand(word: str, furniture: bool = False) -> Meaning:
     """Resolve the name of an object, or of a piece of `furniture`, whose head noun is never mere packaging.
 
@@ -81,7 +80,7 @@ def understand(word: str, furniture: bool = False) -> Meaning:
     return Meaning(word, " ".join(words) or word, "unknown")
 
 
-@lru_cache(maxsize=2**14)
+@word_cache
 def room_type(name: str) -> str | None:
     """The type of room that a name says, if it says one.
 
