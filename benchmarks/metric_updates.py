@@ -12,13 +12,13 @@ import pomdp_py
 from scipy.signal import fftconvolve
 
 import scenegraph_search as sgs
+from scenegraph_search.experiments.masks_paper import CELL, LANDMARK_CAMERA, TABLE_1
 from scenegraph_search.metric.belief import GridBelief
 from scenegraph_search.metric.camera import GridDetector, Pose
 from scenegraph_search.metric.grid import Grid, Patch
 from scenegraph_search.metric.masks import Rings
 from scenegraph_search.metric.visibility import see
 from scenegraph_search.simulation.episodes import begin
-from scenegraph_search.simulation.masks_paper import CELL, LANDMARK_CAMERA, TABLE_1
 
 DETECTOR = GridDetector(hit_rate=0.9)
 KEYBOARD = Rings(TABLE_1["keyboard"])

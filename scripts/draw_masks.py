@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 
+from scenegraph_search.experiments import masks_paper as paper
 from scenegraph_search.plots.metric import draw_heat_map, draw_route, draw_views
-from scenegraph_search.simulation import masks_paper as paper
 
 SEED = 4
 

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from scipy.spatial.transform import Rotation
 from scipy.stats import binomtest
 
+from scenegraph_search.experiments import desk_generator, desks_paper, masks_paper
 from scenegraph_search.metric.belief import GridBelief
 from scenegraph_search.metric.camera import PERFECT, Camera, Pose
 from scenegraph_search.metric.grid import Grid, footprint
@@ -21,7 +22,6 @@ from scenegraph_search.metric.moves import Base, Move, plan_moves, trace
 from scenegraph_search.metric.views import ViewSet, sample_views
 from scenegraph_search.metric.visibility import in_view, see
 from scenegraph_search.plots.metric import draw_heat_map, draw_route, draw_views
-from scenegraph_search.simulation import desk_generator, desks_paper, masks_paper
 from scenegraph_search.simulation.intervals import wilson
 
 ALL_ROUND = Camera(fov=math.tau, range=9)

@@ -28,7 +28,7 @@ def run(reproduce: Callable[..., list[dict[str, Any]]], trials: int, seed: int, 
 @experiment(trials=30)
 def propagation(as_json: bool, **options: Any) -> None:
     """Greedy against propagation, with and without a map."""
-    from ...simulation.propagation_paper import reproduce
+    from ...experiments.propagation_paper import reproduce
 
     records = run(reproduce, **options)
     if as_json:
@@ -44,7 +44,7 @@ def propagation(as_json: bool, **options: Any) -> None:
 @experiment(trials=720)
 def masks(as_json: bool, **options: Any) -> None:
     """Relation masks: the six methods of Table 2, and the planner."""
-    from ...simulation.masks_paper import reproduce
+    from ...experiments.masks_paper import reproduce
 
     records = run(reproduce, **options)
     if as_json:
@@ -55,7 +55,7 @@ def masks(as_json: bool, **options: Any) -> None:
 @experiment(trials=200)
 def desks(as_json: bool, **options: Any) -> None:
     """Desk mixtures: Table 6 with the planner, and the landmark scores of Table 4."""
-    from ...simulation.desks_paper import landmark_scores, reproduce
+    from ...experiments.desks_paper import landmark_scores, reproduce
 
     records = run(reproduce, **options)
     if as_json:

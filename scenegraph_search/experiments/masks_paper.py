@@ -16,7 +16,7 @@ from ..metric.grid import Array, Grid
 from ..metric.masks import GAP, THRESHOLDS, Rings
 from ..metric.moves import Base, Move, plan_moves, sample_move, trace
 from ..metric.visibility import in_view, see
-from .paper_trials import Outcome, run_trials
+from .paper_trials import TrialResult, run_trials
 
 TABLE_1 = {
     "keyboard": (0.773, 0.143, 0.046, 0.038),
@@ -44,7 +44,7 @@ KEYFRAME = 15  # the belief takes in one frame in this many, and the last of eac
 
 
 @dataclass
-class Episode:
+class MonitorSearch:
     """One search: the true places (the monitor first), the pose at each frame, and the belief at the end."""
 
     objects: Array
@@ -62,9 +62,9 @@ def reproduce(
     return [{"method": name, **summary, "paper": TABLE_2.get(name)} for name, summary in zip(METHODS, summaries)]
 
 
-def trial(method: str, seed: int, number: int) -> Outcome:
+def trial(method: str, seed: int, number: int) -> TrialResult:
     episode = search(method, np.random.default_rng([seed, number]))
-    return Outcome(episode.found, len(episode.frames) / FRAME_RATE, episode.moves)
+    return TrialResult(episode.found, len(episode.frames) / FRAME_RATE, episode.moves)
 
 
 def draw_map(rng: np.random.Generator, margin: float = MARGIN) -> Array:
@@ -85,8 +85,8 @@ def search(
     rng: np.random.Generator,
     base: Base = BASE,
     margin: float = MARGIN,
-    watch: Callable[[Episode], None] | None = None,
-) -> Episode:
+    watch: Callable[[MonitorSearch], None] | None = None,
+) -> MonitorSearch:
     """Run one search. `watch` is called before each move."""
     if method not in METHODS:
         raise Error(f"No method is named {method!r}.{suggest(method, METHODS)}")
@@ -98,7 +98,7 @@ def search(
     if method not in ("uninformed", "particles"):
         for name, shares in TABLE_1.items():
             belief.relate(name, Rings(shares, gap=0 if method.startswith("hard") else GAP), PERFECT)
-    episode = Episode(objects, belief)
+    episode = MonitorSearch(objects, belief)
     frames = np.array([pose])
     while True:
         hits = in_view(TARGET_CAMERA, frames, *objects[:1].T)[:, 0]
@@ -128,7 +128,7 @@ def _room() -> tuple[Grid, Array]:
     return grid, grid.free(BASE.radius)
 
 
-def _observe(episode: Episode, frames: Array, spotted: Array, negative: bool) -> None:
+def _observe(episode: MonitorSearch, frames: Array, spotted: Array, negative: bool) -> None:
     belief = episode.belief
     belief.observe(see(belief.grid, TARGET_CAMERA, frames))
     sight = None
@@ -140,7 +140,7 @@ def _observe(episode: Episode, frames: Array, spotted: Array, negative: bool) ->
             belief.observe(sight, landmark=name)
 
 
-def _particles(episode: Episode, frames: Array, spotted: Array) -> Array:
+def _particles(episode: MonitorSearch, frames: Array, spotted: Array) -> Array:
     """Aydemir's method: a particle in each unsearched cell of the view in which a landmark was last seen during this
     move, if its relation is at least half fulfilled there. With no particles, the uninformed belief."""
     grid, weights = episode.belief.grid, episode.belief.weights()

@@ -7,20 +7,20 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..errors import Error
 from ..progress import track
-from .intervals import wilson
+from ..simulation.intervals import wilson
 
 MAX_TRIALS = 100_000
 Setting = TypeVar("Setting")
 
 
-class Outcome(NamedTuple):
+class TrialResult(NamedTuple):
     found: bool
     seconds: float
     poses: int
 
 
 def run_trials(
-    trial: Callable[[Setting, int, int], Outcome],
+    trial: Callable[[Setting, int, int], TrialResult],
     settings: Sequence[Setting],
     trials: int,
     seed: int,
@@ -36,12 +36,12 @@ def run_trials(
     return [_summary(outcomes[k :: len(settings)]) for k in range(len(settings))]
 
 
-def _run(job: tuple[Callable[[Any, int, int], Outcome], Any, int, int]) -> Outcome:
+def _run(job: tuple[Callable[[Any, int, int], TrialResult], Any, int, int]) -> TrialResult:
     trial, setting, seed, number = job
     return trial(setting, seed, number)
 
 
-def _summary(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+def _summary(outcomes: Sequence[TrialResult]) -> dict[str, Any]:
     found, seconds, poses = zip(*outcomes)
     return {
         "trials": len(outcomes),

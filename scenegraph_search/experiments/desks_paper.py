@@ -22,7 +22,7 @@ from ..metric.relations import Relation, Relations, rank_landmarks
 from ..metric.views import ViewSet, sample_views
 from ..metric.visibility import see
 from .desk_generator import DEPTH, OBJECTS, WIDTH, Item, generate_desk
-from .paper_trials import Outcome, run_trials
+from .paper_trials import TrialResult, run_trials
 
 METHODS = ("surfaces", "mixtures", "planner")
 FOVS = {"wide": 58, "narrow": 29}
@@ -106,7 +106,7 @@ def learned(seed: int) -> Relations:
     return fit_relations(scenes, ["cup"], thresholds=(0.6, 1.0, math.hypot(WIDTH, DEPTH)))
 
 
-def trial(setting: tuple[str, str], seed: int, number: int) -> Outcome:
+def trial(setting: tuple[str, str], seed: int, number: int) -> TrialResult:
     """As in the paper, the informed methods know where the landmarks stand, but not which desks hold a cup."""
     name, method = setting
     if method not in METHODS:
@@ -129,10 +129,10 @@ def trial(setting: tuple[str, str], seed: int, number: int) -> Outcome:
         if seconds == VIEW_SECONDS:  # the base stays, and the camera pans
             view = view._replace(yaw=pose.yaw, pan=math.remainder(view.yaw + view.pan - pose.yaw, math.tau))
         if elapsed + seconds > TIMEOUT:
-            return Outcome(False, TIMEOUT, stops)
+            return TrialResult(False, TIMEOUT, stops)
         pose, elapsed, stops = view, elapsed + seconds, max(stops + (seconds > VIEW_SECONDS), 1)
         if sees(world, lens, np.array([pose]), *cups.T).any():
-            return Outcome(True, elapsed, stops)
+            return TrialResult(True, elapsed, stops)
         belief.observe(see(world, lens, pose))
         belief.dismiss(see(room.grid, lens, pose))
 

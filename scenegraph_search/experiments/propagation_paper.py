@@ -7,7 +7,7 @@ from typing import Any
 from ..knowledge import Knowledge, Row, Table
 from ..progress import track
 from ..scene import load
-from .comparison import compare
+from ..simulation.comparison import compare
 
 USUALLY, LESS_OFTEN = 0.8, 0.6  # a pair that a table does not list has 0.1
 HAND_CODED = [

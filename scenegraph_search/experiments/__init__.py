@@ -1,0 +1,1 @@
+"""The three papers' experiments, run on the parts that a search uses."""
