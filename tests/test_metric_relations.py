@@ -35,6 +35,19 @@ def test_the_calculus_describes_what_it_locates(combination, seed, x, y):
     assert calculus.describe(point, (x, y), (0, 0)) == combination
 
 
+@settings(derandomize=True, deadline=None)
+@given(st.floats(-3, 3), st.integers(0, 999))
+def test_a_direction_applies_within_its_three_sectors_and_fades_with_distance(heading, seed):
+    ahead = np.array([math.cos(heading), math.sin(heading)])
+    left = np.array([-ahead[1], ahead[0]])
+    landmark, offsets = np.array([4.0, -1.0]), np.random.default_rng(seed).normal(size=(50, 2))
+    distances = np.linalg.norm(offsets, axis=1)
+    for relation, way in {"left of": left, "right of": -left, "behind": ahead, "in front of": -ahead}.items():
+        within = offsets @ way > distances * math.cos(math.radians(67.5))
+        found = calculus.applicability(relation, landmark + offsets, landmark, landmark - 2 * ahead, 0.5, 2)
+        np.testing.assert_allclose(found, within * np.minimum(np.exp((0.5 - distances) / 2), 1))
+
+
 def test_left_and_right_are_the_viewers():
     assert calculus.describe((0.9, 0)) == "right distant"
     assert calculus.describe((0.3, 0), viewer=(0, 2)) == "left close"

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from ..errors import Error, suggest
-from .grid import Array, turn
 
 # Eight sectors, anticlockwise from the line of sight. A diagonal one has both its neighbours' relations.
 SECTORS = ("behind", "behind left", "left", "front left", "front", "front right", "right", "behind right")
@@ -19,6 +19,36 @@ FILLERS = {"of", "to", "from", "in", "on", "at", "and", "the", "a", "my", "side"
 VIEWER = (0.0, -2.0)  # in the landmark's frame: 2 m in front of it
 CLOSE, FARTHEST = 0.25, 0.5  # radii, as shares of the viewer's distance to the landmark
 WIDTH = math.tau / len(SECTORS)
+DIRECTIONS = {"left of": "left", "right of": "right", "in front of": "front", "behind": "behind"}
+NEAR = 1.0  # metres from a piece of furniture at which a point is e^-1 as near as the piece itself
+
+
+def applicability(
+    relation: str,
+    points: ArrayLike,
+    landmark: Sequence[float],
+    viewer: Sequence[float],
+    reach: float = 0.0,
+    scale: float = NEAR,
+) -> NDArray[np.float64]:
+    """How well "near" or one of the DIRECTIONS describes each of (..., 2) points, from 0 to 1.
+
+    It is 1 within `reach` metres of the landmark, and falls by e for each `scale` metres beyond. A direction also
+    needs one of its three sectors, as the viewer sees them. A viewer who stands on the landmark looks along +y.
+
+    >>> applicability("left of", [(-1, 0), (1, 0)], landmark=(0, 0), viewer=(0, -2), reach=1).tolist()
+    [1.0, 0.0]
+    """
+    offsets = np.asarray(points, float)[..., :2] - landmark[:2]
+    dx, dy = offsets[..., 0], offsets[..., 1]
+    nearness = np.exp(-np.maximum(np.hypot(dx, dy) - reach, 0) / scale)
+    if relation == "near":
+        return np.asarray(nearness)
+    if relation not in DIRECTIONS:
+        raise Error(f"{relation!r} is not one of near, {', '.join(DIRECTIONS)}.{suggest(relation, DIRECTIONS)}")
+    axis = _axis(landmark, viewer)[0] if math.dist(landmark[:2], viewer[:2]) else math.pi / 2
+    holds = np.array([DIRECTIONS[relation] in sector for sector in SECTORS])
+    return np.asarray(nearness * holds[_sector(dx, dy, axis)])
 
 
 def describe(point: Sequence[float], landmark: Sequence[float] = (0, 0), viewer: Sequence[float] = VIEWER) -> str:
@@ -29,19 +59,20 @@ def describe(point: Sequence[float], landmark: Sequence[float] = (0, 0), viewer:
     """
     axis, length = _axis(landmark, viewer)
     dx, dy = point[0] - landmark[0], point[1] - landmark[1]
-    sector = SECTORS[round((math.atan2(dy, dx) - axis) / WIDTH) % len(SECTORS)]
+    sector = SECTORS[int(_sector(dx, dy, axis))]
     return f"{sector} {DISTANCES[math.hypot(dx, dy) >= CLOSE * length]}"
 
 
 def locate(
     relations: str, rng: np.random.Generator, landmark: Sequence[float] = (0, 0), viewer: Sequence[float] = VIEWER
-) -> Array:
+) -> NDArray[np.float64]:
     """A random point of which the relations hold. A whole combination gives its own sector, and no wider one."""
     options = [relations] if relations in COMBINATIONS else matching(relations.split())
     sector, distance = divmod(COMBINATIONS.index(options[rng.integers(len(options))]), len(DISTANCES))
     axis, length = _axis(landmark, viewer)
     radius = length * (rng.uniform(CLOSE, FARTHEST) if distance else rng.uniform(0, CLOSE))
-    return np.asarray(landmark + turn((radius, 0), axis + (sector + rng.uniform(-0.5, 0.5)) * WIDTH))
+    angle = axis + (sector + rng.uniform(-0.5, 0.5)) * WIDTH
+    return np.array([landmark[0] + radius * math.cos(angle), landmark[1] + radius * math.sin(angle)])
 
 
 def matching(relations: Iterable[str]) -> list[str]:
@@ -71,6 +102,11 @@ def parse(phrase: str) -> tuple[list[str], str]:
     if not relations:
         raise Error(f"{phrase!r} starts with no relation. Use {', '.join(RELATIONS)}, as in 'right of the keyboard'.")
     return relations, " ".join(words)
+
+
+def _sector(dx: ArrayLike, dy: ArrayLike, axis: float) -> NDArray[np.intp]:
+    """The index in SECTORS of each offset from a landmark, for a line of sight at the angle `axis`."""
+    return np.asarray(np.round((np.arctan2(dy, dx) - axis) / WIDTH).astype(np.intp) % len(SECTORS))
 
 
 def _axis(landmark: Sequence[float], viewer: Sequence[float]) -> tuple[float, float]:
