@@ -1,12 +1,15 @@
 """Reading and writing whole files, and finding the ones that ship with the package."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from .errors import FileError
+from .overwriting import guard, is_stream, real_path
 
 StrPath = str | os.PathLike[str]
 MAX_BYTES = 64 * 2**20
+DRAFT_NAME = 50  # characters of a file's name that its draft repeats, so that the draft's name is never too long
 
 
 def bundled(folder: str) -> Path:
@@ -16,6 +19,7 @@ def bundled(folder: str) -> Path:
 
 
 def read_bytes(path: StrPath, limit: int = MAX_BYTES) -> bytes:
+    guard().reading(Path(path))
     try:
         with open(path, "rb") as file:
             data = file.read(limit + 1)
@@ -37,14 +41,31 @@ def read_text(path: StrPath, limit: int = MAX_BYTES) -> str:
 
 
 def write_atomically(path: StrPath, content: str | bytes) -> None:
-    """Replace the file in one step, so that a crash or a full disk leaves the old one whole."""
-    target = Path(path).resolve()
+    """Replace the file in one step, so that a crash or a full disk leaves the old one whole.
+
+    The guard that is in force may refuse it: see `overwriting`.
+    """
+    target = Path(path)
     data = content.encode() if isinstance(content, str) else content
-    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
     try:
-        if target.exists() and not target.is_file():  # a device or a pipe must not be replaced
+        guard().writing(target)
+        if is_stream(target):
             target.write_bytes(data)
-            return
+        else:
+            _replace(real_path(target), data)
+    except OSError as error:
+        raise FileError.at(path, 0, f"Cannot write it: {error.strerror}.") from None
+
+
+def clear_drafts(folder: Path, suffix: str) -> None:
+    """Delete what killed writers left of files that end in `suffix`. Nobody else may be writing such files."""
+    for draft in folder.glob(f".*{suffix}.*.tmp"):
+        draft.unlink(missing_ok=True)
+
+
+def _replace(target: Path, data: bytes) -> None:
+    draft = target.parent / f".{target.name[-DRAFT_NAME:]}.{os.urandom(4).hex()}.tmp"
+    try:
         with open(draft, "xb") as file:
             if target.exists():
                 draft.chmod(target.stat().st_mode)
@@ -52,8 +73,6 @@ def write_atomically(path: StrPath, content: str | bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
-    except OSError as error:
-        raise FileError.at(path, 0, f"Cannot write it: {error.strerror}.") from None
     finally:
-        if draft.exists():
+        with suppress(OSError):
             draft.unlink()

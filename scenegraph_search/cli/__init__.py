@@ -8,7 +8,9 @@ from typing import Any
 import click
 
 from ..errors import Error
+from ..overwriting import CommandGuard, guarded_by
 from . import commands
+from .paths import with_checked_outputs
 
 
 class _Commands(click.Group):
@@ -21,13 +23,16 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         module = self._modules().get(cmd_name)
-        return import_module(f".{module}", commands.__name__).command if module else None
+        if module is None:
+            return None
+        return with_checked_outputs(import_module(f".{module}", commands.__name__).command)
 
     def invoke(self, ctx: click.Context) -> Any:
         # Our arrays are small: more threads only fight with --jobs. numpy reads this when a subcommand imports it.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         try:
-            return super().invoke(ctx)
+            with guarded_by(CommandGuard()):
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly
         except (Error, OSError) as error:

@@ -12,17 +12,23 @@ from ..knowledge import Knowledge
 from ..progress import waiting
 from ..reasoning import PRESETS, Target
 from ..scene import load
+from .paths import HomeFile, InputFile, MemoryFile
 
 Command = Callable[..., None]
 PRIORS = "knowledge", "context", "physical", "history", "exclusion", "transitivity"
+home_argument = click.argument("file", type=HomeFile())
+memory_option = click.option("--memory", type=MemoryFile(), help="A household's memory, as `remember` writes it.")
+new_memory_option = click.option(
+    "--memory", required=True, type=MemoryFile(), help="The household's memory. It is made if need be."
+)
 and_option = click.option("--and", "more", multiple=True, metavar="OBJECT", help="Another object that is also wanted.")
 
 
 def knowledge_options(command: Command) -> Command:
     """Pass `knowledge`, a Knowledge, from --knowledge and --blend."""
 
-    @click.option("--knowledge", multiple=True, metavar="FILE", help="A table that overrides the shipped knowledge.")
-    @click.option("--blend", multiple=True, metavar="FILE", help="A table to pool with the shipped knowledge.")
+    @click.option("--knowledge", multiple=True, type=InputFile(), help="A table that overrides the shipped knowledge.")
+    @click.option("--blend", multiple=True, type=InputFile(), help="A table to pool with the shipped knowledge.")
     @wraps(command)
     def wrapper(knowledge: tuple[str, ...], blend: tuple[str, ...], **options: Any) -> None:
         command(knowledge=Knowledge(*knowledge, blend=blend), **options)
@@ -38,7 +44,7 @@ def query_options(command: Command) -> Command:
     @click.option(
         "--hint", "hints", multiple=True, metavar="TEXT", help="Such as 'near the sofa' or 'not in hall, 95%'."
     )
-    @click.option("--memory", metavar="FILE", help="A household's memory, as `remember` writes it.")
+    @memory_option
     @click.option("--or", "others", multiple=True, metavar="OBJECT", help="Another object that would do as well.")
     @click.option("--size", nargs=3, type=float, metavar="W D H", help="The target's size in metres.")
     @click.option("--particular", is_flag=True, help="One certain object, which listed ones of its type are not.")

@@ -2,21 +2,11 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
 import click
 
-from ..errors import FileError
-
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-
-
-def check_free(path: Path, force: bool) -> None:
-    if path.exists() and not force:
-        raise FileError.at(path, 0, "The file exists. Name another, or pass --force to replace it.")
-    if not path.parent.is_dir():
-        raise FileError.at(path, 0, "Its folder does not exist.")
 
 
 def print_json(result: Any) -> None:

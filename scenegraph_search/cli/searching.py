@@ -12,6 +12,7 @@ import click
 
 from ..search import STRATEGIES, Action, Robot
 from .options import Command
+from .paths import InputFile
 
 strategy_option = click.option("--strategy", type=click.Choice(list(STRATEGIES)), default="planner")
 seed_option = click.option("--seed", type=click.IntRange(0), default=0, help="The same seed gives the same result.")
@@ -19,7 +20,7 @@ jobs_option = click.option("--jobs", type=click.IntRange(1, 1024), default=1, he
 
 
 def robot_option(name: str, text: str) -> Callable[[Command], Command]:
-    return click.option(name, metavar="FILE", callback=lambda _, __, file: file and Robot.load(file), help=text)
+    return click.option(name, type=InputFile(), callback=lambda _, __, file: file and Robot.load(file), help=text)
 
 
 def world_options(command: Command) -> Command:

@@ -10,9 +10,14 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from ..errors import Error
-from ..files import StrPath, write_atomically
+from ..files import MAX_BYTES, StrPath, write_atomically
 
 INK, FAINT, ROUTE = "#22272e", "#9aa3ad", "#1560bd"
+STILLS = ("png", "svg", "pdf")
+ANIMATIONS = ("gif",)
+DPI = 130
+FRAME_MILLISECONDS = 900
+SIGNATURE = "Drawn by scenegraph-search"  # in each picture's metadata, so that a later run knows what it may replace
 HEAT = matplotlib.colormaps["YlOrRd"]
 # As a decorator or context: a name such as `$x^$` is text, not mathematics.
 style = matplotlib.rc_context({"text.parse_math": False, "svg.fonttype": "none", "font.size": 9, "text.color": INK})
@@ -22,18 +27,35 @@ def short(text: str, length: int = 28) -> str:
     return text if len(text) <= length else "…" + text[1 - length :]
 
 
-def picture_format(path: StrPath, allowed: tuple[str, ...] = ("png", "svg", "pdf")) -> str:
+def picture_format(path: StrPath, allowed: tuple[str, ...] = STILLS) -> str:
     suffix = Path(path).suffix.lower().lstrip(".")
     if suffix not in allowed:
         raise Error(f"{path}: the name should end in .{' or .'.join(allowed)}.")
     return suffix
 
 
+def is_drawn_here(path: Path) -> bool:
+    """Whether a file is a picture that this package drew, and not a map's image or a photograph."""
+    with open(path, "rb") as file:
+        data = file.read(MAX_BYTES)
+    if SIGNATURE.encode() in data:
+        return True
+    # The pictures of release 0.1.0 have no signature, and are known by their settings.
+    try:
+        with Image.open(io.BytesIO(data), formats=["PNG", "GIF"]) as image:
+            settings = image.info
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return False
+    if "Matplotlib" in settings.get("Software", ""):
+        return [round(dpi) for dpi in settings.get("dpi", ())] == [DPI, DPI]
+    return settings.get("duration") == FRAME_MILLISECONDS
+
+
 @style
-def render(figure: Figure, kind: str = "png", dpi: int = 130) -> bytes:
+def render(figure: Figure, kind: str = "png", dpi: int = DPI) -> bytes:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # a box is drawn for a letter that the font lacks
-        figure.savefig(buffer := io.BytesIO(), format=kind, dpi=dpi)
+        figure.savefig(buffer := io.BytesIO(), format=kind, dpi=dpi, metadata={"Creator": SIGNATURE})
     return buffer.getvalue()
 
 
@@ -41,8 +63,9 @@ def save(figure: Figure, path: StrPath) -> None:
     write_atomically(path, render(figure, picture_format(path)))
 
 
-def save_animation(figures: Iterable[Figure], path: StrPath, milliseconds: int = 900) -> None:
-    kind = picture_format(path, ("gif",))
+def save_animation(figures: Iterable[Figure], path: StrPath, milliseconds: int = FRAME_MILLISECONDS) -> None:
+    kind = picture_format(path, ANIMATIONS)
     first, *rest = (Image.open(io.BytesIO(render(figure, dpi=80))) for figure in figures)
-    first.save(buffer := io.BytesIO(), kind, save_all=True, append_images=rest, duration=milliseconds, loop=0)
+    buffer = io.BytesIO()
+    first.save(buffer, kind, save_all=True, append_images=rest, duration=milliseconds, loop=0, comment=SIGNATURE)
     write_atomically(path, buffer.getvalue())

@@ -4,13 +4,14 @@ from ...errors import FileError
 from ...progress import waiting
 from ...reasoning.review import verdict
 from ...scene import load
+from ..options import home_argument
 from ..output import json_option, print_json
 
 MAX_NOTES = 30
 
 
 @click.command("check")
-@click.argument("file")
+@home_argument
 @json_option
 def command(file: str, as_json: bool) -> None:
     """Report every problem in an apartment file."""

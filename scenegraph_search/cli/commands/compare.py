@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 import click
@@ -9,20 +10,29 @@ from ...simulation import compare
 from ...tables import to_csv
 from ..options import knowledge_options
 from ..output import json_option, percent, print_json, print_table
+from ..paths import HomeFile, OutputFile, PictureFile
 from ..searching import jobs_option, seed_option, workers, world_options
+
+RESULT_COLUMNS = {b"strategy", b"success", b"seconds", b"metres", b"spl"}  # of the means and of the episodes alike
+MAX_HEADER = 10_000  # bytes
+
+
+def _is_result(path: Path) -> bool:
+    with open(path, "rb") as file:
+        return RESULT_COLUMNS.issubset(file.readline(MAX_HEADER).strip().split(b","))
 
 
 @click.command("compare")
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.argument("files", nargs=-1, required=True, type=HomeFile(), metavar="FILE...")
 @click.option("--strategy", "strategies", multiple=True, type=click.Choice(list(STRATEGIES)), help="[default: all]")
 @click.option("--target", "targets", multiple=True, help="What to hide.  [default: each type of item in turn]")
 @click.option("--trials", type=click.IntRange(1), help="Trials in each home.  [default: one for each target]")
 @world_options
 @knowledge_options
 @click.option("--wrong-knowledge", is_flag=True, help="Give each target the habits of another object.")
-@click.option("--csv", metavar="FILE", help="Write the result as CSV.")
+@click.option("--csv", type=OutputFile(_is_result), help="Write the result as CSV.")
 @click.option("--episodes", is_flag=True, help="Put every episode in the CSV or JSON, instead of the means.")
-@click.option("-o", "--output", metavar="PICTURE", help="Draw the result.")
+@click.option("-o", "--output", type=PictureFile(), metavar="PICTURE", help="Draw the result.")
 @jobs_option
 @seed_option
 @json_option
@@ -30,20 +40,15 @@ def command(
     files: list[str],
     strategies: list[str],
     simulation: dict[str, Any],
-    csv: str | None,
+    csv: Path | None,
     episodes: bool,
-    output: str | None,
+    output: Path | None,
     jobs: int,
     as_json: bool,
     **options: Any,
 ) -> None:
     """Run strategies on the same trials, in homes where each FILE is the truth."""
     homes, names = [load(file) for file in files], dict.fromkeys(strategies or STRATEGIES)
-    if output:
-        from ...plots import canvas
-        from ...plots.comparison import draw
-
-        canvas.picture_format(output)  # before the long run
     with workers(jobs) as executor:
         result = compare(homes, names, executor=executor, progress=True, **simulation, **options)
     records = result.episodes if episodes else result.records()
@@ -54,6 +59,9 @@ def command(
     if csv:
         write_atomically(csv, to_csv(list(records[0]), records))
     if output:
+        from ...plots import canvas
+        from ...plots.comparison import draw
+
         canvas.save(draw(result), output)
 
 

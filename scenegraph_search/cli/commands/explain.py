@@ -4,12 +4,12 @@ import click
 
 from ...reasoning import Target, explain
 from ...scene import Apartment
-from ..options import query_options
+from ..options import home_argument, query_options
 from ..output import json_option, percent, print_json, print_table, printable
 
 
 @click.command("explain")
-@click.argument("file")
+@home_argument
 @click.argument("target")
 @query_options
 @click.option("--place", "places", multiple=True, metavar="PLACE", help="A place to explain instead of the best ones.")

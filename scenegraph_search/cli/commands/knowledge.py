@@ -16,12 +16,12 @@ from ...knowledge.tally import is_room
 from ...scene import RELATIONS, load
 from ...tables import to_csv
 from ..options import Command, knowledge_options
-from ..output import check_free, json_option, percent, print_json, print_table, printable
+from ..output import json_option, percent, print_json, print_table, printable
+from ..paths import DatabaseFile, HomeFile, HomeFolder, InputFile, OutputFile
 
 if TYPE_CHECKING:
     from ...knowledge.web import Source
 
-FILE = click.Path(dir_okay=False, path_type=Path)
 SETTINGS = {"infini-gram": ["index"], "mediawiki": ["contact", "namespace"], "flickr": []}
 SHOWN = 5  # rooms, and places, for each source
 
@@ -32,8 +32,16 @@ def command() -> None:
 
 
 def output_options(command: Command) -> Command:
-    output = click.option("-o", "--output", type=FILE, required=True, help="The CSV table to write.")
-    return output(click.option("--force", is_flag=True, help="Replace an existing output.")(json_option(command)))
+    # It is eager, so that other options can take their defaults from it.
+    output = click.option(
+        "-o", "--output", type=OutputFile(), required=True, is_eager=True, help="The CSV table to write."
+    )
+    return output(json_option(command))
+
+
+def _counts_file(context: click.Context, _: click.Parameter, given: Path | None) -> Path:
+    output: Path = context.params["output"]
+    return given or output.parent / f"{output.stem}.counts.db"
 
 
 @command.command()
@@ -65,26 +73,24 @@ def show(target: str, tidy: bool, knowledge: Knowledge, as_json: bool) -> None:
 
 
 @command.command("import")
-@click.argument("file", type=FILE)
+@click.argument("file", type=InputFile())
 @output_options
-def import_(file: Path, output: Path, force: bool, as_json: bool) -> None:
+def import_(file: str, output: Path, as_json: bool) -> None:
     """Make a table from a ConceptNet dump, a CSV list or matrix, or YAML."""
-    check_free(output, force)
     table = conceptnet.read_conceptnet(file, progress=True) if conceptnet.is_dump(file) else sheets.read_sheet(file)
-    _finish(table, output, force, as_json)
+    _finish(table, output, as_json)
 
 
 @command.command()
-@click.argument("folders", metavar="FOLDER...", nargs=-1, required=True)
+@click.argument("folders", type=HomeFolder(), metavar="FOLDER...", nargs=-1, required=True)
 @output_options
-def learn(folders: tuple[str, ...], output: Path, force: bool, as_json: bool) -> None:
+def learn(folders: tuple[str, ...], output: Path, as_json: bool) -> None:
     """Make a table from furnished apartments: folders of them, or single files."""
-    check_free(output, force)
-    _finish(learning.learn(*folders, progress=True), output, force, as_json)
+    _finish(learning.learn(*folders, progress=True), output, as_json)
 
 
 @command.command()
-@click.argument("file", required=False)
+@click.argument("file", type=HomeFile(), required=False)
 @click.option("--object", "objects", multiple=True, metavar="NAME,...", help="Objects to count, in place of FILE's.")
 @click.option("--place", "places", multiple=True, metavar="NAME,...", help="Rooms and furniture, in place of FILE's.")
 @click.option("--source", type=click.Choice(list(SETTINGS)), default="infini-gram", help="Flickr reads FLICKR_API_KEY.")
@@ -94,8 +100,15 @@ def learn(folders: tuple[str, ...], output: Path, force: bool, as_json: bool) ->
 @click.option("--namespace", type=int, help="MediaWiki: 6 for files (the default), 0 for articles.")
 @click.option("--interval", type=float, help="Seconds between requests.  [default: the service's limit]")
 @click.option("--tries", type=click.IntRange(1, 20), default=6, help="How often to ask for one phrase.")
-@click.option("--counts", type=FILE, help="Where raw counts are kept.  [default: OUTPUT, ending in .counts.db]")
-@click.option("--figures", type=FILE, help="Also write the paper's in, on and disjoint figures to this CSV file.")
+@click.option(
+    "--counts",
+    type=DatabaseFile(),
+    callback=_counts_file,
+    help="Where raw counts are kept.  [default: OUTPUT, ending in .counts.db]",
+)
+@click.option(
+    "--figures", type=OutputFile(), help="Also write the paper's in, on and disjoint figures to this CSV file."
+)
 @click.option("--dry-run", is_flag=True, help="Only say how many requests it would take.")
 @output_options
 def scrape(
@@ -104,11 +117,10 @@ def scrape(
     places: tuple[str, ...],
     interval: float | None,
     tries: int,
-    counts: Path | None,
+    counts: Path,
     figures: Path | None,
     dry_run: bool,
     output: Path,
-    force: bool,
     as_json: bool,
     **settings: Any,
 ) -> None:
@@ -118,10 +130,6 @@ def scrape(
     """
     from ...knowledge import web
 
-    counts = counts or output.with_name(f"{output.stem}.counts.db")
-    outputs = [output, figures] if figures else [output]
-    if len({path.resolve() for path in [counts, *outputs]}) <= len(outputs):
-        raise Error("The table, the counts and the figures need a file each.")
     survey = web.Survey(_names(objects), _names(places), load(file) if file else None)
     client = web.Client(_source(**settings), interval, tries)
     requests = len(survey.missing(client.source, web.Store(counts)))
@@ -129,19 +137,16 @@ def scrape(
     plan = f"{requests} of {len(survey.phrases())} phrases to count, in at least {timedelta(seconds=seconds)}."
     if dry_run:
         return print_json({"requests": requests, "seconds": seconds}) if as_json else click.echo(plan)
-    for path in outputs:
-        check_free(path, force)
     click.echo(plan, err=True)
     result = web.scrape(survey, client, counts, progress=True)
     table, records = result.table(), [figure.record() for figure in result.figures()]
     if figures:
-        check_free(figures, force)
         write_atomically(figures, to_csv(web.scraper.FIGURES, records))
     unseen = [thing for thing in survey.objects if not table.about(thing)]
     _note("No hits, and so no rows, for", unseen)
     if rough := sum(count.approximate for count in result.counts.values()):
         click.echo(f"{rough} of {len(result.counts)} counts are approximate.", err=True)
-    _finish(table, output, force, as_json, counts=str(counts), requests=requests, unseen=unseen, figures=records)
+    _finish(table, output, as_json, counts=str(counts), requests=requests, unseen=unseen, figures=records)
 
 
 def _source(source: str, **settings: Any) -> "Source":
@@ -159,8 +164,7 @@ def _names(options: Iterable[str]) -> list[str]:
     return [name.strip() for option in options for name in option.split(",") if name.strip()]
 
 
-def _finish(table: Table, output: Path, force: bool, as_json: bool, **more: object) -> None:
-    check_free(output, force)  # again, since the work may have taken hours
+def _finish(table: Table, output: Path, as_json: bool, **more: object) -> None:
     table.save(output)
     objects, places = {row.object for row in table.rows}, {row.place.rpartition("/")[2] for row in table.rows}
     strange = sorted(name for name in places if not is_room(name) and understand(name, True).how == "unknown")

@@ -8,13 +8,12 @@ import click
 
 from ...memory import Memory
 from ...scene import load
-from ..options import Command
-from ..output import check_free, json_option, print_json, print_table
+from ..options import Command, home_argument, new_memory_option
+from ..output import json_option, print_json, print_table
+from ..paths import InputFile, MemoryFile, OutputFile
 
 ROWS = 50
-existing = click.option(
-    "--memory", required=True, type=click.Path(exists=True, dir_okay=False), help="The household's memory."
-)
+existing = click.option("--memory", required=True, type=MemoryFile(exists=True), help="The household's memory.")
 
 
 def filters(command: Command) -> Command:
@@ -53,13 +52,11 @@ def list_(memory: str, top: int | None, as_json: bool, **chosen: Any) -> None:
 
 @command.command()
 @existing
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="[default: standard output]")
-@click.option("--force", is_flag=True, help="Replace an existing output.")
+@click.option("-o", "--output", type=OutputFile(), help="[default: standard output]")
 @json_option
-def export(memory: str, output: Path | None, force: bool, as_json: bool) -> None:
+def export(memory: str, output: Path | None, as_json: bool) -> None:
     """Write everything as a CSV log that `import` reads."""
     if output:
-        check_free(output, force)
         _report("exported", Memory(memory).export(output).count("\n") - 1, as_json)
     elif as_json:
         print_json([observation.to_dict() for observation in reversed(Memory(memory).observations())])
@@ -68,9 +65,9 @@ def export(memory: str, output: Path | None, force: bool, as_json: bool) -> None
 
 
 @command.command("import")
-@click.argument("file")
-@click.argument("log")
-@click.option("--memory", required=True, metavar="FILE", help="The household's memory. It is made if need be.")
+@home_argument
+@click.argument("log", type=InputFile())
+@new_memory_option
 @click.option("--day-first/--month-first", default=None, help="How to read a date such as 01/02/2025.")
 @json_option
 def import_(file: str, log: str, memory: str, day_first: bool | None, as_json: bool) -> None:

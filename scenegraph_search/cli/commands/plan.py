@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 import click
@@ -7,15 +8,16 @@ from ...reasoning import PRESETS, Target, where
 from ...scene import Apartment
 from ...search import plan
 from ...search.plans import MAX_LOOKS
-from ..options import and_option, query_options
+from ..options import and_option, home_argument, query_options
 from ..output import json_option, percent, print_json, print_table, printable
+from ..paths import PictureFile
 from ..searching import robot_option, seed_option, stops, strategy_option
 
 SHOWN = 0.95  # the table and the picture end once the target would have been found this often
 
 
 @click.command("plan")
-@click.argument("file")
+@home_argument
 @click.argument("target")
 @query_options
 @and_option
@@ -24,7 +26,7 @@ SHOWN = 0.95  # the table and the picture end once the target would have been fo
 @click.option("--start", metavar="PLACE", help="Where the robot is.  [default: the file's start]")
 @click.option("--looks", type=click.IntRange(1), default=MAX_LOOKS, help="The most looks to plan.")
 @click.option("--all", "whole", is_flag=True, help=f"Print the steps past a {SHOWN:.0%} chance too, as --json does.")
-@click.option("-o", "--output", metavar="PICTURE", help="Draw the route.")
+@click.option("-o", "--output", type=PictureFile(), metavar="PICTURE", help="Draw the route.")
 @seed_option
 @json_option
 def command(
@@ -32,7 +34,7 @@ def command(
     target: Target,
     query: dict[str, Any],
     whole: bool,
-    output: str | None,
+    output: Path | None,
     as_json: bool,
     **options: Any,
 ) -> None:

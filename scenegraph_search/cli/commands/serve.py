@@ -7,20 +7,21 @@ import click
 from ...errors import FileError
 from ...files import read_text
 from ...knowledge import Knowledge
+from ...overwriting import Guard, guarded_by
 from ...scene import bundled_apartments, load
 from ...search import Robot
-from ..options import knowledge_options
+from ..options import home_argument, knowledge_options, memory_option
 from ..searching import robot_option
 
 
 @click.command("serve")
-@click.argument("file")
+@home_argument
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes a free one.")
 @click.option("--host", default="127.0.0.1", help="The address to listen on. Any but loopback needs a token.")
 @click.option("--token", envvar="SCENEGRAPH_SEARCH_TOKEN", show_envvar=True, help="A secret that clients must send.")
 @click.option("--allow-host", "names", multiple=True, metavar="NAME", help="Another name by which clients know it.")
 @click.option("--state", type=click.Path(file_okay=False), metavar="FOLDER", help="Keep sessions here, over restarts.")
-@click.option("--memory", metavar="FILE", help="A household's memory, as `remember` writes it.")
+@memory_option
 @robot_option("--robot", "The robot's profile, for requests that bring none.")
 @knowledge_options
 def command(file: str, knowledge: Knowledge, memory: str | None, robot: Robot | None, **options: Any) -> None:
@@ -32,5 +33,5 @@ def command(file: str, knowledge: Knowledge, memory: str | None, robot: Robot | 
         text = read_text(file if Path(file).is_file() else bundled_apartments().get(file, ""))
     server = Server(Service(home, knowledge, memory, robot, text), **options)
     click.echo(f"Serving at {server.url} (Ctrl-C stops it)", err=True)
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt), guarded_by(Guard()):  # a session's file is replaced at each report
         server.run()

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 import click
@@ -7,20 +8,21 @@ from ...progress import waiting
 from ...reasoning import PRESETS, Target, where
 from ...scene import Apartment
 from ...search import Robot, Search, plan
-from ..options import query_options
+from ..options import home_argument, query_options
 from ..output import printable
+from ..paths import PictureFile
 from ..searching import robot_option, stops
 
 
 @click.command("show")
-@click.argument("file")
+@home_argument
 @click.argument("target", required=False)
-@click.option("-o", "--output", required=True, metavar="PICTURE", help="A .png, .svg or .pdf file.")
+@click.option("-o", "--output", required=True, type=PictureFile(), metavar="PICTURE", help="A .png, .svg or .pdf file.")
 @robot_option("--robot", "Draw this robot's route and, if it has a camera, heat maps and view cones.")
 @click.option("--looks", type=click.IntRange(0, 1000), default=6, help="How many of the robot's looks to draw.")
 @query_options
 def command(
-    home: Apartment, target: Target | None, query: dict[str, Any], output: str, robot: Robot | None, looks: int
+    home: Apartment, target: Target | None, query: dict[str, Any], output: Path, robot: Robot | None, looks: int
 ) -> None:
     """Draw the home, with the probabilities for TARGET."""
     from ...plots import canvas

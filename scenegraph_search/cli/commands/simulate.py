@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 import click
@@ -7,20 +8,23 @@ from ...progress import track, waiting
 from ...scene import load
 from ...search import Search
 from ...simulation import simulate
-from ..options import knowledge_options
+from ..options import home_argument, knowledge_options
 from ..output import json_option, percent, print_json, print_table, printable
+from ..paths import PictureFile
 from ..searching import seed_option, stops, strategy_option, world_options
 
 MAX_FRAMES = 60
 
 
 @click.command("simulate")
-@click.argument("file")
+@home_argument
 @click.argument("target")
 @strategy_option
 @world_options
 @knowledge_options
-@click.option("-o", "--output", metavar="GIF", help=f"Write an animation of the first {MAX_FRAMES} looks.")
+@click.option(
+    "-o", "--output", type=PictureFile(animated=True), metavar="GIF", help=f"Animate the first {MAX_FRAMES} looks."
+)
 @seed_option
 @json_option
 def command(
@@ -28,7 +32,7 @@ def command(
     target: str,
     knowledge: Knowledge,
     simulation: dict[str, Any],
-    output: str | None,
+    output: Path | None,
     as_json: bool,
     **options: Any,
 ) -> None:

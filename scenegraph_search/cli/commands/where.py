@@ -5,14 +5,14 @@ import click
 from ...errors import Error
 from ...reasoning import Answer, Target, where, where_all
 from ...scene import Apartment
-from ..options import and_option, query_options
+from ..options import and_option, home_argument, query_options
 from ..output import json_option, percent, print_json, print_table, printable
 
 ROWS = 8
 
 
 @click.command("where")
-@click.argument("file")
+@home_argument
 @click.argument("target")
 @query_options
 @click.option("--top", type=click.IntRange(1), help=f"How many places to list.  [default: {ROWS}; all in JSON]")
