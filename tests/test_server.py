@@ -1,6 +1,9 @@
+import errno
 import itertools
 import json
+import os
 import re
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -28,6 +31,11 @@ SHED = "rooms:\n  shed:\n    in: [shelf, workbench]\n"
 def serve(home="studio", service=None, **options):
     app = create_app(service or Service(sgs.load(home)), **options)
     return TestClient(app, base_url="http://127.0.0.1:8000", raise_server_exceptions=False)
+
+
+def stop(http):
+    with http:  # the application shuts down as the block ends
+        pass
 
 
 @pytest.fixture(scope="module")
@@ -215,6 +223,7 @@ def test_a_robot_with_a_camera_reports_frames(tmp_path):
     http = serve(state=tmp_path)
     state = post(http, "/sessions", target="mug", robot={"camera": {"cell": 0.1}})
     state = report(http, state, pose=[3.6, 2.4, 1.57, 0, -0.4], detections=[["pen", 3.4, 3.6]])
+    stop(http)
     http = serve(state=tmp_path)
     assert http.get(f"/sessions/{state['id']}").json() == state and len(state["action"]["pose"]) == 5
     state = report(http, state, detections=[{"name": "mug", "position": [3.8, 3.6, 0.8]}])
@@ -243,7 +252,8 @@ def test_sessions_survive_a_restart(tmp_path):
     assert before.delete(f"/sessions/{ended['id']}").status_code == 204
     (tmp_path / f"{damaged['id']}{store.SUFFIX}").write_text("{")
 
-    after = serve("paper", state=tmp_path)
+    shutil.copytree(tmp_path, tmp_path / "copy")
+    after = serve("paper", state=tmp_path / "copy")
     assert after.get(f"/sessions/{state['id']}").json() == state
     assert "teapot" in after.get(f"/sessions/{state['id']}/home").text
     assert report(after, first, seen=[{"name": "teapot", "closed": True}]) == state
@@ -253,14 +263,73 @@ def test_sessions_survive_a_restart(tmp_path):
     assert response.status_code == 500 and tmp_path.name not in response.text
 
 
-def test_a_report_that_could_not_be_saved_is_not_acknowledged(tmp_path):
-    http = serve(state=tmp_path / "state")
-    state = post(http, "/sessions", target="mug")
-    (tmp_path / "state").rename(tmp_path / "away")
-    assert http.post(f"/sessions/{state['id']}/reports", json={"action": state["action"]}).status_code == 500
-    (tmp_path / "away").rename(tmp_path / "state")
-    report(http, state)
-    assert serve(state=tmp_path / "state").get(f"/sessions/{state['id']}").json()["steps"] == 1
+def test_a_request_that_meets_a_full_disk_did_not_happen(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    http = serve(state=tmp_path)
+    state = report(http, post(http, "/sessions", target="mug"))
+    url = f"/sessions/{state['id']}"
+    files = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    with monkeypatch.context() as disk:
+        disk.setattr(os, "fsync", full)
+        reported = http.post(f"{url}/reports", json={"action": state["action"], "seen": ["teapot"], "found": True})
+        begun = http.post("/sessions", json={"target": "pen"})
+        for response in reported, begun:
+            assert response.status_code == 507
+            assert "No space left" in response.text and tmp_path.name not in response.text
+        assert http.get(url).json() == state
+        assert "teapot" not in http.get(f"{url}/home").text
+        assert http.get("/sessions").json() == [state["id"]]
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == files
+
+    state = report(http, state)
+    stop(http)
+    assert state["steps"] == 2 and not state["done"]
+    assert serve(state=tmp_path).get(url).json() == state
+
+
+def test_one_server_owns_a_state_folder_until_it_stops(tmp_path):
+    service, folder = Service(sgs.load("studio")), tmp_path / "state"
+    (tmp_path / "link").symlink_to(folder)
+    with Server(service, state=folder) as first:
+        with pytest.raises(sgs.Error, match="Another server"):
+            Server(service, state=tmp_path / "link")
+        with pytest.raises(sgs.Error, match="another --port") as failure:
+            Server(service, port=int(first.url.rpartition(":")[2]), state=tmp_path / "other")
+    for free in folder, tmp_path / "other":
+        assert serve(state=free).get("/sessions").json() == [], failure  # its traceback keeps the server alive
+
+
+def test_an_application_that_has_stopped_writes_no_more(tmp_path):
+    old = serve(state=tmp_path)
+    state = post(old, "/sessions", target="mug")
+    stop(old)
+    with serve(state=tmp_path) as new:
+        assert old.post(f"/sessions/{state['id']}/reports", json={"action": state["action"]}).status_code == 503
+        state = report(new, state, seconds=7)
+    with old:
+        assert old.get(f"/sessions/{state['id']}").json() == state
+
+
+def test_a_killed_server_leaves_its_folder_to_the_next(tmp_path):
+    arguments = ["serve", "studio", "--port", "0", "--state", str(tmp_path)]
+    command = [sys.executable, "-m", "scenegraph_search", *arguments]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process, requests.Session() as http:
+        try:
+            http.trust_env = False
+            url = re.search(r"http://\S+", process.stderr.readline())[0]
+            state = post(http, f"{url}/sessions", target="mug")
+            state = post(http, f"{url}/sessions/{state['id']}/reports", action=state["action"])
+            (draft := tmp_path / f".{state['id']}{store.SUFFIX}.0badf00d.tmp").write_text("{")
+            (other := tmp_path / ".notes.tmp").write_text("mine")
+            with pytest.raises(sgs.Error, match="Another server"):
+                serve(state=tmp_path)
+            assert draft.exists()
+        finally:
+            process.kill()
+    assert serve(state=tmp_path).get(f"/sessions/{state['id']}").json() == state
+    assert other.exists() and not draft.exists()
 
 
 def test_sessions_are_limited_and_only_ended_ones_make_way(monkeypatch):

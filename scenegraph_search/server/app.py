@@ -1,7 +1,8 @@
 """The application: its routes, and errors as JSON."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -43,7 +44,10 @@ def create_app(
     state: StrPath | None = None,
     max_sessions: int = MAX_SESSIONS,
 ) -> FastAPI:
-    """An ASGI application, for one process that listens on `host`. Sessions are kept in the folder `state`."""
+    """An ASGI application, for one process that listens on `host`.
+
+    Sessions are kept in the folder `state`, which no other application can use until this one has shut down.
+    """
     app = FastAPI(
         title="scenegraph-search",
         summary="Where an object most probably is, and how to find it fastest.",
@@ -53,6 +57,7 @@ def create_app(
         responses={"4XX": {"model": Refusal}},
         dependencies=[Depends(HTTPBearer(auto_error=False))] if token else [],  # for the schema; Guard checks it
         generate_unique_id_function=lambda route: route.name,
+        lifespan=_lifespan,
     )
     app.add_middleware(Guard, Access(host, token, names))
     app.state.service, app.state.store = service, Store(state, max_sessions)
@@ -64,6 +69,15 @@ def create_app(
     for kind in Error, HTTPException, RequestValidationError, Exception:
         app.add_exception_handler(kind, _refuse)
     return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    app.state.store.open()  # again, if the application has run before
+    try:
+        yield
+    finally:
+        app.state.store.close()
 
 
 async def _refuse(_: Request, error: Exception) -> Json:
