@@ -1,17 +1,20 @@
+from datetime import datetime
+
 import click
 
 from ...memory import Memory
 from ...scene import RELATIONS, load
+from ..options import home_argument, new_memory_option
 from ..output import json_option, print_json, printable
 
 
 @click.command("remember")
-@click.argument("file")
+@home_argument
 @click.argument("name", metavar="OBJECT")
 @click.argument("place")
-@click.option("--memory", required=True, metavar="FILE", help="The household's memory. It is made if need be.")
+@new_memory_option
 @click.option("--relation", type=click.Choice(RELATIONS, case_sensitive=False), help="[default: the usual one]")
-@click.option("--when", metavar="TIME", help="Such as '2025-03-31 18:30'.  [default: now]")
+@click.option("--when", metavar="TIME", help="Such as '2025-03-31 18:30' or 'yesterday'.  [default: now]")
 @click.option("--missed", is_flag=True, help="It was looked for there, and not found.")
 @json_option
 def command(
@@ -21,5 +24,8 @@ def command(
     stored = Memory(memory).remember(load(file), name, place, relation, when, not missed)
     if as_json:
         print_json(stored.to_dict())
-    else:
-        click.echo(printable(f"Remembered: {stored.object} {'not ' * missed}{stored.relation or 'at'} {stored.place}."))
+        return
+    relation = stored.relation or "at"
+    denial = "not " if missed else ""
+    time = f", {datetime.fromtimestamp(stored.time):%Y-%m-%d %H:%M} local time" if when else ""
+    click.echo(printable(f"Remembered: {stored.object} {denial}{relation} {stored.place}{time}."))
