@@ -78,11 +78,12 @@ def column_name(cell: str) -> str:
 
 
 def plain(cell: str, path: StrPath, line: int) -> str:
-    """A cell that is to be used: one line of text, without the guard that `to_csv` gives a formula."""
+    """A cell that is to be used: one line, with composed accents, without the guard that `to_csv` gives a formula."""
     if "\n" in cell:
         raise FileError.at(path, line, "A cell runs over several lines. Is a quote left open?")
     if CONTROL.search(cell):
         raise FileError.at(path, line, f"The cell {cell[:60]!r} holds a control character. Remove it.")
+    cell = unicodedata.normalize("NFC", cell)
     return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
 
 

@@ -12,7 +12,8 @@ from typing import Any
 import yaml
 
 from ..errors import FileError, Problem
-from .schema import MAX_DEPTH, MAX_NODES
+from . import syntax
+from .schema import MAX_DEPTH, MAX_NODES, clean_name
 
 MAX_VALUES = 40 * MAX_NODES  # scalars and collections, after alias expansion
 MAX_NESTING = 3 * MAX_DEPTH + 10  # a level of the home takes up to three of YAML
@@ -21,12 +22,8 @@ TOO_DEEP = f"Things are nested deeper than the limit of {MAX_DEPTH} levels."
 NULLS = frozenset(["", "~", "null", "Null", "NULL"])
 MERGE = "<< \0"  # the merge key, apart from a name "<<" in quotes
 SURROGATES = re.compile(rb"\\ud[89ab]\w\w\\ud[c-f]\w\w", re.IGNORECASE)  # JSON's escape of an emoji, which YAML lacks
-PASTED = {
-    b"```": "Remove the lines of ```.",
-    "\N{NO-BREAK SPACE}".encode(): "Replace the no-break spaces with plain ones.",
-    b"\t": "Indent with spaces, not tabs.",
-}
 CONTENTS = frozenset(["rooms", "in", "on"])
+PROSE = frozenset(["name", "title", "description", "note", "notes", "comment"])  # keys whose text may run over lines
 
 
 class Map(dict[str, Any]):
@@ -54,22 +51,38 @@ class _Open:
     first: int = 0  # how many values came before it
     holds_nodes: bool = False
     key: str | None = None
+    accented: dict[str, int] | None = None  # the lines of its keys beyond ASCII, with their accents composed
+
+    def note_accented(self, key: str, line: int) -> int | None:
+        """Note a key, and return the line of an earlier one that differs at most in how its accents were typed."""
+        self.accented = self.accented or {}
+        earlier = self.accented.get(clean_name(key))
+        self.accented[clean_name(key)] = line
+        return earlier
 
 
 def parse(data: bytes | str, file: str) -> tuple[Any, list[Problem]]:
     """The document, and the faults that did not stop the reading. Bytes may be UTF-8 or UTF-16."""
     problems: list[Problem] = []
     try:
-        documents = _compose(data, file, problems)
+        documents, unquoted = _compose(data, file, problems)
     except yaml.MarkedYAMLError as error:
-        line, raw = error.problem_mark.line + 1 if error.problem_mark else 0, _as_bytes(data)
+        raw = _as_bytes(data)
         if "Unicode character escape" in str(error.problem) and SURROGATES.search(raw):
             return parse(SURROGATES.sub(lambda pair: json.loads(b'"%s"' % pair[0]).encode(), raw), file)
-        raise FileError([*problems, Problem(file, line, _syntax_fault(str(error.problem), raw, line))]) from None
+        if error.problem_mark and "nesting depth" in str(error.problem):  # libyaml may reach its limit before ours
+            raise FileError.at(file, error.problem_mark.line + 1, TOO_DEEP) from None
+        slip = syntax.explain(error, data)
+        earlier = [problem for problem in problems if problem.line < slip.line]  # later ones may follow from the slip
+        raise FileError([*earlier, Problem(file, *slip)]) from None
     except (yaml.YAMLError, UnicodeError) as error:
         at = getattr(error, "position", 0)
         line = _as_bytes(data).count(b"\n", 0, at) + 1
         raise FileError.at(file, line, "The file is not plain UTF-8 or UTF-16 text. Save it as UTF-8.") from None
+    lines = syntax.split_lines(data) if unquoted else []
+    run_ons = [Problem(file, *found) for scalar in unquoted if (found := syntax.run_on(scalar, lines))]
+    if run_ons:  # what follows from them would only mislead
+        raise FileError([*problems, *run_ons])
     filled = [i for i, document in enumerate(documents) if document is not None]
     if len(filled) > 1:
         raise FileError.at(file, documents.lines[filled[1]], "A second YAML document starts here. Keep one a file.")
@@ -80,19 +93,13 @@ def _as_bytes(data: bytes | str) -> bytes:
     return data if isinstance(data, bytes) else data.encode(errors="replace")
 
 
-def _syntax_fault(problem: str, data: bytes, line: int) -> str:
-    if "nesting depth" in problem:  # libyaml may reach its own limit before ours
-        return TOO_DEEP
-    near = b"\n".join(data.split(b"\n", line)[max(0, line - 2) : line])
-    mend = next((text for mark, text in PASTED.items() if mark in near), "Check the indentation, colons and brackets.")
-    return f"Not valid YAML: {problem}. {mend}"
-
-
-def _compose(data: bytes | str, file: str, problems: list[Problem]) -> Seq:
+def _compose(data: bytes | str, file: str, problems: list[Problem]) -> tuple[Seq, list[Any]]:
+    """The documents, and the events of the unquoted values that run over several lines."""
     documents = Seq()
     documents.lines = []
     top, stack = _Open(documents, 1), []
     anchors: dict[str, tuple[Any, int]] = {}
+    unquoted = []
     values = nodes = 0
     value: Any
     event: Any
@@ -103,6 +110,8 @@ def _compose(data: bytes | str, file: str, problems: list[Problem]) -> Seq:
             value = None if event.value in NULLS and not event.style and not is_key else event.value
             if value == "<<" and is_key and not event.style:
                 value = MERGE
+            if event.end_mark.line >= line and not event.style and str(top.key).casefold() not in PROSE:
+                unquoted.append(event)
             if event.anchor:
                 anchors[event.anchor] = value, 1
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
@@ -141,13 +150,16 @@ def _compose(data: bytes | str, file: str, problems: list[Problem]) -> Seq:
             parent[top.key], top.key = value, None
             nodes += top.holds_nodes
         elif type(value) is str:
-            if value in parent.lines:
-                message = f"{value!r} is given twice, on lines {parent.lines[value]} and {line}. Rename or remove one."
+            if value.startswith("\N{NO-BREAK SPACE}"):  # it looks like indentation, but is none
+                raise FileError.at(file, line, syntax.PASTED["\N{NO-BREAK SPACE}"])
+            earlier = parent.lines.get(value) if value.isascii() else top.note_accented(value, line)
+            if earlier:
+                message = f"{value!r} is given twice, on lines {earlier} and {line}. Rename or remove one."
                 problems.append(Problem(file, line, message))
             top.key, parent.lines[value] = value, line
         else:
             raise FileError.at(file, line, "A key should be a name, not a list or a mapping.")
-    return documents
+    return documents, unquoted
 
 
 def _merge(mapping: Map, file: str) -> None:

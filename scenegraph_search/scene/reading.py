@@ -1,6 +1,7 @@
 """From a file to an apartment, with every problem reported at once."""
 
 import gc
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,13 +9,16 @@ from typing import Any
 
 from ..errors import Error, FileError, Problem, suggest
 from ..files import StrPath, bundled, read_bytes
-from . import schema
+from . import schema, syntax, units
 from .apartment import Apartment
 from .document import TOO_DEEP, TOO_MANY, line_of, parse
-from .schema import Node
+from .foreign import foreign_fault
+from .schema import Node, Point, clean_name
 from .tree import RELATIONS
 
 MAX_PROBLEMS = 200
+SEVERAL = re.compile(r"[,;\n]|^[^[]*]$")  # in what should be one name: a list, or the end of one
+KEY_AND_VALUE = re.compile(r"(\w+)[ :=]+\S")
 Entry = tuple[str, Any, int]  # a name, what is said of it, and its line
 KEYS = {
     schema.Header: {*schema.Header.__annotations__, "rooms"},
@@ -41,9 +45,14 @@ def load(path: StrPath) -> Apartment:
 
 def loads(text: str | bytes, file: str = "<text>", folder: StrPath | None = None) -> Apartment:
     """Read an apartment from text. It may name a map only if `folder` says where to look for it."""
-    with no_collection():
-        document, problems = parse(text, file)
-        return _Reader(file, problems).read(document, folder)
+    try:
+        with no_collection():
+            document, problems = parse(text, file)
+            return _Reader(file, problems).read(document, folder)
+    except FileError:
+        if fault := foreign_fault(syntax.decode(text)):
+            raise FileError.at(file, 0, fault) from None
+        raise
 
 
 def from_dict(document: Mapping[str, Any], folder: StrPath | None = None) -> Apartment:
@@ -63,10 +72,17 @@ def no_collection() -> Iterator[None]:
             gc.enable()
 
 
+def _missing_colon(text: str, kind: Any) -> str:
+    """A sentence to append to a message, if the text is a known key and its value run together."""
+    match = KEY_AND_VALUE.match(text)
+    return f" Write '{match[1]}: ', with a colon and a space." if match and match[1] in KEYS[kind] else ""
+
+
 class _Reader:
     def __init__(self, file: str, problems: list[Problem]) -> None:
         self.file, self.problems = file, problems
         self.found: list[tuple[str, str, schema.Relation, dict[str, Any], dict[str, int]]] = []
+        self.bounds: dict[str, units.Bounds] = {}  # of each room's outline
 
     def read(self, document: Any, folder: StrPath | None) -> Apartment:
         if not isinstance(document, dict):
@@ -85,9 +101,13 @@ class _Reader:
                 doors += [(name, *entry) for entry in self.entries(fields.pop("doors"), where["doors"])]
             values = self.convert(schema.Thing if parent else schema.Room, fields, where) if fields else {}
             kind = values.pop("type", None) or schema.default_type(name)
-            home.insert(Node(name, parent, relation, kind, **values))
+            path = home.insert(Node(name, parent, relation, kind, **values))
+            if "position" in values:
+                self.check_position(values["position"], home.nodes[path.partition("/")[0]], where["position"])
         for room, other, position, line in doors:
             door = self.convert(schema.Door, {} if position is None else {"door": position}, {"door": line})
+            if "door" in door:
+                self.check_position(door["door"], home.nodes[room], line)
             with self.at(line):
                 home.connect(room, other, door.get("door"))
         for (path, node), (*_, where) in zip(home.nodes.items(), self.found):
@@ -105,6 +125,14 @@ class _Reader:
         if self.problems:
             raise FileError(list(dict.fromkeys(self.problems)))
         return home
+
+    def check_position(self, position: Point, room: Node, line: int) -> None:
+        if not room.outline:
+            return
+        if room.name not in self.bounds:
+            self.bounds[room.name] = units.bounds(room.outline)
+        if fault := units.position_fault(position, self.bounds[room.name]):
+            self.complain(line, fault)
 
     def walk(self, parent: str, contents: dict[str, Any], lines: dict[str, int], depth: int) -> None:
         entries = [(r, *entry) for r in RELATIONS if r in contents for entry in self.entries(contents[r], lines[r])]
@@ -138,7 +166,7 @@ class _Reader:
         """The named things in a mapping, a list, or a single name."""
         if isinstance(value, dict):
             for name, body in value.items():
-                yield str(name).strip(), body, line_of(value, name, line)
+                yield clean_name(str(name)), body, line_of(value, name, line)
         elif isinstance(value, list | tuple):
             for i, item in enumerate(value):
                 at = line_of(value, i, line)
@@ -147,11 +175,11 @@ class _Reader:
                 elif isinstance(item, list | tuple):
                     self.complain(at, "Expected a name, but found a list in a list.")
                 elif item is not None:
-                    yield str(item).strip(), None, at
-        elif "," in str(value) or ";" in str(value):
+                    yield clean_name(str(item)), None, at
+        elif SEVERAL.search(str(value).strip()):
             self.complain(line, f"Is {str(value)[:60]!r} one name or several? Write a list, as [mug, plate].")
         elif value not in (None, ""):
-            yield str(value).strip(), None, line
+            yield clean_name(str(value)), None, line
 
     def one_entry(self, item: dict[str, Any], line: int) -> dict[str, Any]:
         """An entry of a list. Its keys are names, so a field among them was indented too little."""
@@ -170,7 +198,10 @@ class _Reader:
         lines: dict[str, int] = {}
         if not isinstance(body, dict):
             found = "a list" if isinstance(body, list) else repr(body)[:60]
-            self.complain(line, f"Expected keys such as 'type:', 'in:' or 'on:' here, but found {found}.")
+            mend = _missing_colon(str(body), kind)
+            if not mend and str(body).endswith("}"):  # `box {closed: true}` is the key `box {closed` and a text
+                mend = " Is a ': ' or a '{' missing?"
+            self.complain(line, f"Expected keys such as 'type:', 'in:' or 'on:' here, but found {found}.{mend}")
             return fields, lines
         known = KEYS[kind]
         for typed, value in body.items():
@@ -192,7 +223,7 @@ class _Reader:
         if kind is schema.Thing and key in KEYS[schema.Room]:
             return " Only a room has it."
         under = "'rooms:'" if kind is schema.Header else "'in:' or 'on:'"
-        return suggest(key, KEYS[kind]) or f" If it is a name, put it under {under}."
+        return _missing_colon(key, kind) or suggest(key, KEYS[kind]) or f" If it is a name, put it under {under}."
 
     def convert(self, kind: type, fields: dict[str, Any], lines: dict[str, int]) -> dict[str, Any]:
         values, faults = schema.convert(kind, fields)

@@ -1,6 +1,7 @@
 """What an apartment file may say, and its limits."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple
@@ -8,6 +9,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, ValidationError, with_config
 from pydantic_core import ErrorDetails
 from typing_extensions import TypedDict
+
+from . import units
 
 VERSION = 1
 MAX_NODES = 250_000
@@ -47,9 +50,14 @@ def default_type(name: str) -> str:
     return name.rstrip("0123456789").rstrip(" _-#.") or name
 
 
+def clean_name(name: str) -> str:
+    """A name or path as it is kept: stripped, and with each accent composed, however it was typed."""
+    return unicodedata.normalize("NFC", name.strip())
+
+
 def fold(text: str) -> str:
     """One spelling for `Living Room`, `living_room` and `LivingRoom`."""
-    return re.sub(r"[\s_\-]+", "", text.casefold())
+    return re.sub(r"[\s_\-]+", "", clean_name(text).casefold())
 
 
 def name_fault(name: str) -> str | None:
@@ -66,42 +74,58 @@ def _simple(outline: tuple[Point, ...]) -> tuple[Point, ...]:
     import shapely
 
     if not shapely.Polygon(outline).is_valid:
-        raise ValueError("it crosses itself or has no area")
+        raise ValueError("it crosses itself or has no area.")
     return outline
 
 
 _Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]  # room for UTM coordinates
 _Text = Annotated[str, Field(min_length=1, max_length=MAX_PATH, pattern=r"^[^\x00-\x1f\x7f-\x9f]*$")]
+_Name = Annotated[_Text, AfterValidator(clean_name)]  # not for ids and files, which others spell
 _Position = Annotated[tuple[_Coordinate, ...], Field(min_length=2, max_length=3)]
 _Length = Annotated[float, Field(ge=0, le=1e4)]
+_Size = Annotated[tuple[_Length, _Length, _Length], Field(description="[width, depth, height] in metres")]
+_UNITS = {
+    "position": units.METRES,
+    "size": units.METRES,
+    "outline": units.METRES,
+    "door": units.METRES,
+    "yaw": units.RADIANS,
+    "elsewhere": units.CHANCE,
+}
 _LAX = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True, str_strip_whitespace=True, extra="forbid")
 
 
 @with_config(_LAX)
-class Thing(TypedDict, total=False):
-    """A piece of furniture or an item."""
-
-    type: Annotated[_Text, Field(max_length=MAX_NAME, description="a word such as table")]
+class _Shared(TypedDict, total=False):
+    type: Annotated[_Text, Field(max_length=MAX_NAME, description="a word such as table"), AfterValidator(clean_name)]
     closed: Annotated[bool, Field(description="true or false")]
     position: Annotated[_Position, Field(description="[x, y] or [x, y, height] of the centre, in metres")]
-    size: Annotated[tuple[_Length, _Length, _Length], Field(description="[width, depth, height] in metres")]
     yaw: Annotated[float, Field(ge=-13, le=13, description="radians, anticlockwise (90 degrees is 1.57)")]
     id: Annotated[_Text, Field(description="another tool's name for it")]
     elsewhere: Annotated[
-        dict[_Text, Annotated[float, Field(ge=0, le=1)]],
+        dict[_Name, Annotated[float, Field(ge=0, le=1)]],
         Field(description="{place: probability} for other places where it may stand"),
     ]
 
 
 @with_config(_LAX)
-class Room(Thing, total=False):
+class Thing(_Shared, total=False):
+    """A piece of furniture or an item."""
+
+    size: Annotated[_Size, AfterValidator(units.thing_size)]
+
+
+@with_config(_LAX)
+class Room(_Shared, total=False):
     """A room."""
 
+    size: Annotated[_Size, AfterValidator(units.room_size)]
     floor: Annotated[int, Field(ge=-1000, le=1000, description="a whole number")]
     outline: Annotated[
         tuple[tuple[_Coordinate, _Coordinate], ...],
         Field(min_length=3, max_length=10_000, description="three or more [x, y] corners, in order around the room"),
         AfterValidator(_simple),
+        AfterValidator(units.room_outline),
     ]
 
 
@@ -112,7 +136,7 @@ class Header(TypedDict, total=False):
     version: Annotated[int, Field(ge=1, le=VERSION, description=f"{VERSION}; a later one needs a later release")]
     name: Annotated[_Text, Field(description="one line of text")]
     tidy: Annotated[bool, Field(description="true or false")]
-    start: Annotated[_Text, Field(description="the name of a room")]
+    start: Annotated[_Name, Field(description="the name of a room")]
     map: Annotated[_Text, Field(description="the path of a ROS map_server YAML file, from this file's folder")]
 
 
@@ -139,8 +163,9 @@ def _faults(kind: type, errors: Sequence[ErrorDetails]) -> Iterator[tuple[str, s
         if key not in kind.__annotations__:
             yield key, f"Unknown key {key!r}."
             continue
-        found = str(error.get("ctx", {}).get("error") or f"found {repr(error['input'])[:60]}")
-        yield key, f"{key!r} should be {_properties(kind)[key]['description']}, but {found}."
+        mend = units.mend(_UNITS[key], error["input"]) if key in _UNITS else ""
+        found = error.get("ctx", {}).get("error") or f"found {repr(error['input'])[:60]}.{mend}"
+        yield key, f"{key!r} should be {_properties(kind)[key]['description']}, but {found}"
 
 
 @cache
