@@ -74,7 +74,7 @@ def explain(error: yaml.MarkedYAMLError, data: bytes | str) -> Slip:
         if lines[stop][column - 2].isalpha():
             return Slip(stop + 1, f"An apostrophe ends the quotes early, near {near!r}. Use double quotes.")
         return _open_quote(stop)
-    for line in stop, _line_above(stop, lines):
+    for line in range(stop + 1):
         for start, mend in FOREIGN_LINES.items():
             if lines[line].lstrip().startswith(start):
                 return Slip(line + 1, mend)
