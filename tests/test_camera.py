@@ -17,7 +17,11 @@ from scenegraph_search import Action, Error, Robot, Search, Sighting
 from scenegraph_search.cli.commands import show, simulate
 from scenegraph_search.metric.camera import Pose
 from scenegraph_search.metric.space import Piece, Space
+from scenegraph_search.metric.visibility import in_sight
 from scenegraph_search.scene.shapes import footprint
+from scenegraph_search.sensors.camera.clues import Sought
+from scenegraph_search.sensors.camera.geometry import space_of
+from scenegraph_search.sensors.camera.room import RoomBelief, grid_detector
 from scenegraph_search.simulation.episodes import begin
 
 PROFILE = Path(__file__).parents[1] / "examples" / "robot.yaml"
@@ -184,7 +188,7 @@ def test_sight_agrees_with_stepping_along_each_line():
         inside &= (piece.bottom < steps[..., 2]) & (steps[..., 2] < piece.top)
         hidden |= inside.any(axis=0) & ~inside[-1]
     assert 30 < hidden.sum() < 370
-    assert np.array_equal(space.clear(ROBOT.camera.frustum, eye, points), ~hidden)
+    assert np.array_equal(in_sight(space, ROBOT.camera.frustum, eye, points), ~hidden)
 
 
 @pytest.mark.parametrize("blocker", [None, "low", "tall", "wall", "map"])
@@ -316,6 +320,62 @@ def test_a_carried_piece_takes_its_views_along():
     fresh = Search(search.home, "wallet")
     odds = [chance(one, "kitchen/side table") / one.belief.absent for one in (search, fresh)]
     assert odds[0] == pytest.approx(0.1 * odds[1])
+
+
+def room_belief(home, false_alarm_rate=0, earlier=None):
+    space, can_hold = space_of(home, "study", 0.05), np.ones(len(home.tree), bool)
+    return RoomBelief.of(home, "study", space, Sought("pen"), grid_detector(0.9, false_alarm_rate), can_hold, earlier)
+
+
+study_poses = st.builds(Pose, st.floats(0.1, 4.9), st.floats(0.1, 3), st.floats(0, 3), st.just(0), st.floats(-0.8, 0))
+desk_spots = st.lists(st.tuples(st.floats(1.2, 1.8), st.floats(3.4, 3.8), st.just(0.8)), max_size=2)
+
+
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(st.lists(st.tuples(study_poses, desk_spots), min_size=1, max_size=4))
+def test_a_rooms_belief_is_a_value_and_frames_commute(frames):
+    start, results = room_belief(flat(), false_alarm_rate=0.1), []
+    for order in frames, frames[::-1], frames + frames:
+        room = start
+        for pose, spots in order:
+            room = room.observe(ROBOT.camera.frustum, pose, spots).dismiss(ROBOT.camera.frustum, pose)
+        results.append(room.cells.target.likelihood)
+    assert np.allclose(results[0], results[1:], rtol=1e-12, atol=0)
+    assert (start.likelihoods() == 1).all()
+    assert np.array_equal(start.cells.target.likelihood, start.space.holds)
+    assert not start.cells.tried.any()
+
+
+def test_views_still_count_when_other_furniture_is_found():
+    home = flat()
+    before = room_belief(home).observe(ROBOT.camera.frustum, AT_DESK)
+    home.add("wall shelf", "study", position=[2, 3.85, 1.7], size=[1, 0.3, 0.3])  # above the desk
+    after = room_belief(home, earlier=before)
+    desk, shelf = (2 * (home.tree.index[f"study/{name}"] - 1) + 1 for name in ("desk", "wall shelf"))
+    assert after.likelihoods()[desk] == pytest.approx(before.likelihoods()[desk])
+    assert after.likelihoods()[desk] < 0.7
+    assert after.likelihoods()[shelf] == 1
+
+
+@pytest.mark.parametrize("level", [3.0, -2.75])
+def test_another_storey_is_searched_as_the_ground_floor_is(level):
+    def trace(level):
+        home = flat(laptop=(1.4, 3.6, level + 0.8), wallet=(2.9, 3.8, level + 0.8))
+        for path in home.children("study") + home.children("kitchen"):
+            node = home.nodes[path]
+            home.update(path, position=[*node.position, level + node.size[2] / 2])
+        home.add("coin", "side table", "on")
+        search, world = begin(home, "wallet", robot=Robot(camera={}, hit_rate=1, reach=9), strategy="ratio")
+        while not search.done:
+            report = world.perform(search.next_action())
+            detections = [(seen.name, *seen.fields["position"]) for seen in report.seen if "position" in seen.fields]
+            search.report(report.action, pose=report.pose, detections=detections)
+            yield report.action.place, np.round(report.action.pose, 6).tolist()
+        assert search.found_at == "study/desk"
+        assert len(report.action.pose) == 5
+        assert world.spots("study")[home.tree.index["study/side table/coin"]][2] == pytest.approx(level + 0.55)
+
+    assert list(trace(level)) == list(trace(0))
 
 
 def test_the_simulator_shows_only_what_is_in_the_picture():

@@ -13,6 +13,7 @@ from scenegraph_search.metric.camera import PERFECT, Camera, Detection, GridDete
 from scenegraph_search.metric.grid import Grid, Patch
 from scenegraph_search.metric.masks import RINGS, Mask, Rings, chain, fit_thresholds
 from scenegraph_search.metric.mixtures import Mixture
+from scenegraph_search.metric.space import Piece, Space
 from scenegraph_search.metric.visibility import see
 
 L_ROOM = [(3, -1), (6, -1), (6, 0), (4.5, 0), (4.5, 1.5), (3, 1.5)]
@@ -77,6 +78,57 @@ def test_ring_masks_at_the_papers_size_equal_equation_13(gap):
     relation = table(rings.mask(grid.cell, grid.area), grid)
     expected = relation @ likelihood.ravel() / relation.sum(axis=1)
     np.testing.assert_allclose(belief.probabilities().ravel(), expected / expected.sum(), rtol=1e-9)
+
+
+def test_surfaces_above_each_other_follow_the_same_equations():
+    pieces = [Piece("desk", 1.5, 1, 1, 0.5, 0, 0, 0.7), Piece("shelf", 1.5, 1, 0.5, 1, 0, 1.4, 1.6, shelved=True)]
+    space, rng = Space([(0, 0), (3, 0), (3, 2), (0, 2)], pieces, 0.25), np.random.default_rng(0)
+    prior, mask = rng.random(space.holds.shape), Mask(rng.random((5, 5)), 0.1)
+    belief, likelihood = GridBelief(space, prior), np.ones(prior.shape)
+    belief.relate("lamp", mask, GridDetector(0.9, 0.01))
+    assert belief.total == pytest.approx(prior[space.holds].sum())
+    sight = see(space, Camera(vertical_fov=0.6), Pose(0.2, 1, tilt=-0.4))
+    belief.observe(sight, [Detection(1.375, 1.125, height=1.5)], "lamp")
+    likelihood[sight.window] -= 0.9 * (sight.values > 0)
+    assert likelihood[5, 4].tolist() == pytest.approx([0.1, 1])  # the desk is in the picture, but not the shelf
+    likelihood[5, 4, 1] = 1 + 0.9 / (0.01 * 0.25**2)
+
+    columns = np.flatnonzero(space.holds) // 2
+    relation = table(mask, space)[np.ix_(columns, columns)]
+    joint = (prior[space.holds] / relation.sum(axis=1))[:, None] * relation * likelihood[space.holds]
+    np.testing.assert_allclose(belief.weights()[space.holds], joint.sum(axis=1), rtol=1e-9)
+    assert belief.total == pytest.approx(joint.sum(), rel=1e-9)
+
+
+def test_a_sighting_with_an_eye_counts_once_from_each_side():
+    grid = Grid.rectangle(4, 4, 0.1)
+    belief = GridBelief(grid, detector=GridDetector(0.8, 0.5, spread=0.25))
+    west, south, east = Pose(0.5, 2.05), Pose(2.05, 0.5, math.pi / 2), Pose(3.5, 2.05, math.pi)
+    belief.observe(see(grid, Camera(), east), eye=east)
+    for eye in west, west, south:
+        belief.observe(see(grid, Camera(), eye), [Detection(2.05, 2.05)], eye=eye)
+    ratio = 1 + 0.8 / (0.5 * math.pi * 0.25**2)
+    assert belief.target.likelihood[20, 20:24] == pytest.approx([0.2 * ratio**2] * 3 + [0.2**3])
+
+
+@pytest.mark.parametrize("spread", [0, 0.25])
+def test_a_copy_stands_alone(spread):
+    def look(belief, x):
+        sight = see(belief.grid, Camera(), Pose(x, 2))
+        belief.observe(sight)
+        belief.observe(sight, [Detection(x + 1, 2, yaw=x)], "keyboard")
+        belief.dismiss(sight)
+
+    original, control = (GridBelief(Grid.rectangle(4, 4, 0.1)) for _ in range(2))
+    for belief in original, control:
+        belief.relate("keyboard", Mixture.fit([(0.4, 0)] * 9), GridDetector(spread=spread))
+        assert belief.total == pytest.approx(1)
+    look(original.copy(), 0.5)
+    for belief in original, control:
+        look(belief, 1.0)
+    np.testing.assert_array_equal(original.probabilities(), control.probabilities())
+    np.testing.assert_array_equal(original.tried, control.tried)
+    assert original.probabilities().sum() == pytest.approx(1)
 
 
 def test_no_evidence_leaves_the_prior_even_in_corners():

@@ -17,6 +17,9 @@ from scenegraph_search.scene.heights import floor_level
         ([(3.9, 1.8)], 3),
         ([(3.05, 0.5), (4.6, 0.7), (None, 0.8)], 2.8),
         ([(3.4, None)], 3),
+        ([(3.4, None), (4.8, 0.7)], 3),
+        ([(3.9, 1.8), (2.95, None)], 3),  # a shoe, detected a little low
+        ([(0.4, 0.8), (0.9, 1.8), (-0.7, None)], 0),  # and one with a wrong depth
         ([(-2.1, 0.8), (-0.7, 0.6)], -2.5),
     ],
 )

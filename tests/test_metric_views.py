@@ -19,9 +19,11 @@ from scenegraph_search.metric.camera import PERFECT, Camera, Pose
 from scenegraph_search.metric.grid import Grid, footprint
 from scenegraph_search.metric.masks import Rings
 from scenegraph_search.metric.moves import Base, Move, plan_moves, trace
+from scenegraph_search.metric.space import Space
 from scenegraph_search.metric.views import ViewSet, sample_views
-from scenegraph_search.metric.visibility import in_view, see
+from scenegraph_search.metric.visibility import in_sight, in_view, see
 from scenegraph_search.plots.metric import draw_heat_map, draw_route, draw_views
+from scenegraph_search.scene.occupancy import OccupancyMap
 from scenegraph_search.simulation.intervals import wilson
 
 ALL_ROUND = Camera(fov=math.tau, range=9)
@@ -58,6 +60,31 @@ def test_walls_and_tall_furniture_block_sight_as_straight_lines_say():
     assert not cells[i, j][~shapely.contains(clear.buffer(0.05), lines)].any()
 
 
+@settings(derandomize=True, deadline=None, max_examples=25)
+@given(st.integers(0, 10**6))
+def test_a_maps_cells_block_the_lines_that_cross_them(seed):
+    rng = np.random.default_rng(seed)
+    occupied = rng.random((12, 12)) < 0.12
+    chart = OccupancyMap(~occupied, occupied, 0.25, (1, -1, rng.uniform(-3, 3)))
+    outline = chart.to_world([(0, 0), (12, 0), (12, 12), (0, 12)])
+    squares = [
+        chart.to_world([(i, j), (i + 1, j), (i + 1, j + 1), (i, j + 1)]) for j, i in np.argwhere(occupied).tolist()
+    ]
+    solid = shapely.union_all(shapely.polygons(squares))
+    spots = chart.to_world(rng.uniform(0, 12, (100, 2)))
+    eye, *ends = spots[~shapely.intersects_xy(solid, *spots.T)]
+    crossed = shapely.intersects(solid, shapely.linestrings([[eye, end] for end in ends]))
+    points = np.column_stack([ends, rng.uniform(0, 2, len(ends))])
+    assert np.array_equal(in_sight(Space(outline, [], 0.1, chart), ALL_ROUND, eye, points), ~crossed)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_pillar_hides_what_is_behind_it_but_not_what_hangs_on_it(order):
+    room = shapely.Polygon([(0, 0), (6, 0), (6, 4), (0, 4)][::order], [[(2, 1), (3, 1), (3, 3), (2, 3)][::order]])
+    points = np.array([(2.02, 2, 1), (2.5, 2, 1), (4, 2, 9), (4, 0.1, 1), (2.1, 0.1, 1)])
+    assert in_sight(Grid(room), ALL_ROUND, (1, 2), points).tolist() == [True, False, False, False, True]
+
+
 def test_a_table_shows_its_top_and_shades_the_floor_behind_it():
     grid = Grid.rectangle(6, 1)
     top = grid.furnish(footprint(1.5, 0.5, 1, 1), 0.6)
@@ -85,6 +112,16 @@ def test_a_views_chance_is_the_mass_that_its_miss_removes(rooms):
         belief.observe(views.sight(view))
         assert chance == pytest.approx(1 - belief.normaliser / before, abs=1e-6)
         assert views.chances(beliefs)[view] == 0
+
+
+def test_coverage_is_the_chance_in_all_that_some_view_shows(rooms):
+    grids, views = rooms
+    beliefs = [GridBelief(grid) for grid in grids]
+    shown = [np.zeros(grid.shape, bool) for grid in grids]
+    for pose, room in zip(views.poses, views.rooms):
+        shown[room] |= seen(grids[room], PAN_TILT, pose)
+    expected = 0.9 * (0.3 * shown[0].sum() / grids[0].count + 0.7 * shown[1].sum() / grids[1].count)
+    assert views.coverage(beliefs, masses=[0.3, 0.7]) == pytest.approx(expected, rel=1e-5)
 
 
 def test_a_plan_goes_to_the_likely_room_and_ends_when_nothing_is_left(rooms):

@@ -18,7 +18,7 @@ from ..metric.camera import PERFECT, Camera, Pose
 from ..metric.fitting import Placed, fit_relations
 from ..metric.grid import Array, Grid, footprint, turn
 from ..metric.moves import sees
-from ..metric.relations import Relation, Relations, rank_landmarks
+from ..metric.relations import LearnedRelation, LearnedRelations, rank_landmarks
 from ..metric.views import ViewSet, sample_views
 from ..metric.visibility import see
 from .desk_generator import DEPTH, OBJECTS, WIDTH, Item, generate_desk
@@ -99,7 +99,7 @@ def landmark_scores(seed: int = 0) -> list[dict[str, Any]]:
 
 
 @cache
-def learned(seed: int) -> Relations:
+def learned(seed: int) -> LearnedRelations:
     """A cup's relations, from generated desks that no trial uses."""
     rng = np.random.default_rng([seed, 0, 1])
     scenes = [[Placed(*item, 0.0) for item in generate_desk(rng)] for _ in range(TRAINING_SCENES)]
@@ -182,7 +182,7 @@ def _prior(desks: dict[int, list[Item]], seed: int) -> Array:
 
 
 @cache
-def _ranked(seed: int) -> list[Relation]:
+def _ranked(seed: int) -> list[LearnedRelation]:
     return rank_landmarks(learned(seed), "cup")
 
 

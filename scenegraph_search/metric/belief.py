@@ -1,14 +1,15 @@
 """The belief over one room's cells and the rest of the world (equations 7 to 10 of the masks paper)."""
 
+import copy
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..errors import Error, ImpossibleEvidenceError, suggest
-from .camera import Detection, GridDetector
-from .evidence import MAX_FALL, Evidence, Landmark
+from .camera import Detection, GridDetector, Pose
 from .grid import Array, Grid, Patch, Window
+from .likelihood import MAX_FALL, CellLikelihood, Landmark
 from .masks import SpatialRelation
 
 DETECTOR = GridDetector()
@@ -26,22 +27,34 @@ class GridBelief:
         self, grid: Grid, prior: Array | None = None, outside: float = 0.0, detector: GridDetector = DETECTOR
     ) -> None:
         self.grid = grid
-        self.target = Evidence(grid, detector)
-        self.tried: Array = np.zeros(grid.shape, np.uint8)
+        self.target = CellLikelihood(grid, detector)
+        self.tried: Array = np.zeros(grid.holds.shape, np.uint8)
         self.landmarks: dict[str, Landmark] = {}
         self._terms: Array | None = None
         self._peak = 0.0
-        self.lay(grid.inside * (1 - outside) / grid.count if prior is None else prior, outside)
+        self.lay(grid.holds * (1 - outside) / grid.holds.sum() if prior is None else prior, outside)
+
+    def copy(self) -> "GridBelief":
+        """A belief that changes apart from this one. The two share the grid and the masks."""
+        twin = copy.copy(self)
+        twin.target = self.target.copy()
+        twin.tried = self.tried.copy()
+        twin.landmarks = {name: landmark.copy() for name, landmark in self.landmarks.items()}
+        twin._terms = None if self._terms is None else self._terms.copy()
+        return twin
+
+    def adopt(self, other: "GridBelief", theirs: Array, ours: Array) -> None:
+        """Take over the looks for the target at some cells of another grid. Both are flat indices."""
+        self.target.adopt(other.target, theirs, ours)
+        self.tried.flat[ours] = other.tried.flat[theirs]
+        self._terms = None
 
     def lay(self, prior: Array, outside: float = 0.0) -> None:
         """Set the prior weight of each cell, and of everywhere else. They need not sum to 1."""
-        if prior.shape != self.grid.shape or not (
-            min(prior.min(), outside) >= 0 and np.isfinite(prior.sum() + outside)
-        ):
-            raise Error(
-                f"A prior is an array of shape {self.grid.shape}; it and `outside` are finite and not negative."
-            )
-        self.prior: Array = prior * self.grid.inside.astype(float)
+        shape = self.grid.holds.shape
+        if prior.shape != shape or not (min(prior.min(), outside) >= 0 and np.isfinite(prior.sum() + outside)):
+            raise Error(f"A prior is an array of shape {shape}; it and `outside` are finite and not negative.")
+        self.prior: Array = np.multiply(prior, self.grid.holds, dtype=float)
         self.prior_outside = outside
         self._terms = None
 
@@ -58,29 +71,39 @@ class GridBelief:
         self.landmarks[name] = Landmark(self.grid, relation, detector, presence, elsewhere)
         self._terms = None
 
-    def observe(self, sight: Patch | None, detections: Sequence[Detection] = (), landmark: str | None = None) -> None:
-        """Take in the cells seen, if any, and the detections of the target or of a landmark: none is a miss."""
+    def observe(
+        self,
+        sight: Patch | None,
+        detections: Sequence[Detection] = (),
+        landmark: str | None = None,
+        eye: Pose | None = None,
+    ) -> None:
+        """Take in the cells seen, if any, and the detections of the target or of a landmark: none is a miss.
+
+        A sighting counts once, and wins over earlier misses of its cells. Given the `eye` that it was made from, it
+        counts once from each side, as misses do, so that a look from another side can confirm it.
+        """
         if landmark is not None and landmark not in self.landmarks:
             raise Error(f"No landmark is named {landmark!r}. Relate it first.{suggest(landmark, self.landmarks)}")
         related = None if landmark is None else self.landmarks[landmark]
         evidence = related.evidence if related else self.target
+        is_sure = not evidence.detector.false_alarms
+        eye = None if is_sure else eye
         for detection in detections:
-            evidence.cell(detection)  # refuse a bad report before any of it is taken in
+            evidence.locate(detection)  # refuse a bad report before any of it is taken in
         if sight is not None:
-            self._change(related, evidence.missed(sight, detections))
-        for detection in detections:
-            cell = evidence.cell(detection)
-            earlier = evidence.sightings.get(cell)
-            repeated = earlier is not None and (detection.yaw is None or earlier.yaw is not None)
-            if repeated and evidence.likelihood[cell] == evidence.strength:
+            self._account(related, evidence.miss(sight))
+        for hit in map(evidence.locate, detections):
+            if not evidence.is_news(hit, eye):
                 continue
-            if not evidence.detector.false_alarms:
+            if is_sure:
                 evidence.settle()
                 self._refresh(related)
-            # The newer report wins over earlier misses of its cell.
-            self._change(related, Patch.at(*cell, np.array([[-evidence.likelihood[cell]]])).trimmed())
-            evidence.sightings[cell] = detection
-            self._change(related, Patch.at(*cell, np.array([[evidence.strength]])))
+            # The cells go out under their old mask and come back under the new, as a sighting may bring a yaw.
+            self._account(related, evidence.erase(hit))
+            self._account(related, evidence.sight(hit, eye))
+            if related and evidence.detector.spread and hit.detection.yaw is not None:
+                self._refresh(related)  # a turned mask may take over cells of the sightings around it
 
     def dismiss(self, sight: Patch) -> None:
         """Note that these cells cannot be seen from these sides, as after a look that was blocked or failed.
@@ -125,10 +148,11 @@ class GridBelief:
         """For each cell, the chance that a landmark not yet seen is there and the target is in this room."""
         landmark, whole = self.landmarks[name], self.grid.whole
         if landmark.evidence.sightings:
-            return np.zeros(self.grid.shape)
+            return np.zeros(self.prior.shape)
         cross = landmark.cross_likelihood(whole)
-        others = np.divide(self.probabilities() * landmark.scale, cross, out=np.zeros_like(cross), where=cross > 0)
-        near = landmark.mask.reflected().correlate(Patch(whole, others), self.grid.shape).values
+        others = self.probabilities() * np.divide(landmark.scale, cross, out=np.zeros_like(cross), where=cross > 0)
+        near = landmark.mask.reflected().correlate(Patch(whole, self.grid.from_above(others)), self.grid.shape).values
+        near = self.grid.stacked(near)
         return np.asarray(landmark.evidence.likelihood * np.maximum(near + landmark.mask.constant * others.sum(), 0))
 
     @property
@@ -139,11 +163,11 @@ class GridBelief:
             )
         return normaliser
 
-    def _change(self, landmark: Landmark | None, change: Patch) -> None:
+    def _account(self, landmark: Landmark | None, change: Patch) -> None:
+        """Follow a change in the likelihood of a landmark or, for None, of the target."""
         if not change.values.size:
             return
         if landmark is None:
-            self.target.likelihood[change.window] += change.values
             self._add_terms(change)
             return
         for window, values in landmark.absorb(change):

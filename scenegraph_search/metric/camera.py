@@ -41,17 +41,33 @@ class Camera:
             if not -limit <= low <= high <= limit:
                 raise Error(f"A camera's {name} is (lowest, highest) in radians, within {limit:.2f} of 0.")
 
+    @property
+    def straightest_pan(self) -> float:
+        return min(max(0.0, self.pan[0]), self.pan[1])
+
 
 @dataclass(frozen=True)
 class GridDetector:
-    """The chance of reporting an object in view, and the false reports expected in a square metre looked at."""
+    """The chance of reporting an object in view, and the false reports expected in a square metre looked at.
+
+    A report may lie `spread` metres from its object. With 0, it is in the object's own cell.
+    """
 
     hit_rate: float = 0.9
     false_alarms: float = 0.001
+    spread: float = 0.0
 
     def __post_init__(self) -> None:
-        if not (0 < self.hit_rate <= 1 and 0 <= self.false_alarms < math.inf):
-            raise Error("A detector needs a hit_rate above 0 and at most 1, and false_alarms of 0 or more.")
+        if not (0 < self.hit_rate <= 1 and 0 <= self.false_alarms < math.inf and 0 <= self.spread < math.inf):
+            raise Error("A detector needs a hit_rate above 0 and at most 1, and false_alarms and spread of 0 or more.")
+
+    def likelihood_ratio(self, cell: float) -> float:
+        """How much likelier a report is where the object is than where it is not.
+
+        It is 1 without false alarms, as a report then rules out all other cells.
+        """
+        false_reports = self.false_alarms * max(cell**2, math.pi * self.spread**2)
+        return 1 + self.hit_rate / false_reports if false_reports else 1.0
 
 
 class Detection(NamedTuple):
@@ -60,6 +76,11 @@ class Detection(NamedTuple):
     x: float
     y: float
     yaw: float | None = None
+    height: float | None = None  # above the floor; it tells apart surfaces that lie above each other
+
+    @property
+    def position(self) -> tuple[float, ...]:
+        return (self.x, self.y) if self.height is None else (self.x, self.y, self.height)
 
 
 PERFECT = GridDetector(hit_rate=1.0, false_alarms=0.0)

@@ -14,7 +14,7 @@ from ..tables import read_rows
 from .grid import Array, Grid, turn
 from .masks import THRESHOLDS, Rings
 from .mixtures import Mixture
-from .relations import Relation, Relations, numbers, rank_landmarks, type_name
+from .relations import LearnedRelation, LearnedRelations, numbers, rank_landmarks, type_name
 
 if TYPE_CHECKING:
     from ..scene import Apartment
@@ -34,7 +34,7 @@ class Placed(NamedTuple):
     yaw: float | None = None
 
 
-Scene = Sequence[Placed]
+Arrangement = Sequence[Placed]
 
 
 def read_scenes(path: StrPath) -> list[list[Placed]]:
@@ -64,7 +64,7 @@ def apartment_scenes(homes: Iterable["Apartment"]) -> list[list[Placed]]:
     ]
 
 
-def predict(grid: Grid, relations: Relations, target: str, known: Scene) -> Array:
+def predict(grid: Grid, relations: LearnedRelations, target: str, known: Arrangement) -> Array:
     """The target's probability in each cell from the best of the known landmarks; uniform if none is related.
 
     This is the desk paper's use of a mixture, and a prior to lay. Several landmarks of the best type share it.
@@ -77,11 +77,11 @@ def predict(grid: Grid, relations: Relations, target: str, known: Scene) -> Arra
 
 
 def fit_relations(
-    scenes: Iterable[Scene],
+    scenes: Iterable[Arrangement],
     targets: Collection[str] | None = None,
     min_samples: int = 1,
     thresholds: tuple[float, ...] = THRESHOLDS,
-) -> dict[tuple[str, str], Relation]:
+) -> dict[tuple[str, str], LearnedRelation]:
     """Relate each object to the nearest one of each other type in its scene.
 
     A pair with `min_samples` gets rings. It also gets a mixture if it has as many samples within the last threshold
@@ -110,5 +110,7 @@ def fit_relations(
             rings = Rings.fit([math.hypot(x, y) for x, y, _ in found], thresholds, SMOOTHING)
             near = [turn((x, y), -yaw) for x, y, yaw in found if yaw is not None and math.hypot(x, y) < thresholds[-1]]
             mixture = Mixture.fit(near) if len(near) >= max(min_samples, 1) else None
-            relations[target, landmark] = Relation(target, landmark, len(found) / instances[target], rings, mixture)
+            relations[target, landmark] = LearnedRelation(
+                target, landmark, len(found) / instances[target], rings, mixture
+            )
     return relations

@@ -9,11 +9,15 @@ import shapely
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import Error
+from .obstacles import Obstacle, sides_of, walls_of
 
 Array = NDArray[Any]
+Cell = tuple[int, int]
 Window = tuple[slice, slice]
 Outline = Sequence[Sequence[float]] | shapely.Polygon
 MAX_CELLS = 16_000_000  # 200 m square at 5 cm
+OBJECT_HEIGHT = 0.05  # the point that must be seen is this far above its surface
+SAME_OBJECT = 0.2  # metres: reports this near each other are one sighting
 
 
 class Patch(NamedTuple):
@@ -24,7 +28,8 @@ class Patch(NamedTuple):
 
     def trimmed(self) -> "Patch":
         """The smallest patch that holds all values but the zeros."""
-        rows, columns = np.flatnonzero(self.values.any(axis=1)), np.flatnonzero(self.values.any(axis=0))
+        used = np.asarray(self.values if self.values.ndim == 2 else self.values.any(axis=2))
+        rows, columns = np.flatnonzero(used.any(axis=1)), np.flatnonzero(used.any(axis=0))
         if not rows.size:
             return Patch((slice(0, 0), slice(0, 0)), self.values[:0, :0])
         values = self.values[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
@@ -38,8 +43,9 @@ class Patch(NamedTuple):
 class Grid:
     """The cells of one room.
 
-    `inside` marks cells whose centre is within the outline. `heights` is where an object in each cell would rest,
-    and `obstacles` is the top of whatever blocks sight there: infinite beyond the walls.
+    `inside` marks the cells whose centre is within the outline, and `bare` those of them without furniture.
+    `holds` marks where an object can rest, and `heights` says how high. These two have the shape of a belief over the
+    room: the grid's own, and in a `Space` a third axis. `obstacles` has a row for each box that blocks sight.
     """
 
     def __init__(self, outline: Outline, cell: float = 0.05) -> None:
@@ -58,8 +64,11 @@ class Grid:
         if not self.count:
             raise Error(f"The outline holds no cell of {cell} m. Use a smaller one.")
         self.area = self.count * cell**2
+        self.bare = self.inside
+        self.holds = self.inside
         self.heights: Array = np.zeros(self.shape)
-        self.obstacles: Array = np.where(self.inside, 0.0, np.inf)
+        self.obstacles: Array = np.zeros((0, len(Obstacle._fields)))
+        self.block(walls_of(self.outline))
 
     @classmethod
     def rectangle(cls, width: float, depth: float, cell: float = 0.05) -> "Grid":
@@ -73,25 +82,74 @@ class Grid:
         covered[window] = shapely.intersects_xy(shape, *self.centres(window))
         return covered
 
+    def under(self, outline: Outline) -> Array:
+        """Mark the room's cells under a piece of furniture, even one that is thinner than a cell."""
+        cells = self.cover(outline)
+        if not cells.any():
+            cells = self.cover(_polygon(outline).buffer(self.cell / math.sqrt(2)))
+        return np.asarray(cells & self.inside)
+
     def furnish(self, outline: Outline, height: float, blocks: bool = True, supports: bool = True) -> Array:
         """Stand furniture that `blocks` sight up to its height and `supports` objects on top. Returns its cells."""
-        cells = self.cover(outline)
-        if not cells.any():  # thinner than a cell
-            cells = self.cover(_polygon(outline).buffer(self.cell / math.sqrt(2)))
-        cells &= self.inside
+        cells = self.under(outline)
         if supports:
             self.heights[cells] = np.maximum(self.heights[cells], height)
         if blocks:
-            self.obstacles[cells] = np.maximum(self.obstacles[cells], height)
+            self.block(sides_of(_polygon(outline), height))
+        if height > 0 and (blocks or supports):
+            self.bare = self.bare & ~cells
         return cells
+
+    def block(self, obstacles: Sequence[Obstacle]) -> None:
+        self.obstacles = np.vstack([self.obstacles, *obstacles])
 
     def free(self, radius: float = 0.0) -> Array:
         """The cells on which a robot of this radius can stand."""
         from scipy.ndimage import distance_transform_edt
 
-        floor = np.pad((self.heights == 0) & (self.obstacles == 0), 1)
-        clearance: Array = np.asarray(distance_transform_edt(floor, sampling=self.cell))[1:-1, 1:-1]
+        clearance: Array = np.asarray(distance_transform_edt(np.pad(self.bare, 1), sampling=self.cell))[1:-1, 1:-1]
         return clearance > radius + self.cell / 2
+
+    def points(self, cells: Array) -> Array:
+        """For cells given as flat indices, the (n, 3) points that a view must hold to show what rests there."""
+        i, j, *_ = np.unravel_index(cells, self.holds.shape)
+        return np.column_stack([self.xs[i], self.ys[j], self.heights.take(cells) + OBJECT_HEIGHT])
+
+    def blocks(self) -> tuple[Array, Array]:
+        """The blocks by which views are scored: the cell that stands for each, and each cell's block, as flat indices.
+
+        Here each cell is a block of its own.
+        """
+        cells = np.arange(self.holds.size)
+        return cells, cells
+
+    def around(self, position: Sequence[float], radius: float) -> tuple[Cell, Patch] | None:
+        """The cell nearest to a thing, and a mask of that and all within a radius. None if it is not in the room."""
+        x, y = position[:2]
+        reach = max(radius, SAME_OBJECT) + self.cell  # a thing against a wall may be reported just beyond it
+        window = self.window(x - reach, y - reach, x + reach, y + reach)
+        supports = self._supports(position, window)
+        if not supports.any():
+            return None
+        xs, ys = self.centres(window)
+        distances = np.where(supports, self.stacked(np.hypot(xs - x, ys - y)), np.inf)
+        nearest = np.unravel_index(distances.argmin(), distances.shape)
+        cells = distances <= radius
+        cells[nearest] = True
+        centre = window[0].start + int(nearest[0]), window[1].start + int(nearest[1])
+        return centre, Patch(window, cells).trimmed()
+
+    def _supports(self, position: Sequence[float], window: Window) -> Array:
+        """The cells of a window on which a thing at this position may rest."""
+        return self.holds[window]
+
+    def from_above(self, values: Array) -> Array:
+        """Sum a belief's values over its layers, if it has any."""
+        return values if self.holds.ndim == 2 else np.asarray(values.sum(axis=2))
+
+    def stacked(self, values: Array) -> Array:
+        """Make [x, y] values hold for every layer, if there are any."""
+        return values if self.holds.ndim == 2 else values[..., None]
 
     def centres(self, window: Window | None = None) -> tuple[Array, Array]:
         """The cells' x as a column and y as a row."""
@@ -126,6 +184,16 @@ def footprint(x: float, y: float, width: float, depth: float, yaw: float = 0.0) 
     """A turned rectangle about its centre."""
     corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * (width / 2, depth / 2)
     return shapely.Polygon(turn(corners, yaw) + np.array([x, y]))
+
+
+def group_in_squares(points: Array, size: float, kinds: Array | int = 0) -> tuple[Array, Array]:
+    """Group (n, 2) points of each kind by squares: the point nearest each group's middle, and each point's group."""
+    squares, within = np.divmod(points / size, 1)
+    i, j = squares.astype(int).T
+    code = (kinds * (i.max() + 1) + i) * (j.max() + 1) + j
+    order = np.argsort(np.hypot(*(within - 0.5).T), kind="stable")
+    codes, first = np.unique(code[order], return_index=True)
+    return order[first], np.searchsorted(codes, code)
 
 
 def _polygon(outline: Outline) -> shapely.Polygon:

@@ -10,9 +10,9 @@ import numpy as np
 from ..errors import Error
 from .belief import GridBelief
 from .camera import Camera, Pose
-from .evidence import Landmark
-from .grid import Array, Grid
-from .visibility import OBJECT_HEIGHT, in_view, unblocked
+from .grid import OBJECT_HEIGHT, Array, Grid
+from .likelihood import Landmark
+from .visibility import visible
 
 CLUE = 0.95  # the chance that a first landmark leads to the target,
 SECOND_CLUE = 0.85  # that a later one does,
@@ -75,11 +75,7 @@ def passable(grid: Grid, free: Array, poses: Array, speed: Array, turn_rate: Arr
 def sees(grid: Grid, camera: Camera, poses: Array, x: Array, y: Array) -> Array:
     """Whether each pose sees an object at each of the points, on its surface and past obstacles."""
     z = grid.heights[grid.index(x, y)] + OBJECT_HEIGHT
-    seen = in_view(camera, poses, x, y, z)
-    if grid.obstacles.any():
-        for pose, row in zip(poses, seen):
-            row[row] = unblocked(grid, camera, pose, x[row], y[row], z[row])
-    return seen
+    return visible(grid, camera, poses, np.array([x, y, z], x.dtype).T)
 
 
 def sample_move(

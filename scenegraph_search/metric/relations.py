@@ -22,7 +22,7 @@ MIN_ENTROPY = 1e-3  # bits: a mixture that fits in one cell has none, and the sc
 
 
 @dataclass(frozen=True)
-class Relation:
+class LearnedRelation:
     """How a landmark lies to a target. `presence` is the chance that a scene with the target holds the landmark."""
 
     target: str
@@ -53,7 +53,7 @@ class Relation:
         return self.presence * (1 - self.very_far) / max(entropy, MIN_ENTROPY)
 
 
-Relations = Mapping[tuple[str, str], Relation]  # by target and landmark
+LearnedRelations = Mapping[tuple[str, str], LearnedRelation]  # by target and landmark
 
 
 def type_name(text: str) -> str:
@@ -65,10 +65,12 @@ def type_name(text: str) -> str:
     return " ".join(WORD_BREAK.sub(" ", unicodedata.normalize("NFKC", text)).casefold().strip(". ").split())
 
 
-def rank_landmarks(relations: Relations, target: str, among: Collection[str] | None = None) -> list[Relation]:
+def rank_landmarks(
+    relations: LearnedRelations, target: str, among: Collection[str] | None = None
+) -> list[LearnedRelation]:
     """The target's relations, best landmark first: by score, then by the chance of lying within the rings."""
 
-    def worth(relation: Relation) -> tuple[float, float]:
+    def worth(relation: LearnedRelation) -> tuple[float, float]:
         return relation.score, relation.presence * (1 - relation.very_far)
 
     wanted, allowed = type_name(target), None if among is None else set(map(type_name, among))
@@ -76,7 +78,7 @@ def rank_landmarks(relations: Relations, target: str, among: Collection[str] | N
     return sorted(found, key=worth, reverse=True)
 
 
-def prune(relations: Relations, target: str, phrase: str) -> Relation:
+def prune(relations: LearnedRelations, target: str, phrase: str) -> LearnedRelation:
     """The relation that a phrase such as "right of the keyboard" names, cut down to what the phrase says."""
     words, landmark = calculus.parse(phrase)
     known = {r.landmark: r for r in relations.values() if r.target == type_name(target) and r.mixture}
@@ -86,12 +88,12 @@ def prune(relations: Relations, target: str, phrase: str) -> Relation:
 
 
 @cache
-def household_relations() -> Relations:
+def household_relations() -> LearnedRelations:
     """The shipped relations."""
     return load_relations(bundled("knowledge") / "relations" / "household.csv")
 
 
-def save_relations(relations: Relations, path: StrPath) -> None:
+def save_relations(relations: LearnedRelations, path: StrPath) -> None:
     rows = (
         {"version": VERSION, "target": r.target, "landmark": r.landmark, "presence": r.presence, **part}
         for r in relations.values()
@@ -101,7 +103,7 @@ def save_relations(relations: Relations, path: StrPath) -> None:
     write_atomically(path, to_csv(COLUMNS, rounded))
 
 
-def load_relations(path: StrPath) -> dict[tuple[str, str], Relation]:
+def load_relations(path: StrPath) -> dict[tuple[str, str], LearnedRelation]:
     groups: dict[tuple[str, str], dict[str, dict[str, float]]] = defaultdict(dict)
     lines: dict[tuple[str, str], int] = {}
     for line, row in read_rows(path, COLUMNS[:6], COLUMNS[6:]):
@@ -135,7 +137,7 @@ def numbers(path: StrPath, line: int, row: Mapping[str, str], columns: Iterable[
     return values
 
 
-def _parts(relation: Relation) -> Iterator[dict[str, object]]:
+def _parts(relation: LearnedRelation) -> Iterator[dict[str, object]]:
     if rings := relation.rings:
         for name, share, radius in zip(RINGS, rings.shares, rings.thresholds):
             yield {"relation": name, "weight": share, "radius": radius, "gap": rings.gap}
@@ -146,7 +148,7 @@ def _parts(relation: Relation) -> Iterator[dict[str, object]]:
         yield {"relation": part.relations, **part._asdict()}
 
 
-def _assemble(target: str, landmark: str, parts: dict[str, dict[str, float]]) -> Relation:
+def _assemble(target: str, landmark: str, parts: dict[str, dict[str, float]]) -> LearnedRelation:
     def agreed(column: str) -> float:
         if len(values := {part[column] for part in parts.values() if column in part}) > 1:
             raise Error(f"The rows differ in {column}.")
@@ -160,4 +162,4 @@ def _assemble(target: str, landmark: str, parts: dict[str, dict[str, float]]) ->
     gaussians = tuple(
         Gaussian(name, *(row[key] for key in Gaussian._fields[1:])) for name, row in parts.items() if name not in RINGS
     )
-    return Relation(target, landmark, agreed("presence"), rings, Mixture(gaussians) if gaussians else None)
+    return LearnedRelation(target, landmark, agreed("presence"), rings, Mixture(gaussians) if gaussians else None)

@@ -1,4 +1,4 @@
-"""A furnished room in three dimensions: the points where a thing can rest, and which of them a camera sees."""
+"""A furnished room in three dimensions: a grid in which surfaces may lie above each other."""
 
 import math
 from collections.abc import Sequence
@@ -9,15 +9,16 @@ import numpy as np
 import shapely
 
 from ..scene.occupancy import OccupancyMap
-from .camera import Camera, Pose
-from .grid import Array, Grid, footprint
-from .visibility import OBJECT_HEIGHT, in_view, unblocked
+from .grid import OBJECT_HEIGHT, Array, Grid, Window, footprint, group_in_squares
+from .obstacles import Obstacle, to_local
 
 FLOOR = ""
 LEVELS = 5  # things on shelves are at any height, so neighbouring cells take turns
 TALL = 1.2  # metres: what is "on" an open piece taller than this is on its shelves or hooks, not its top
 LEGROOM = 0.3  # metres: the floor under a piece that hangs lower is no place of its own
 ROOM_CELLS = 250_000  # a larger room gets larger cells
+FINE = 0.15  # metres across the blocks in which views of a top are scored,
+COARSE = 0.25  # and those of a floor or of shelves
 
 
 class Piece(NamedTuple):
@@ -38,108 +39,141 @@ class Piece(NamedTuple):
         return footprint(self.x, self.y, self.width, self.depth, self.yaw)
 
     @property
+    def obstacle(self) -> Obstacle:
+        return Obstacle(self.x, self.y, self.width, self.depth, self.yaw, self.bottom, self.top)
+
+    @property
     def levels(self) -> Array:
-        """The heights at which its things are seen."""
+        """The heights at which its things rest."""
         if not self.shelved:
-            return np.full(LEVELS, self.top + OBJECT_HEIGHT)
+            return np.full(LEVELS, self.top)
         height = self.top - self.bottom
         margin = height / (2 * LEVELS)
-        return np.linspace(self.bottom + margin, self.top + (OBJECT_HEIGHT if height <= TALL else -margin), LEVELS)
+        highest = self.top if height <= TALL else self.top - margin - OBJECT_HEIGHT
+        return np.linspace(self.bottom + margin - OBJECT_HEIGHT, highest, LEVELS)
+
+    def is_in_the_way(self, height: float) -> bool:
+        """Whether something this tall, on the floor, fits neither under the piece nor over it."""
+        return self.bottom < height and self.top > OBJECT_HEIGHT
 
 
-class Space:
-    """`points` is (n, 3), with a point for each cell of each surface, and `cells` their flat indices in `grid`.
+class Space(Grid):
+    """A grid with layers, so that beliefs and sights are indexed [x, y, layer].
 
-    Surfaces may lie above each other. `surfaces` gives the points of each piece by its name, and of the FLOOR.
+    `surfaces` gives the cells of each piece by its name, and of the FLOOR, as flat indices. Heights count from the
+    floor, which lies at `level` in the home's own numbers. `chart` is a map, whose occupied cells block sight.
     """
 
     def __init__(
-        self, outline: Sequence[Sequence[float]], pieces: Sequence[Piece], cell: float, chart: OccupancyMap | None
+        self,
+        outline: Sequence[Sequence[float]],
+        pieces: Sequence[Piece],
+        cell: float,
+        chart: OccupancyMap | None = None,
+        level: float = 0.0,
     ) -> None:
-        self.grid = grid = Grid(outline, max(cell, math.sqrt(np.ptp(outline, axis=0).prod() / ROOM_CELLS)))
-        self.pieces, self.chart = {piece.name: piece for piece in pieces}, chart
-        self.surfaces = {FLOOR: slice(0, grid.count)}
-        cells, heights, bare = [np.flatnonzero(grid.inside)], [np.full(grid.count, OBJECT_HEIGHT)], grid.inside.copy()
-        end = grid.count
+        super().__init__(outline, max(cell, math.sqrt(np.ptp(outline, axis=0).prod() / ROOM_CELLS)))
+        self.pieces = {piece.name: piece for piece in pieces}
+        self.chart = chart
+        self.level = level
+        self._boxes = np.reshape([piece.obstacle for piece in pieces], (-1, len(Obstacle._fields)))
+        self.block([piece.obstacle for piece in pieces])
+        if chart:
+            self.block(_map_obstacles(chart, self.outline, pieces))
+
+        tops = {}
         for piece in pieces:
-            covered = grid.furnish(piece.outline, 0, blocks=False, supports=False)
-            i, j = np.nonzero(covered)
-            if len(i):
-                heights.append(piece.levels[(i + 2 * j) % LEVELS])
-                cells.append(i * grid.shape[1] + j)
-                self.surfaces[piece.name] = slice(end, end := end + len(i))
-            if piece.bottom < LEGROOM and piece.top > OBJECT_HEIGHT:
-                bare &= ~covered
-        self.cells: Array = np.concatenate(cells)
-        i, j = np.divmod(self.cells, grid.shape[1])
-        self.points: Array = np.column_stack([grid.xs[i], grid.ys[j], np.concatenate(heights)])
-        self.usable: Array = np.ones(end, bool)  # all but the floor under furniture
-        self.usable[: grid.count] = bare[grid.inside] | ~bare.any()
-        self._boxes = np.array([piece[1:8] for piece in pieces]).reshape(-1, 7)
-        self._walls = chart and _without(chart, grid, pieces)
+            covered = self.under(piece.outline)
+            if covered.any():
+                tops[piece.name] = np.nonzero(covered)
+            if piece.is_in_the_way(LEGROOM):
+                self.bare = self.bare & ~covered
+        self._stack({FLOOR: np.nonzero(self.bare if self.bare.any() else self.inside), **tops})
+
+    def _stack(self, surfaces: dict[str, tuple[Array, ...]]) -> None:
+        """Put each cell of each surface into the first layer that is free there."""
+        filled = np.zeros(self.shape, int)
+        indices = {}
+        for name, (i, j) in surfaces.items():
+            indices[name] = i, j, filled[i, j]
+            filled[i, j] += 1
+        self.holds = np.arange(filled.max()) < filled[..., None]
+        self.heights = np.zeros(self.holds.shape)
+        self.surfaces: dict[str, Array] = {}
+        for name, (i, j, layer) in indices.items():
+            self.surfaces[name] = np.ravel_multi_index((i, j, layer), self.holds.shape)
+            if name != FLOOR:
+                self.heights[i, j, layer] = self.pieces[name].levels[(i + 2 * j) % LEVELS]
 
     @cached_property
     def floor(self) -> OccupancyMap:
         """The floor between the furniture, for finding ways on it."""
-        free = np.zeros(self.grid.shape, bool)
-        free[self.grid.inside] = self.usable[self.surfaces[FLOOR]]
-        return OccupancyMap(free.T, ~free.T, self.grid.cell, (*self.grid.origin, 0))
+        free = np.zeros(self.shape, bool)
+        free.flat[self.columns(self.surfaces[FLOOR])] = True
+        return OccupancyMap(free.T, ~free.T, self.cell, (*self.origin, 0))
 
-    def see(self, camera: Camera, pose: Pose, points: Array | None = None) -> Array:
-        """The indices of the points, by default the room's own, that are in the picture and not hidden."""
-        points = self.points if points is None else points
-        held = np.flatnonzero(in_view(camera, pose, *points.T)[0])
-        return np.asarray(held[self.clear(camera, pose, points[held])])
+    def columns(self, cells: Array) -> Array:
+        """Where cells lie as seen from above, as flat indices."""
+        return np.asarray(cells // self.holds.shape[2])
 
-    def clear(self, camera: Camera, eye: Sequence[float], points: Array) -> Array:
-        """Whether (n, 3) points in range have a line to the camera, past walls, furniture and the map's obstacles."""
-        clear = unblocked(self.grid, camera, np.array(eye[:2]), *points.T) & ~self._hidden(camera, eye, points)
-        if self._walls:
-            clear[clear] = self._walls.visible(eye[:2], points[clear], self._walls.resolution)
-        return np.asarray(clear)
+    def blocks(self) -> tuple[Array, Array]:
+        """Small squares of one surface and one height."""
+        probes: list[Array] = []
+        block = np.zeros(self.holds.size, int)
+        for name, cells in self.surfaces.items():
+            points = self.points(cells)
+            size = COARSE if name == FLOOR or self.pieces[name].shelved else FINE
+            level = np.unique(points[:, 2], return_inverse=True)[1]
+            middles, group = group_in_squares(points[:, :2] - self.origin, size, level)
+            block[cells] = group + sum(len(earlier) for earlier in probes)
+            probes.append(cells[middles])
+        return np.concatenate(probes), block
 
     def holder(self, position: Sequence[float]) -> str:
         """The surface on which a thing at [x, y] or [x, y, z] rests. Without a height, it is the lowest piece there."""
-        dx, dy = (np.abs(offset) for offset in _local(self._boxes, position[0], position[1]))
-        width, depth, _, bottom, top = self._boxes.T[2:]
-        gaps = np.hypot(np.maximum(dx - width / 2, 0), np.maximum(dy - depth / 2, 0))
-        options = [(math.inf if len(position) < 3 else abs(position[2]), FLOOR)]
-        for k in np.flatnonzero(gaps <= 2 * self.grid.cell).tolist():
-            piece = list(self.pieces.values())[k]
-            low = bottom[k] if piece.shelved else top[k]
-            rise = top[k] / 100 if len(position) < 3 else max(low - position[2], (position[2] - top[k]) / 4, 0)
-            options.append((gaps[k] + rise, piece.name))
-        return min(options)[1]
+        x, y = to_local(self._boxes, position[0], position[1])
+        width, depth = self._boxes[:, 2], self._boxes[:, 3]
+        gaps = np.hypot(np.maximum(np.abs(x) - width / 2, 0), np.maximum(np.abs(y) - depth / 2, 0))
+        height = position[2] if len(position) == 3 else None
+        misfits = {FLOOR: math.inf if height is None else abs(height)}
+        for piece, gap in zip(self.pieces.values(), gaps.tolist()):
+            if gap > 2 * self.cell:
+                continue
+            if height is None:
+                misfits[piece.name] = gap + piece.top / 100
+            else:  # a thing's centre is above its surface, and never below
+                lowest = piece.bottom if piece.shelved else piece.top
+                misfits[piece.name] = gap + max(lowest - height, (height - piece.top) / 4, 0)
+        return min(sorted(misfits), key=misfits.__getitem__)
 
-    def _hidden(self, camera: Camera, eye: Sequence[float], points: Array) -> Array:
-        """The slab test of each line against each box. A box does not hide what stands on its own shelves."""
-        x, y, width, depth = self._boxes.T[:4]
-        boxes = self._boxes[np.hypot(x - eye[0], y - eye[1]) < camera.range + np.hypot(width, depth) / 2]
-        width, depth, _, bottom, top = boxes.T[2:]
-        starts = *_local(boxes, eye[0], eye[1]), camera.height
-        ends = *_local(boxes, points[:, :1], points[:, 1:2]), points[:, 2:]
-        enter, leave = np.zeros((2, len(points), len(boxes))) + np.array([0, np.inf])[:, None, None]
-        for start, end, low, high in zip(starts, ends, (-width / 2, -depth / 2, bottom), (width / 2, depth / 2, top)):
-            step = np.where(end == start, 1e-12, end - start)
-            first, second = (low - start) / step, (high - start) / step
-            enter, leave = np.maximum(enter, np.minimum(first, second)), np.minimum(leave, np.maximum(first, second))
-        return np.asarray(((enter < leave) & (leave < 1 - 1e-9)).any(axis=1))
+    def above_floor(self, position: Sequence[float]) -> tuple[float, ...]:
+        """A position of the home, with its height, if it has one, counted from this room's floor."""
+        return (*position[:2], *(height - self.level for height in position[2:]))
 
-
-def _local(boxes: Array, x: Array | float, y: Array | float) -> tuple[Array, Array]:
-    dx, dy, cos, sin = x - boxes[:, 0], y - boxes[:, 1], np.cos(boxes[:, 4]), np.sin(boxes[:, 4])
-    return dx * cos + dy * sin, dy * cos - dx * sin
+    def _supports(self, position: Sequence[float], window: Window) -> Array:
+        own = np.zeros(self.holds.shape, bool)
+        own.flat[self.surfaces.get(self.holder(position), self.surfaces[FLOOR])] = True
+        return own[window]
 
 
-def _without(chart: OccupancyMap, grid: Grid, pieces: Sequence[Piece]) -> OccupancyMap:
-    """The room's part of a map, without the known furniture: a map has no heights, so a stool would hide a table."""
-    corners = chart.to_grid(np.array(grid.outline.exterior.coords))
+def _map_obstacles(chart: OccupancyMap, room: shapely.Polygon, pieces: Sequence[Piece]) -> list[Obstacle]:
+    """A box for each run of a map's occupied cells in a room.
+
+    The known furniture is left out: a map has no heights, so a stool would hide a table.
+    """
+    corners = chart.to_grid(np.array(room.exterior.coords))
     low = np.maximum(np.floor(corners.min(axis=0)), 0).astype(int)
     high = np.maximum(np.ceil(corners.max(axis=0)) + 1, low).astype(int)
-    window = np.s_[low[1] : high[1], low[0] : high[0]]
-    occupied = chart.occupied[window].copy()
+    occupied = chart.occupied[low[1] : high[1], low[0] : high[0]].copy()
     rows, columns = np.nonzero(occupied)
+    x, y = chart.to_world(np.column_stack([columns, rows]) + low + 0.5).T
     furniture = shapely.union_all([piece.outline for piece in pieces]).buffer(0.4 * chart.resolution)
-    centres = chart.to_world(np.column_stack([columns, rows]) + low + 0.5)
-    occupied[rows, columns] = ~shapely.intersects_xy(furniture, centres[:, 0], centres[:, 1])
-    return OccupancyMap(chart.free[window], occupied, chart.resolution, (*chart.to_world(low), chart.origin[2]))
+    occupied[rows, columns] = shapely.intersects_xy(room, x, y) & ~shapely.intersects_xy(furniture, x, y)
+
+    rows, ends = np.nonzero(np.diff(occupied, axis=1, prepend=False, append=False))
+    starts, stops = ends[::2], ends[1::2]
+    centres = chart.to_world(np.column_stack([(starts + stops) / 2, rows[::2] + 0.5]) + low)
+    return [
+        Obstacle(x, y, cells * chart.resolution, chart.resolution, chart.origin[2], -math.inf, math.inf)
+        for (x, y), cells in zip(centres.tolist(), (stops - starts).tolist())
+    ]

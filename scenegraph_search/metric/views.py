@@ -1,7 +1,7 @@
 """Views from a standing robot with a pan-tilt camera: the desk paper's sampler, and a planner over several rooms."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,12 +10,13 @@ from scipy import sparse
 from .belief import GridBelief
 from .camera import Camera, Pose
 from .grid import Array, Grid, Patch
-from .visibility import OBJECT_HEIGHT, SIDES, in_view, see, side
+from .visibility import SIDES, in_sight, in_view, see, side
 
 OVERLAP = 0.5  # of neighbouring aims, as a share of the field of view
 SHORT_LIST = 100  # views kept for their rate from here, and as many for their chance
 MIN_SECONDS = 1e-3  # rates divide by the time
-Seconds = Callable[[Pose, Array], Array]  # from a pose, to go to each of (n, 5) poses and look; infinite if it cannot
+# The seconds from a pose to go to each of (n, 5) poses and look; infinite where the robot cannot.
+ViewCost = Callable[[Pose, Array], Array]
 
 
 def aims(camera: Camera, x: float, y: float, yaw: float | None = None) -> Array:
@@ -26,16 +27,16 @@ def aims(camera: Camera, x: float, y: float, yaw: float | None = None) -> Array:
 
     tilts = spaced(*camera.tilt, camera.vertical_fov or math.inf)
     if yaw is None:
-        pan = min(max(0.0, camera.pan[0]), camera.pan[1])
-        return np.array([(x, y, turn, pan, tilt) for turn in spaced(0, math.tau, camera.fov)[:-1] for tilt in tilts])
+        headings = [math.remainder(heading, math.tau) for heading in spaced(0, math.tau, camera.fov)[:-1]]
+        return np.array([(x, y, heading, camera.straightest_pan, tilt) for heading in headings for tilt in tilts])
     return np.array([(x, y, yaw, pan, tilt) for pan in spaced(*camera.pan, camera.fov) for tilt in tilts])
 
 
-def panorama(grid: Grid, camera: Camera, x: float, y: float, wanted: Array) -> tuple[Array, Array]:
-    """The indices of the `wanted` cells that are in range of a point and not hidden from it."""
-    window, sides = see(grid, replace(camera, fov=math.tau, vertical_fov=None), Pose(x, y))
-    i, j = np.nonzero((sides > 0) & (wanted[window] > 0))
-    return i + window[0].start, j + window[1].start
+def panorama(grid: Grid, camera: Camera, stand: Array, points: Array) -> Array:
+    """The indices of the (n, 3) points that are in range of an (x, y) stand and not hidden from it."""
+    distances = np.hypot(points[:, 0] - stand[0], points[:, 1] - stand[1])
+    near = np.flatnonzero((camera.near <= distances) & (distances <= camera.range) & grid.contains(*stand))
+    return np.asarray(near[in_sight(grid, camera, stand, points[near])])
 
 
 def sample_views(
@@ -50,15 +51,18 @@ def sample_views(
     """The desk paper's choice: of `samples` of the (n, 2) points, the one whose flat cone holds most weight at its
     best heading, and there the `views` pans and tilts that in turn add most."""
     flat = replace(camera, vertical_fov=None)
+    cells = np.flatnonzero((weights > 0) & grid.holds)
+    spots, weights = grid.points(cells), weights.take(cells)
     stops = []
-    for x, y in rng.choice(points, min(samples, len(points)), replace=False):
-        i, j = panorama(grid, camera, x, y, weights)
-        headings = aims(flat, x, y)
-        held = in_view(flat, headings, grid.xs[i], grid.ys[j]) @ weights[i, j]
-        stops.append((held.max(), headings[held.argmax(), :3], i, j))
-    _, stop, i, j = max(stops, key=lambda stop: stop[0])
+    for stand in rng.choice(points, min(samples, len(points)), replace=False):
+        near = panorama(grid, camera, stand, spots)
+        headings = aims(flat, *stand)
+        held = in_view(flat, headings, *spots[near].T) @ weights[near]
+        stops.append((held.max(), headings[held.argmax(), :3], near))
+    _, stop, near = max(stops, key=lambda stop: stop[0])
     options = aims(camera, *stop)
-    seen, left = in_view(camera, options, grid.xs[i], grid.ys[j], grid.heights[i, j] + OBJECT_HEIGHT), weights[i, j]
+    seen = in_view(camera, options, *spots[near].T)
+    left = weights[near]
     chosen = []
     for _ in range(views):
         best = (seen @ left).argmax()
@@ -70,35 +74,47 @@ def sample_views(
 class ViewSet:
     """Candidate views of several rooms, with what each sees as a row of one sparse matrix.
 
-    Building it traces sight once for each point. After that, scoring all the views is one product. `wanted` marks
-    the cells worth looking at in each room; leave it out for all of them.
+    Building it traces sight once from each of a room's (n, 2) `points`. After that, scoring all the views is one
+    product. `wanted` marks the cells worth looking at in each room; leave it out for all of them.
     """
 
     def __init__(
         self, grids: Sequence[Grid], camera: Camera, points: Sequence[Array], wanted: Sequence[Array] | None = None
     ) -> None:
-        self.grids, self.camera = list(grids), camera
-        poses, rooms = [np.zeros((0, 5))], [np.zeros(0, int)]
-        rows, start = [np.zeros(0, np.int32)], 0
-        for room, (grid, stops) in enumerate(zip(grids, points, strict=True)):
-            for x, y in stops:
-                i, j = panorama(grid, camera, x, y, grid.inside if wanted is None else wanted[room])
-                options = aims(camera, x, y)
-                seen = in_view(camera, options, grid.xs[i], grid.ys[j], grid.heights[i, j] + OBJECT_HEIGHT)
-                columns = (start + i * grid.shape[1] + j) * SIDES + side((x, y), grid.xs[i], grid.ys[j])
-                useful = undominated(seen)
-                rows += [columns[row].astype(np.int32) for row in seen[useful]]
-                poses.append(options[useful])
-                rooms.append(np.full(len(useful), room))
-            start += grid.inside.size
+        self.grids = list(grids)
+        self.camera = camera
+        self.stands = [np.reshape(stands, (-1, 2)) for stands in points]
+        # Cells and blocks are numbered through all the rooms.
+        probes: list[Array] = []
+        blocks = []
+        poses, rooms, rows = [np.zeros((0, 5))], [np.zeros(0, int)], [np.zeros(0, int)]
+        first_cell = first_block = 0
+        for room, (grid, stands) in enumerate(zip(grids, self.stands, strict=True)):
+            probe, block = grid.blocks()
+            worthwhile = grid.holds if wanted is None else grid.holds & (wanted[room] > 0)
+            kept = np.flatnonzero(worthwhile.take(probe))
+            for options, shown in _views_from(grid, camera, stands, grid.points(probe[kept]), first_block + kept):
+                poses.append(options)
+                rooms.append(np.full(len(options), room))
+                rows += shown
+            probes.append(first_cell + probe)
+            blocks.append(first_block + block)
+            first_cell += len(block)
+            first_block += len(probe)
         self.poses: Array = np.concatenate(poses)
         self.rooms: Array = np.concatenate(rooms)
-        # A column is a cell seen from one side. Only those that some view sees are kept.
-        used, indices = np.unique(np.concatenate(rows), return_inverse=True)
-        self._cells, self._sides = used // SIDES, (1 << used % SIDES).astype(np.uint8)
-        pointers = np.cumsum([len(row) for row in rows])
-        entries = np.ones(len(indices), np.float32), indices.astype(np.int32), pointers.astype(np.int32)
-        self._matrix = sparse.csr_array(entries, shape=(len(self.poses), len(used)))
+        self._block_of_cell = np.concatenate(blocks)
+
+        # A column is a block seen from one side. Only those that some view sees are kept.
+        entries = np.concatenate(rows)
+        is_used = np.bincount(entries, minlength=1) > 0
+        self._blocks, sides = np.divmod(np.flatnonzero(is_used), SIDES)
+        self._sides = (1 << sides).astype(np.uint8)
+        self._probes = np.concatenate(probes)[self._blocks]
+        columns = (np.cumsum(is_used, dtype=np.int32) - 1)[entries]
+        pointers = np.cumsum([len(row) for row in rows], dtype=np.int32)
+        shape = len(self.poses), len(self._blocks)
+        self._matrix = sparse.csr_array((np.ones(len(columns), np.float32), columns, pointers), shape=shape)
 
     def sight(self, view: int) -> Patch:
         """What the view should see of its room."""
@@ -109,11 +125,18 @@ class ViewSet:
         belief's own. A cell that was already seen from the same side adds nothing."""
         return np.asarray(self._matrix @ self._values(beliefs, masses, 0.0))
 
+    def coverage(self, beliefs: Sequence[GridBelief], masses: Sequence[float] | None = None) -> float:
+        """The chance of a find if each cell that some view shows from a new side were looked at once."""
+        best = np.zeros(len(self._block_of_cell))
+        values = self._values(beliefs, masses, 0.0)
+        best[self._blocks[values > 0]] = values[values > 0]
+        return float(best.sum())
+
     def plan(
         self,
         beliefs: Sequence[GridBelief],
         pose: Pose,
-        seconds: Seconds,
+        seconds: ViewCost,
         masses: Sequence[float] | None = None,
         curiosity: float = 0.3,
         depth: int = 3,
@@ -153,7 +176,7 @@ class ViewSet:
         rooms = []
         for k, belief in enumerate(beliefs):
             if not belief.total > 0:
-                rooms.append(np.zeros(belief.grid.inside.size))
+                rooms.append(np.zeros(belief.prior.size))
                 continue
             values = belief.probabilities() * belief.target.detector.hit_rate
             if curiosity and belief.landmarks:  # landmarks give much the same clue, so they share its worth
@@ -162,20 +185,36 @@ class ViewSet:
                     values += share * belief.landmark_probabilities(name)
             scale = 1.0 if masses is None else masses[k] * belief.normaliser / belief.total
             rooms.append(values.ravel() * scale)
-        seen = np.concatenate([(b.target.sides | b.tried).ravel() for b in beliefs])[self._cells] & self._sides
-        return np.asarray(np.concatenate(rooms)[self._cells] * (seen == 0), np.float32)
+        sides = np.concatenate([(belief.target.sides | belief.tried).ravel() for belief in beliefs])
+        is_fresh = sides[self._probes] & self._sides == 0
+        block_values = np.bincount(self._block_of_cell, np.concatenate(rooms))
+        return np.asarray(block_values[self._blocks] * is_fresh, np.float32)
 
     def _after(self, values: Array, view: int, hit_rate: float) -> Array:
         """The values once a view has missed."""
         columns = self._matrix.indices[self._matrix.indptr[view] : self._matrix.indptr[view + 1]]
-        seen = np.zeros(self._cells[-1] + 1, bool)
-        seen[self._cells[columns]] = True
-        values = np.where(seen[self._cells], values * np.float32(1 - hit_rate), values)
+        seen = np.zeros(self._blocks[-1] + 1, bool)
+        seen[self._blocks[columns]] = True
+        values = np.where(seen[self._blocks], values * np.float32(1 - hit_rate), values)
         values[columns] = 0
         return values
 
 
-def undominated(seen: Array) -> Array:
+def _views_from(
+    grid: Grid, camera: Camera, stands: Array, spots: Array, blocks: Array
+) -> Iterator[tuple[Array, list[Array]]]:
+    """For each stand, its useful poses and what each shows of the blocks at (n, 3) spots: block * SIDES + side."""
+    options = aims(camera, 0, 0)
+    for stand in stands:
+        near = panorama(grid, camera, stand, spots)
+        offsets = spots[near] - (*stand, 0)
+        seen = in_view(camera, options, *offsets.T.astype(np.float32))  # offsets are small, so no precision is lost
+        columns = blocks[near] * SIDES + side((0, 0), offsets[:, 0], offsets[:, 1])
+        useful = _undominated(seen)
+        yield options[useful] + (*stand, 0, 0, 0), [columns[row] for row in seen[useful]]
+
+
+def _undominated(seen: Array) -> Array:
     """The rows that see something, but for those of which another row sees all and more, or an earlier one the same."""
     rows = seen.astype(np.float32)
     within = rows @ rows.T == rows.sum(axis=1)[:, None]

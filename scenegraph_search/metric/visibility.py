@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .camera import Camera, Pose
-from .grid import Array, Grid, Patch, Window
+from .grid import OBJECT_HEIGHT, Array, Grid, Patch
+from .obstacles import unblocked
 
 SIDES = 8  # looks at a cell from the same eighth of the compass are one look
-OBJECT_HEIGHT = 0.05  # the point that must be seen is this far above its surface
-OWN_CELLS = 1.5  # what is this near a point does not hide it
 
 
 def in_view(camera: Camera, poses: ArrayLike, x: Array, y: Array, z: Array | float = 0.0) -> Array:
@@ -33,47 +32,42 @@ def in_view(camera: Camera, poses: ArrayLike, x: Array, y: Array, z: Array | flo
     return seen
 
 
-def unblocked(grid: Grid, camera: Camera, eye: Array, x: Array, y: Array, z: Array | float) -> Array:
-    """Whether points within range have a clear line from a camera above `eye`, past walls and furniture.
-
-    Rays half a cell apart carry the steepest slope that they have met so far; a point must stand above it.
-    """
-    dx, dy = x - eye[0], y - eye[1]
-    distance = np.hypot(dx, dy)
-    if not distance.size or not grid.obstacles[_around(grid, camera, np.array([eye[:2]]))].any():
-        return np.ones(distance.shape, bool)
-    step = grid.cell / 2
-    apart = step / camera.range
-    rays, ray = np.unique(np.round(np.arctan2(dy, dx) / apart), return_inverse=True)
-    radii = np.arange(1, min(distance.max(), camera.range) / step + 2) * step
-    angles = rays[:, None] * apart
-    tops = grid.obstacles[grid.index(eye[0] + radii * np.cos(angles), eye[1] + radii * np.sin(angles))]
-    horizon = np.maximum.accumulate(np.where(tops > 0, (tops - camera.height) / radii, -np.inf), axis=1)
-    before = np.minimum((distance - OWN_CELLS * grid.cell) // step - 1, len(radii) - 1).astype(int)
-    slope = (z - camera.height) / np.maximum(distance, step)
-    return np.asarray((before < 0) | (slope >= horizon[ray.reshape(before.shape), np.maximum(before, 0)]))
+def in_sight(grid: Grid, camera: Camera, eye: Sequence[float] | Array, points: Array) -> Array:
+    """Whether (n, 3) points have a clear line to a camera that stands at `eye`, wherever it is aimed."""
+    return unblocked(grid.obstacles, np.array([eye[0], eye[1], camera.height]), points)
 
 
-def see(grid: Grid, camera: Camera, poses: Pose | Sequence[Pose] | Array) -> Patch:
-    """The sight from one pose, or from all the poses of a move: for each cell, a bit for each side it is seen from.
+def visible(grid: Grid, camera: Camera, poses: ArrayLike, points: Array) -> Array:
+    """Whether each of (n, 3) points is in the picture of each of m poses, and not hidden: shape (m, n).
 
     Poses outside the room see nothing of it.
     """
     frames = np.asarray(poses, float).reshape(-1, 5)
+    seen = in_view(camera, frames, *np.ascontiguousarray(points.T))
+    seen[~grid.contains(frames[:, 0], frames[:, 1])] = False
+    if len(grid.obstacles):
+        for frame, row in zip(frames, seen):
+            row[row] = in_sight(grid, camera, frame, points[row])
+    return seen
+
+
+def see(grid: Grid, camera: Camera, poses: Pose | Sequence[Pose] | Array) -> Patch:
+    """The sight from one pose, or from all the poses of a move: for each cell, a bit for each side it is seen from."""
+    frames = np.asarray(poses, float).reshape(-1, 5)
     frames = frames[grid.contains(frames[:, 0], frames[:, 1])]
     if not len(frames):
-        return Patch.at(0, 0, np.zeros((0, 0), np.uint8))
-    window = _around(grid, camera, frames)
-    x, y = grid.centres(window)
-    z = grid.heights[window] + OBJECT_HEIGHT
-    sides = np.zeros(z.shape, np.uint8)
-    blocked = grid.obstacles[window].any()
-    for frame, seen in zip(frames, in_view(camera, frames, x, y, z) & grid.inside[window]):
-        i, j = np.nonzero(seen)
-        if blocked:
-            clear = unblocked(grid, camera, frame, x[i, 0], y[0, j], z[i, j])
-            i, j = i[clear], j[clear]
-        sides[i, j] |= np.uint8(1) << side(frame, x[i, 0], y[0, j])
+        return Patch.at(0, 0, np.zeros_like(grid.holds[:0, :0], np.uint8))
+    left, bottom = frames[:, :2].min(axis=0) - camera.range
+    right, top = frames[:, :2].max(axis=0) + camera.range
+    window = grid.window(left, bottom, right, top)
+    holds = grid.holds[window]
+    x, y = (np.broadcast_to(grid.stacked(axis), holds.shape)[holds] for axis in grid.centres(window))
+    points = np.array([x, y, grid.heights[window][holds] + OBJECT_HEIGHT]).T
+    bits = np.zeros(len(points), np.uint8)
+    for frame, seen in zip(frames, visible(grid, camera, frames, points)):
+        bits[seen] |= side_bits(frame, x[seen], y[seen])
+    sides = np.zeros(holds.shape, np.uint8)
+    sides[holds] = bits
     return Patch(window, sides).trimmed()
 
 
@@ -83,6 +77,5 @@ def side(eye: Sequence[float] | Array, x: Array, y: Array) -> Array:
     return eighths.astype(np.uint8) % SIDES
 
 
-def _around(grid: Grid, camera: Camera, poses: Array) -> Window:
-    low, high = poses[:, :2].min(axis=0) - camera.range, poses[:, :2].max(axis=0) + camera.range
-    return grid.window(low[0], low[1], high[0], high[1])
+def side_bits(eye: Sequence[float] | Array, x: Array, y: Array) -> Array:
+    return np.asarray(np.uint8(1) << side(eye, x, y))

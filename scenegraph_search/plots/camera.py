@@ -14,9 +14,9 @@ from ..metric.camera import Pose
 from ..scene import Apartment
 from ..scene.layout import Layout, position, room_of
 from ..search import Action, Search
-from ..search.frames import HeatMap
-from ..search.geometry import legs
 from ..search.robot import CameraSettings
+from ..sensors.camera.room import HeatMap
+from ..sensors.camera.ways import legs
 from .canvas import HEAT, INK, ROUTE
 from .metric import draw_heat_map, draw_route, draw_views
 

@@ -2,31 +2,25 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import shapely
 
 from ..metric.camera import Pose
-from ..metric.grid import Array, Grid
+from ..metric.grid import Array
 from ..reasoning import Hint, Model
 from ..reasoning.answers import answer
 from ..scene import Apartment
 from ..scene.layout import room_of
 from ..scene.schema import Point
+from ..sensors.camera.clues import KINDS, Clue, Sought
+from ..sensors.camera.detections import as_point, as_pose
+from ..sensors.camera.geometry import room_at, space_of, surface_of
+from ..sensors.camera.room import HeatMap, RoomBelief, grid_detector
 from .actions import Action, Report, Sighting
 from .belief import CONFIRMED, OVERWHELMING, Belief
-from .detections import as_point, as_pose, as_sighting, place_sightings
-from .geometry import space_of, surface_of
+from .detections import as_sighting, place_sightings
 from .robot import CameraSettings, Detector
-from .surfaces import TRIED, Surfaces
-
-
-class HeatMap(NamedTuple):
-    """The probability of each cell of a room, which sums to the room's."""
-
-    grid: Grid
-    probabilities: Array
 
 
 class CameraBelief(Belief):
@@ -42,21 +36,33 @@ class CameraBelief(Belief):
         hints: Sequence[Hint],
     ) -> None:
         super().__init__(home, model_of, detector, at)
-        self.camera, self.hints, self.even = camera, hints, False
+        self.camera = camera
+        self.hints = hints
+        self.even = False
         self.point: Point | None = None
-        self._rooms: dict[str, Surfaces] = {}
+        self._rooms: dict[str, RoomBelief] = {}
         self._applied = np.zeros(self.history.shape)  # the frames' part of the history
-        self._spotted: tuple[str, Array] | None = None  # the room and points at which the last frame showed the target
+        self._spotted: tuple[str, Array] | None = None  # the room and cells at which the last frame showed the target
         self._on_stairs = False
 
-    def room(self, name: str) -> Surfaces | None:
+    def room(self, name: str) -> RoomBelief | None:
         """None for a room without geometry."""
-        tree, old = self.model.tree, self._rooms.get(name)
-        if old and old.nodes == tree.nodes[tree.index[name] : tree.end[tree.index[name]]]:
-            return old
+        earlier = self._rooms.get(name)
+        if earlier and earlier.fits(self.compiled, name):
+            return earlier
         self._rooms.pop(name, None)
         if space := space_of(self.compiled, name, self.camera.cell):
-            self._rooms[name] = Surfaces(self.model, name, space, self.hints, self.detector, old)
+            model = self.model
+            clues = [Clue(hint.kind, hint.nodes(model), hint.confidence) for hint in self.hints if hint.kind in KINDS]
+            self._rooms[name] = RoomBelief.of(
+                self.compiled,
+                name,
+                space,
+                sought=Sought(model.meaning.type, model.listed, clues),
+                detector=grid_detector(self.detector.hit_rate, self.detector.false_alarm_rate),
+                can_hold=np.asarray(model.places.holds.any(axis=1)),
+                earlier=earlier,
+            )
         return self._rooms.get(name)
 
     def slots(self, room: str) -> slice:
@@ -68,12 +74,14 @@ class CameraBelief(Belief):
         self.refresh()
         chances = answer(self.model, self.history).chances.ravel()
         rooms = ((name, room) for name in self.home.rooms if (room := self.room(name)))
-        return {name: HeatMap(room.space.grid, room.heat(chances[self.slots(name)])) for name, room in rooms}
+        return {name: room.heat_map(chances[self.slots(name)]) for name, room in rooms}
 
     def evenly(self) -> "CameraBelief":
         """A copy in which no landmark or hint favours any cell of a place."""
         even = copy(self)
-        even.even, even.history, even._applied = True, self.history.copy(), self._applied.copy()
+        even.even = True
+        even.history = self.history.copy()
+        even._applied = self._applied.copy()
         even._apply(list(self._rooms))
         return even
 
@@ -92,15 +100,11 @@ class CameraBelief(Belief):
         """Check a frame, and find the place of each detection."""
         taken = None if pose is None else as_pose(pose)
         eye = taken or _planned(action)
-        sightings = [
-            as_sighting(one) for one in ([detections] if isinstance(detections, dict | str) else detections or ())
-        ]
-        place = self.home.resolve(action.place)
-
-        def room_at(point: Sequence[float]) -> str | None:
-            return self._room_at(place, point, self.camera.radius)
-
-        return taken, place_sightings(self.home, sightings, room_at, self._is_target, self.camera, eye)
+        if isinstance(detections, dict | str):
+            detections = [detections]
+        sightings = [as_sighting(one) for one in detections or ()]
+        near = room_of(self.home.resolve(action.place))
+        return taken, place_sightings(self.home, sightings, near, self._is_target, self.camera, eye)
 
     def is_view(self, action: Action, pose: Sequence[float] | None) -> bool:
         """Whether a look covers what its camera shows, and not all of its place as an ordinary one does."""
@@ -121,13 +125,15 @@ class CameraBelief(Belief):
     def watch(self, report: Report, is_view: bool, is_new: bool) -> None:
         """Take in where a report leaves the robot, and its frame."""
         self.refresh()
-        action, planned, self._spotted = report.action, _planned(report.action), None
-        place, frustum = self.home.resolve(action.place), self.camera.frustum
+        self._spotted = None
+        action = report.action
+        planned = _planned(action)
+        place = self.home.resolve(action.place)
         if is_new and not report.failed and (action.action != "open" or "/" in place):
             self.point = tuple(there[:2]) if (there := action.pose or report.pose) else None
         # A view that failed, or was taken from elsewhere, is not asked for again.
         if is_new and planned and (is_view or report.failed) and (room := self.room(room_of(place))):
-            room.mark(TRIED, planned, room.space.see(frustum, planned))
+            self._rooms[room_of(place)] = room.dismiss(self.camera.frustum, planned)
         pose = report.pose or (planned if is_view and is_new else None)
         # A pose does not say its floor, and an ordinary look has been counted whole.
         if not pose or report.failed or self._on_stairs or (action.action == "look" and not is_view):
@@ -135,8 +141,10 @@ class CameraBelief(Belief):
         spots = [seen.fields.get("position") for seen in report.seen if self._is_target(seen)]
         if (report.found and not spots) or any(spot is None for spot in spots):
             return  # the target is somewhere in the picture, so no cell of it is a miss
-        if (name := self._room_at(place, pose, 0)) and (room := self.room(name)):
-            hit = room.observe(frustum, Pose(*pose), [as_point(spot) for spot in spots])
+        if (name := room_at(self.home, pose, near=room_of(place))) and (room := self.room(name)):
+            points = [as_point(spot) for spot in spots]
+            self._rooms[name] = room.observe(self.camera.frustum, Pose(*pose), points)
+            hit = room.cells_at(points)
             self._spotted = (name, hit) if hit.any() else None
             self._apply([name])
 
@@ -145,8 +153,8 @@ class CameraBelief(Belief):
             return super().detect(place, sees_rooms)
         name, hit = self._spotted
         room, chances = self._rooms[name], answer(self.model, self.history).chances.ravel()
-        believed = room.masses(chances[self.slots(name)])[hit].sum() >= CONFIRMED
-        return bool(believed or room.likelihood[hit].max() >= OVERWHELMING)
+        believed = room.posterior(chances[self.slots(name)]).weights()[hit].sum() >= CONFIRMED
+        return bool(believed or room.cells.target.likelihood[hit].max() >= OVERWHELMING)
 
     def _is_target(self, seen: Sighting) -> bool:
         return seen.is_of(self.model.target)
@@ -154,18 +162,9 @@ class CameraBelief(Belief):
     def _apply(self, names: Iterable[str]) -> None:
         for name in names:
             if room := self.room(name):
-                logs, slots = np.log(room.likelihoods[int(self.even)]), self.slots(name)
+                logs, slots = np.log(room.likelihoods(self.even)), self.slots(name)
                 self.history.flat[slots] += logs - self._applied.flat[slots]
                 self._applied.flat[slots] = logs
-
-    def _room_at(self, place: str, point: Sequence[float], within: float) -> str | None:
-        """The room at a point, on the floor of a place; that of the place where two meet."""
-        nodes, here, spot = self.home.nodes, room_of(place), shapely.Point(point[:2])
-        if (outline := nodes[here].outline) and shapely.Polygon(outline).covers(spot):
-            return here
-        rooms = [room for room in self.home.rooms if nodes[room].floor == nodes[here].floor]
-        gaps = {room: shapely.Polygon(outline).distance(spot) for room in rooms if (outline := nodes[room].outline)}
-        return min((room for room in gaps if gaps[room] <= within), key=gaps.__getitem__, default=None)
 
 
 def _planned(action: Action) -> Pose | None:

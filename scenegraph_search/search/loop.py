@@ -25,7 +25,8 @@ from .situation import Situation
 from .strategies import Strategy
 
 if TYPE_CHECKING:
-    from .frames import CameraBelief, HeatMap
+    from ..sensors.camera.room import HeatMap
+    from .frames import CameraBelief
 
 DEFAULT_ROBOT = Robot()
 

@@ -7,15 +7,17 @@ import numpy as np
 from numpy.random import Generator
 
 from ..metric.camera import Pose
-from ..metric.grid import Array
-from ..metric.space import FLOOR, Space
-from ..metric.visibility import OBJECT_HEIGHT
+from ..metric.grid import OBJECT_HEIGHT, Array
+from ..metric.space import Space
+from ..metric.visibility import see, visible
 from ..reasoning import Target
 from ..scene import Apartment
 from ..scene.layout import room_of
 from ..scene.schema import Point
 from ..search import Action, Report, Robot, Sighting
-from ..search.geometry import metres, space_of, surface_of
+from ..sensors.camera.detections import holder_at
+from ..sensors.camera.geometry import space_of, surface_of
+from ..sensors.camera.ways import metres
 from .world import World
 
 
@@ -39,7 +41,8 @@ class CameraWorld(World):
         if not (space and action.action == "look" and action.pose and len(action.pose) > 2) or opened:
             return super().perform(action)
         pose, spots = Pose(*action.pose), self.spots(room)
-        shown = np.array(list(spots))[space.see(self.camera.frustum, pose, np.reshape(list(spots.values()), (-1, 3)))]
+        points = np.reshape([space.above_floor(spot) for spot in spots.values()], (-1, 3))
+        shown = np.array(list(spots))[visible(space, self.camera.frustum, pose, points)[0]]
         # To see a thing is to see what holds it.
         self._in_picture = [j for j in range(tree.room[i] + 1, tree.end[tree.room[i]]) if _holds(tree.end, j, shown)]
         report = super().perform(action)
@@ -53,19 +56,21 @@ class CameraWorld(World):
         return self._spots[room]
 
     def _place(self, room: str) -> dict[int, Point]:
-        tree, first, space = self.tree, self.tree.index[room], space_of(self.truth, room, self.camera.cell)
+        space = space_of(self.truth, room, self.camera.cell)
+        if space is None:
+            return {}
+        tree = self.tree
+        first = tree.index[room]
         spots: dict[int, Point] = {}
         rng = np.random.default_rng([self._seed, first])
-        for j in range(first + 1, tree.end[first]) if space else ():
-            assert space
+        for j in range(first + 1, tree.end[first]):
             node, wanted = tree.nodes[j], j in self.instances
             name = surface_of(self.truth, space, node.parent)
             is_furniture = tree.depth[j] == 2 and (node.name in space.pieces or not node.position)
             if tree.around[j] > first or name is None or (is_furniture and not wanted):
                 continue
-            span = space.surfaces[name]
-            x, y, z = rng.choice(space.points[span][space.usable[span]])
-            drawn = (*(np.array([x, y]) + rng.uniform(-0.5, 0.5, 2) * space.grid.cell), z)
+            x, y, z = _draw(space, space.surfaces[name], rng)
+            drawn = (*(np.array([x, y]) + rng.uniform(-0.5, 0.5, 2) * space.cell), z)
             spot = spots.get(int(tree.parent[j]), drawn)
             own = list(node.position or ())
             if len(own) == 3 and node.size:  # a tall thing is seen by its foot
@@ -79,11 +84,12 @@ class CameraWorld(World):
                 yield replace(seen, fields={"position": spot, **seen.fields})
 
     def _false_alarm(self, room: str, space: Space, pose: Pose) -> Iterator[Sighting]:
-        shown = space.see(self.camera.frustum, pose)
-        if len(shown := shown[space.usable[shown]]):
-            spot = tuple(space.points[self.rng.choice(shown)].tolist())
-            place = room if (name := space.holder(spot)) == FLOOR else f"{room}/{name}"
-            yield Sighting(self.target.word, place, fields={"position": spot})
+        sight = see(space, self.camera.frustum, pose)
+        shown = np.zeros(space.holds.shape, bool)
+        shown[sight.window] = sight.values > 0
+        if shown.any():
+            spot = _draw(space, np.flatnonzero(shown), self.rng)
+            yield Sighting(self.target.word, holder_at(room, space, spot), fields={"position": spot})
 
     def _visible(self, i: int) -> list[int]:
         return super()._visible(i) if self._in_picture is None else self._in_picture
@@ -98,6 +104,12 @@ class CameraWorld(World):
         if went := super()._go(place):
             self.point = self._goal
         return went
+
+
+def _draw(space: Space, cells: Array, rng: Generator) -> Point:
+    """The position, in the home's own numbers, of a thing in one of some cells."""
+    x, y, z = space.points(rng.choice(cells, 1))[0].tolist()
+    return x, y, z + space.level
 
 
 def _holds(end: Array, node: int, others: Array) -> bool:

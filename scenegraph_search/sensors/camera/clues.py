@@ -1,0 +1,118 @@
+"""Where on a surface the target is, by the landmarks on it, by hints, and by its own listed position.
+
+The scene graph has already weighed each place by these, so the weights only share a place's chance among its cells.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...knowledge import understand
+from ...knowledge.vocabulary import word_cache
+from ...metric.calculus import DIRECTIONS, NEAR, applicability
+from ...metric.grid import Array, turn
+from ...metric.masks import Rings, SpatialRelation
+from ...metric.relations import household_relations
+from ...metric.space import Space
+from ...reasoning.context import SIBLING, affinity
+from ...scene import Apartment, Node
+from ...scene.layout import position
+
+COMPANIONS = Rings((0.4, 0.2, 0.1, 0.3))  # assumed for things that are kept together but have no learned relation
+BESIDE = 0.4  # metres from an item at which a hint about it holds e^-1 as well
+LEAST_WEIGHT = 1e-3  # of a cell, so that no landmark or hint rules it out
+AT = "at"  # the kind of clue that the target's own listed position gives
+KINDS = (*DIRECTIONS, "near", "with", AT)
+
+
+class Clue(NamedTuple):
+    """The target is `kind` (near, left of...) one of some nodes of the home's tree. Kinds not in KINDS are not used."""
+
+    kind: str
+    nodes: Sequence[int]
+    confidence: float
+
+
+class Sought(NamedTuple):
+    """What is known of the target: its type, the nodes that the home lists as it, and what hints say."""
+
+    type: str
+    listed: Sequence[int] = ()
+    hints: Sequence[Clue] = ()
+
+
+def weigh(home: Apartment, space: Space, surfaces: Mapping[int, str], sought: Sought) -> Array:
+    """A weight for each cell of a room, by its flat index. `surfaces` gives that of each node in the open."""
+    tree = home.tree
+    located = {i: name for i, name in surfaces.items() if tree.nodes[i].position and tree.nodes[i].parent}
+    weights = np.zeros(space.holds.size)
+    for i, name in located.items():
+        node, cells = tree.nodes[i], space.surfaces[name]
+        relation = _relation(sought.type, understand(node.type).type)
+        if relation and node.position and not is_piece(space, node):
+            mask = relation.mask(space.cell, space.area, node.yaw)
+            near = mask.about(space, *node.position[:2]).take(space.columns(cells))
+            weights[cells] += near / (near.mean() or 1)  # landmarks give much the same clue, so they are averaged
+    weights[weights == 0] = LEAST_WEIGHT
+
+    for clue in [*sought.hints, Clue(AT, sought.listed, 1.0)]:
+        landmarks = [i for i in clue.nodes if i in located]
+        if clue.kind not in KINDS or not landmarks:
+            continue
+        regions = [_region(home, space, clue.kind, i) for i in landmarks]
+        holds = np.max(regions, axis=0).take(space.columns(np.arange(len(weights))))
+        # On the surface that it fits best, a hint gets its confidence's share of the chance.
+        best = max(np.average(holds[cells], weights=weights[cells]) for cells in space.surfaces.values())
+        if best:
+            confidence = min(clue.confidence, 1 - LEAST_WEIGHT)
+            weights *= 1 - confidence + confidence * holds / best
+    return weights
+
+
+def is_piece(space: Space, node: Node) -> bool:
+    return "/" not in node.parent and node.name in space.pieces
+
+
+@word_cache
+def _relation(target: str, landmark: str) -> SpatialRelation | None:
+    for (a, b), relation in household_relations().items():
+        if (understand(a).type, understand(b).type) == (target, landmark):
+            return relation
+    return COMPANIONS if target != landmark and affinity(target, landmark) >= SIBLING else None
+
+
+def _region(home: Apartment, space: Space, kind: str, landmark: int) -> Array:
+    """How well a clue describes each [x, y] cell, from 0 to 1."""
+    node = home.tree.nodes[landmark]
+    assert node.position
+    scale = BESIDE if "/" in node.parent else NEAR
+    return applicability(
+        kind if kind in DIRECTIONS else "near",
+        np.stack(np.broadcast_arrays(*space.centres()), axis=-1),
+        landmark=node.position,
+        viewer=_viewer(home, space, landmark),
+        reach=max(node.size[:2]) / 2 if node.size else 0,
+        scale=space.cell if kind == AT else scale,
+    )
+
+
+def _viewer(home: Apartment, space: Space, landmark: int) -> Sequence[float]:
+    """A speaker faces an item's front or else its furniture's long side, and furniture from the middle of the room."""
+    tree = home.tree
+    node = tree.nodes[landmark]
+    piece = space.pieces.get(tree.nodes[tree.piece[landmark]].name)
+    middle = position(home, tree.paths[tree.room[landmark]])
+    assert node.position and middle
+    spot = np.array(node.position[:2])
+    is_item = "/" in node.parent
+    if is_item and node.yaw is not None:
+        front = turn((0, -1), node.yaw)
+    elif is_item and piece:
+        front = turn((0, -1), piece.yaw if piece.width >= piece.depth else piece.yaw - math.pi / 2)
+        if front @ (middle - spot) < 0:  # of the two long sides, that towards the room
+            front = -front
+    else:
+        return middle
+    return tuple(spot + front)
