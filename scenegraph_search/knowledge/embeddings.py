@@ -5,43 +5,48 @@ import io
 import logging
 import os
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from contextlib import suppress
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import Error
+from ..errors import Error, MissingExtraError
 from ..files import write_atomically
 from ..progress import track
-from .vocabulary import vocabulary
+from .vocabulary import vocabulary, word_cache
 
-MODEL = "Xenova/all-MiniLM-L6-v2"
+if TYPE_CHECKING:
+    from .encoder import Encoder
+
 SETTING = "SCENEGRAPH_SEARCH_EMBEDDINGS"  # "off", or a folder that holds the model
+LIBRARIES = ("onnxruntime", "tokenizers", "huggingface_hub")
 NEIGHBOURS = 5
 MIN_COSINE = 0.5  # below this, nonsense finds neighbours as readily as real words do
 SHARPNESS = 15  # a neighbour's share falls by e for each 1/15 of cosine
-BATCH, MAX_TOKENS = 128, 64
+BATCH = 128
+ROUNDING = 1e-3  # vectors from other hardware or other releases of onnxruntime differ by less
 
 
 def available() -> bool:
-    """Whether the extra is installed and switched on, and its model is at hand."""
-    return os.environ.get(SETTING, "").lower() != "off" and _model() is not None
+    """Whether the extra is installed and switched on, and its model works."""
+    return os.environ.get(SETTING, "").lower() != "off" and _encoder() is not None
 
 
 def embed(phrases: Sequence[str]) -> NDArray[np.float32]:
     """(phrases, 384) unit vectors. Call only if `available()`."""
-    tokenizer, session = _model()
-    vectors = []
+    from .encoder import DIMENSIONS
+
+    encoder = _encoder()
+    if encoder is None:
+        raise MissingExtraError("embeddings")
+    vectors = np.empty((len(phrases), DIMENSIONS), dtype=np.float32)
     for start in track(range(0, len(phrases), BATCH), "Embedding words", show=len(phrases) > 8 * BATCH):
-        tokens = tokenizer.encode_batch(list(phrases[start : start + BATCH]))
-        ids, mask = np.array([t.ids for t in tokens]), np.array([t.attention_mask for t in tokens])
-        states = session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids})[0]
-        vectors.append((states * mask[..., None]).sum(axis=1))
-    pooled = np.concatenate(vectors).astype(np.float32)
-    return np.asarray(pooled / np.linalg.norm(pooled, axis=1, keepdims=True))
+        vectors[start : start + BATCH] = encoder.encode(phrases[start : start + BATCH])
+    return vectors
 
 
 def neighbours(phrase: str) -> tuple[tuple[str, float], ...]:
@@ -49,7 +54,7 @@ def neighbours(phrase: str) -> tuple[tuple[str, float], ...]:
     return _neighbours(phrase) if available() else ()
 
 
-@lru_cache(maxsize=4096)
+@word_cache
 def _neighbours(phrase: str) -> tuple[tuple[str, float], ...]:
     cosines = _object_vectors() @ embed([phrase])[0]
     nearest = [i for i in np.argsort(-cosines)[:NEIGHBOURS] if cosines[i] >= MIN_COSINE]
@@ -58,44 +63,40 @@ def _neighbours(phrase: str) -> tuple[tuple[str, float], ...]:
 
 
 @cache
-def _model() -> Any:
-    if not all(map(find_spec, ["onnxruntime", "tokenizers", "huggingface_hub"])):
+def _encoder() -> "Encoder | None":
+    if not all(map(find_spec, LIBRARIES)):
         return None
-    import onnxruntime
-    from tokenizers import Padding, Tokenizer, Truncation
+    from .encoder import MODEL, load
 
     try:
-        tokenizer = Tokenizer.from_file(_file("tokenizer.json"))
-        session = onnxruntime.InferenceSession(_file("onnx/model.onnx"), providers=["CPUExecutionProvider"])
-    except Exception as error:  # each of the three libraries has errors of its own, and an answer is still possible
+        return load(os.environ.get(SETTING))
+    except Exception as error:  # each library has errors of its own, and an answer is still possible
         logging.getLogger(__name__).warning("Going on without embeddings, as %s did not load: %s", MODEL, error)
         return None
-    tokenizer.padding, tokenizer.truncation = Padding(), Truncation(MAX_TOKENS)
-    return tokenizer.compile(), session
 
 
-def _file(name: str) -> str:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    if folder := os.environ.get(SETTING):
-        return str(Path(folder, name))
-    cached = try_to_load_from_cache(MODEL, name)  # so that only the first use needs a network
-    return cached if isinstance(cached, str) else hf_hub_download(MODEL, name)
-
-
-@cache
+@word_cache
 def _object_vectors() -> NDArray[np.float32]:
-    from huggingface_hub.constants import HF_ASSETS_CACHE
+    """A vector for each type of object. They take seconds to compute, so a file keeps them."""
+    from .encoder import MODEL, cache_folder
 
     names = vocabulary().objects
     digest = hashlib.sha256("\n".join([MODEL, os.environ.get(SETTING, ""), *names]).encode()).hexdigest()[:16]
-    path = Path(HF_ASSETS_CACHE, "scenegraph-search", f"{digest}.npy")
-    if path.exists():
-        return np.asarray(np.load(path))
-    np.save(buffer := io.BytesIO(), vectors := embed(names))
-    try:
+    path = cache_folder() / f"{digest}.npy"
+    with suppress(Exception):  # a damaged file raises errors of many types
+        return _read_vectors(path, names)
+    vectors = embed(names)
+    buffer = io.BytesIO()
+    np.save(buffer, vectors)
+    with suppress(OSError, Error):  # a read-only home costs time, not the answer
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, buffer.getvalue())
-    except (OSError, Error):
-        pass  # a read-only home costs time, not the answer
+    return vectors
+
+
+def _read_vectors(path: Path, names: Sequence[str]) -> NDArray[np.float32]:
+    vectors: NDArray[np.float32] = np.load(path)
+    whole = len(vectors) == len(names) and np.allclose(np.linalg.norm(vectors, axis=1), 1, atol=ROUNDING)
+    if not (whole and np.allclose(vectors[0], embed(names[:1])[0], atol=ROUNDING)):
+        raise ValueError("The vectors are damaged, or come from another model.")
     return vectors
