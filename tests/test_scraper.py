@@ -107,6 +107,11 @@ def wiki_error(code):
     return 200, {"error": {"code": code, "info": "..."}}
 
 
+def wiki_warning(**modules):
+    warnings = {module: {"warnings": text} for module, text in modules.items()}
+    return 200, {"warnings": warnings, "query": {"searchinfo": {"totalhits": 3}}}
+
+
 def test_requests_follow_each_contract(server):
     for name in SETTINGS:
         assert client(server, name).count("mug on the desk").hits == 100
@@ -136,6 +141,9 @@ def test_requests_follow_each_contract(server):
         ("MediaWiki", wiki_error("cirrussearch-too-busy-error")),
         ("MediaWiki", wiki_error("cirrussearch-backend-error")),
         ("MediaWiki", (200, {"warnings": {"search": "timed out"}, "query": {"searchinfo": {"totalhits": 3}}})),
+        ("MediaWiki", wiki_warning(search="The search timed out, only partial results are available.")),
+        ("MediaWiki", wiki_warning(search='The value "score" is deprecated.\nSome shards did not answer.')),
+        ("MediaWiki", wiki_warning(main="Unrecognized parameter: maxlag.", search="Search is degraded.")),
         ("MediaWiki", (429, "<html>Slow down</html>")),
         ("Flickr", (200, {"photos": {"total": ""}, "stat": "ok"})),
         ("Flickr", (200, {"stat": "fail", "code": 105, "message": "Service currently unavailable"})),
@@ -160,6 +168,7 @@ def test_a_passing_failure_is_retried_a_bounded_number_of_times(server, name, re
         ("InfiniGram", (200, " " * (2**20 + 1)), "1 MiB"),
         ("MediaWiki", wiki_error("cirrussearch-query-too-long"), "too-long"),
         ("MediaWiki", wiki_error("search-text-disabled"), "disabled"),
+        ("MediaWiki", wiki_warning(search='Unrecognized value for parameter "srnamespace": 6.'), "srnamespace"),
         ("Flickr", (200, {"stat": "fail", "code": 100, "message": "Invalid API Key"}), "Invalid API Key"),
     ],
 )
@@ -169,6 +178,56 @@ def test_a_lasting_failure_stops_at_once_and_stores_nothing(server, name, reply,
         scrape(Survey(["mug"], ["kitchen"]), client(server, name), "counts.db")
     assert len(server.asked) == 1
     assert Store("counts.db").frame().empty
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        wiki_warning(main="Unrecognized parameter: maxlag."),
+        wiki_warning(main="Subscribe to the mediawiki-api-announce mailing list.", query="Continuation has changed."),
+        wiki_warning(search='Unrecognized value for parameter "srprop": .\nThe parameter "srwhat" is deprecated.'),
+        (200, {"warnings": {"main": {"*": "Unrecognized parameter"}}, "query": {"searchinfo": {"totalhits": 3}}}),
+    ],
+)
+def test_a_harmless_warning_leaves_the_count(server, reply):
+    server.script = [reply]
+    assert client(server, "MediaWiki").count("mug on the desk") == Count(3)
+    assert len(server.asked) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "host", "public"),
+    [
+        ("MediaWiki", "de.wikipedia.org", True),
+        ("MediaWiki", "EN.M.Wiktionary.org.:443", True),
+        ("MediaWiki", "wikisource.org", True),
+        ("MediaWiki", "www.wikidata.org", True),
+        ("MediaWiki", "wikipedia.org.example", False),
+        ("MediaWiki", "wiki.example", False),
+        ("InfiniGram", "api.infini-gram.io", True),
+        ("Flickr", "www.flickr.com", True),
+    ],
+)
+def test_a_services_hosts_are_known_by_name(name, host, public):
+    """A source sends nothing: only a client does."""
+    assert getattr(web, name)(address=f"https://{host}", **SETTINGS[name]).public == public
+
+
+def test_a_services_own_host_is_never_asked_faster_than_it_allows(server):
+    class Wiki(web.MediaWiki):
+        domains = ("127.0.0.1",)
+
+    paced = Client(Wiki(address=f"{server.url}/MediaWiki", contact="me@example.org"), interval=0)
+    for phrase in "ab":
+        paced.count(phrase)
+    assert server.asked[1].at - server.asked[0].at >= 0.35
+
+
+@pytest.mark.parametrize("contact", ["ann@example.org", "https://example.org/~ann", "Ann <ann@lab.example.org>"])
+def test_a_contact_is_an_address_or_a_url(server, contact):
+    lists = ["--object", "mug", "--place", "kitchen"]
+    assert run(server, *lists, "--source", "mediawiki", "--contact", contact, name="MediaWiki").exit_code == 0
+    assert contact in server.asked[0].headers["User-Agent"]
 
 
 def test_rough_counts_are_marked(server):
@@ -289,6 +348,46 @@ def test_phrases_have_articles_and_plurals_and_no_operators():
     assert "salt and pepper in the kitchen" in Survey(['"salt" AND pepper~*'], ["kitchen"]).phrases()
 
 
+@pytest.mark.parametrize(
+    ("thing", "place", "phrase"),
+    [
+        ("dvds", "TVStand", "DVDs on a TV stand"),
+        ("usb_stick", "Desk", "USB stick on the desk"),
+        ("MUG", "COFFEE TABLE", "mugs on the coffee table"),
+        ("iPad", "christmas tree", "iPads on the Christmas tree"),
+        ("nintendo switch", "hdmi box", "Nintendo Switch in an HDMI box"),
+        ("tshirt", "usb hub", "T-shirts on a USB hub"),
+        ("GPS unit", "the Ikea shelf", "GPS unit on an Ikea shelf"),
+        ("Fluffy_Towel", "Shelf", "fluffy towel on the shelf"),
+        ("lid", "sled", "lid on the sled"),
+        ("Rubik\N{RIGHT SINGLE QUOTATION MARK}s cube", "desk", "Rubik's cube on the desk"),
+    ],
+)
+def test_phrases_have_the_usual_spelling(thing, place, phrase):
+    assert phrase in Survey([thing], [place]).phrases()
+
+
+@given(st.lists(st.sampled_from(["AND", "OR", "NOT", "GPS", "mug", "Zorp", '"', "~", "*", "-", "a:"]), max_size=6))
+def test_capitals_never_make_an_operator(words):
+    for phrase in Survey([" ".join([*words, "zorp"])], ["kitchen"]).phrases():
+        assert not {"AND", "OR", "NOT"} & set(phrase.split())
+        assert not set('"~*:') & set(phrase)
+
+
+def test_a_count_of_another_spelling_is_kept_and_not_used(server):
+    """Earlier releases stored every phrase in lower case."""
+    source = client(server)
+    for phrase in "on the tv stand", "mug on the tv stand", "on the desk":
+        Store("counts.db").add(source.source.corpus, phrase, Count(77))
+    home = sgs.loads("rooms: {'101': [tv stand, desk]}")
+    result = scrape(Survey(["mug"], home=home), source, "counts.db")
+    asked = {request.phrase for request in server.asked}
+    assert {"on the TV stand", "mug on the TV stand"} <= asked and "on the desk" not in asked
+    assert [phrase for phrase, count in result.counts.items() if count.hits == 77] == ["on the desk"]
+    assert Store("counts.db").counts(source.source.corpus)["on the tv stand"] == Count(77)
+    assert {row.place for row in result.table().rows} == {"tv stand", "desk"}
+
+
 def test_an_apartment_gives_its_own_types():
     home = sgs.loads("rooms: {Kitchen_1: {in: {fridge_2: {in: [Milk]}, shelf: {on: {box: {in: [keys]}}}}}, '101': {}}")
     survey = Survey(home=home)
@@ -312,6 +411,10 @@ def test_a_scraped_table_steers_where(server):
         (["-o", "nowhere/web.csv"], "folder does not exist"),
         (["--counts", "web.csv", "--force"], "a file each"),
         (["--source", "mediawiki"], "--contact"),
+        (["--source", "mediawiki", "--contact", "Ann Lee"], "email address"),
+        (["--source", "mediawiki", "--contact", "@ann"], "email address"),
+        (["--source", "mediawiki", "--contact", "ann@laptop"], "email address"),
+        (["--source", "mediawiki", "--contact", "https://"], "email address"),
         (["--source", "flickr"], "FLICKR_API_KEY"),
         (["--namespace", "0"], "not a setting of infini-gram"),
         (["--object", "***"], "takes a word"),

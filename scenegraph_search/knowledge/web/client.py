@@ -26,7 +26,7 @@ class ServiceError(Error):
 class Client:
     """Counts phrases at a source.
 
-    `interval` is the time between requests. It can be shorter than the source's own only at another address.
+    `interval` is the time between requests. It can be shorter than the source's own only on a host of your own.
     The wait after a failure starts at `backoff` seconds and doubles, unless the service asks for longer.
     """
 
@@ -35,8 +35,8 @@ class Client:
     ) -> None:
         if tries < 1 or not 0 <= (interval or 0) <= MAX_WAIT:
             raise Error(f"It takes at least one try, and an interval from 0 to {MAX_WAIT:.0f} seconds.")
-        public = source.address == getattr(type(source), "address", None)
-        self.interval = source.interval if interval is None else max(interval, source.interval * public)
+        least = source.interval if source.public else 0
+        self.interval = source.interval if interval is None else max(interval, least)
         self.source, self.tries, self.backoff, self.timeout = source, tries, backoff, timeout
         self._session, self._ready = requests.Session(), 0.0
         self._session.headers["User-Agent"] = "scenegraph-search"

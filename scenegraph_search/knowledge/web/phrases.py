@@ -5,6 +5,7 @@ import re
 from ...errors import Error
 from ..spelling import HUMP
 from ..words import DETERMINERS, understand
+from .capitals import capitalize
 
 MAX_NAME = 100  # two names and a few words stay within MediaWiki's 300 characters
 WORD = re.compile(r"[^\W_]+(?:['-][^\W_]+)*")
@@ -16,20 +17,27 @@ PLURALS = [
     (r"(s|x|z|ch|sh|ato)$", r"\1es"),
     (r"$", "s"),
 ]
+# An oven, an urn, a utility room; by the names of their letters, an HDMI cable but a USB hub and a SIM card.
+VOWEL_SOUND = re.compile(r"[aeioAEIOX]|[uU](?![nst]i|te)[a-z]|[FHLMNRS](?![AIO])[A-Z\d]")
 
 
 def spoken(name: str) -> str:
-    """A name as it is written in a sentence. Lower case and bare words leave none of any service's operators.
+    """A name as it is written in a sentence. Bare words leave none of any service's operators.
 
     >>> spoken("my Coffee_Mug"), spoken("Knives"), spoken('salt OR "pepper"*')
     ('coffee mug', 'knife', 'salt or pepper')
+    >>> spoken("TVStand"), spoken("ipads")
+    ('TV stand', 'iPads')
     """
-    words = WORD.findall(HUMP.sub(" ", name).lower())
-    text = " ".join(words[1:] if len(words) > 1 and words[0] in DETERMINERS else words)
+    words = WORD.findall(HUMP.sub(" ", name.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")))
+    start = 1 if len(words) > 1 and words[0].lower() in DETERMINERS else 0
+    text = " ".join(words[start:]).lower()
     if not text or len(text) > MAX_NAME:
         raise Error(f"A name to count takes a word, and at most {MAX_NAME} characters; not {name[:MAX_NAME]!r}.")
     meaning = understand(text)
-    return meaning.type if meaning.how == "exact" or text == plural(meaning.type) else text
+    if meaning.how == "exact" or text == plural(meaning.type):
+        text = meaning.type
+    return capitalize(text, typed=words)
 
 
 def plural(name: str) -> str:
@@ -47,7 +55,7 @@ def place_phrases(relation: str, place: str) -> list[str]:
     >>> place_phrases("in", "oven")
     ['in the oven', 'in an oven']
     """
-    article = "an" if re.match(r"[aeio]|u(?![nst]i|te)", place) else "a"
+    article = "an" if VOWEL_SOUND.match(place) else "a"
     return [f"{relation} the {place}", f"{relation} {article} {place}"]
 
 

@@ -51,11 +51,15 @@ class Survey:
         if isinstance(objects, str) or isinstance(places, str):
             raise Error("Give the objects and the places as lists of names.")
         things = list(objects) or (sorted({thing for _, thing in items(home)}) if home else [])
-        # Two names of one type would give a table two sets of rows for it.
-        self.objects = list({type_name(name): name for name in map(spoken, reversed(things))}.values())[::-1]
-        named = [(spoken(name), is_room(name)) for name in places] or (list(_places(home)) if home else [])
+        named = [(name, is_room(name)) for name in places] or (list(_places(home)) if home else [])
+        self._spellings: dict[str, str] = {}  # tables have names in lower case, and phrases as people write them
+        by_type: dict[str, str] = {}  # two names of one type would give a table two sets of rows for it
+        for name in map(self._name, things):
+            by_type.setdefault(type_name(name), name)
+        self.objects = list(by_type.values())
         self.spots: dict[Spot, bool] = {}  # whether each is a room
-        for name, room in named:
+        for place, room in named:
+            name = self._name(place)
             for relation in _relations(name, room):
                 self.spots.setdefault((relation, name), room)
         if not self.objects or not self.spots:
@@ -64,12 +68,26 @@ class Survey:
             raise Error(f"That is more than the limit of {MAX_PHRASES:,} phrases. Name fewer objects or places.")
 
     def phrases(self) -> list[str]:
-        places = [phrase for spot in self.spots for phrase in place_phrases(*spot)]
-        return places + [p for thing in self.objects for spot in self.spots for p in pair_phrases(thing, *spot)]
+        places = [phrase for spot in self.spots for phrase in self.place_phrases(spot)]
+        return places + [p for thing in self.objects for spot in self.spots for p in self.pair_phrases(thing, spot)]
+
+    def place_phrases(self, spot: Spot) -> list[str]:
+        relation, place = spot
+        return place_phrases(relation, self._spellings[place])
+
+    def pair_phrases(self, thing: str, spot: Spot) -> list[str]:
+        relation, place = spot
+        return pair_phrases(self._spellings[thing], relation, self._spellings[place])
 
     def missing(self, source: Source, store: Store) -> list[str]:
         known = store.counts(source.corpus)
         return [phrase for phrase in self.phrases() if phrase not in known]
+
+    def _name(self, typed: str) -> str:
+        """The name for tables. Its spelling is kept for phrases."""
+        spelling = spoken(typed)
+        self._spellings.setdefault(spelling.lower(), spelling)
+        return spelling.lower()
 
 
 @dataclass(frozen=True)
@@ -115,8 +133,9 @@ class Scrape:
     def _rates(self, thing: str, room: bool) -> tuple[dict[Spot, float], int]:
         """Hits over the place's own mentions, drawn towards their mean by a gamma prior; and the hits in all."""
         spots = [spot for spot, kind in self.survey.spots.items() if kind == room]
-        hits = {spot: self._sum(pair_phrases(thing, *spot)) for spot in spots}
-        mentions = {spot: max(hits[spot], self._sum(place_phrases(*spot))) for spot in spots}  # counts can be rough
+        hits = {spot: self._sum(self.survey.pair_phrases(thing, spot)) for spot in spots}
+        # Counts can be rough, so that a place may have fewer mentions than hits.
+        mentions = {spot: max(hits[spot], self._sum(self.survey.place_phrases(spot))) for spot in spots}
         mean = (sum(hits.values()) + 0.5) / (sum(mentions.values()) + PRIOR_MENTIONS)
         return {s: (hits[s] + PRIOR_HITS) / (mentions[s] + PRIOR_HITS / mean) for s in spots}, sum(hits.values())
 
@@ -145,7 +164,7 @@ def _places(home: Apartment) -> Iterator[tuple[str, bool]]:
     yield from ((room, True) for path in home.rooms if (room := room_type(home.nodes[path].type)))
     for path, node in home.nodes.items():
         if node.parent and content_words(node.type) and (is_furniture(node.type) or node.closed or home.children(path)):
-            yield spoken(understand(node.type, furniture=True).type), False
+            yield understand(node.type, furniture=True).type, False
 
 
 def _relations(place: str, room: bool) -> list[Relation]:

@@ -1,11 +1,34 @@
 """Services that count phrases. Each says how to ask, and how to read the reply; none does any sending."""
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 from urllib.parse import urlsplit
 
 from ...errors import Error
+
+WIKIMEDIA = (
+    "mediawiki.org",
+    "toolforge.org",
+    "wikibooks.org",
+    "wikidata.org",
+    "wikifunctions.org",
+    "wikimedia.org",
+    "wikimediafoundation.org",
+    "wikinews.org",
+    "wikipedia.org",
+    "wikiquote.org",
+    "wikisource.org",
+    "wikiversity.org",
+    "wikivoyage.org",
+    "wiktionary.org",
+    "wmcloud.org",
+    "wmflabs.org",
+)
+CONTACT = re.compile(r"(\w@|https?://)[\w-]+(\.[\w-]+)+", re.IGNORECASE)  # the heart of an email address or a URL
+PARTIAL = re.compile(r"timed? ?out|partial", re.IGNORECASE)
+HARMLESS = re.compile(r"deprecat|srprop|srlimit|unrecognized parameter", re.IGNORECASE)  # no bearing on the total
 
 
 class Count(NamedTuple):
@@ -27,6 +50,7 @@ class Source(ABC):
 
     name: ClassVar[str]
     interval: ClassVar[float]  # the least seconds between requests that the public service allows
+    domains: ClassVar[tuple[str, ...]] = ()  # where else the public service answers, subdomains included
     throttled: ClassVar[tuple[int, ...]] = (429,)
     address: str
 
@@ -39,6 +63,13 @@ class Source(ABC):
         # The address is stored and shown, so it must hold no secret.
         if not plain or parts.query or "@" in parts.netloc:
             raise Error("The address should start with http:// or https:// and a host, without a password or a query.")
+
+    @property
+    def public(self) -> bool:
+        """Whether the address is on one of the service's own hosts, where its `interval` holds."""
+        host = _host(self.address)
+        usual_host = _host(getattr(type(self), "address", ""))
+        return host == usual_host or any(f".{host}".endswith(f".{domain}") for domain in self.domains)
 
     @property
     def corpus(self) -> str:
@@ -64,6 +95,7 @@ class InfiniGram(Source):
 
     name = "infini-gram"
     interval = 1.0
+    domains = ("infini-gram.io",)
     throttled = (403, 429)
     address: str = "https://api.infini-gram.io/"
     index: str = "v4_dclm-baseline_llama"
@@ -87,6 +119,7 @@ class MediaWiki(Source):
 
     name = "mediawiki"
     interval = 0.35
+    domains = WIKIMEDIA
     BUSY = ("maxlag", "ratelimited", "cirrussearch-too-busy-error", "cirrussearch-backend-error")
     address: str = "https://commons.wikimedia.org/w/api.php"
     contact: str = ""
@@ -94,8 +127,11 @@ class MediaWiki(Source):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not (self.contact.strip() and self.contact.isascii() and self.contact.isprintable()):
-            raise Error("Wikimedia asks who runs a tool. Give your email or web address, in ASCII, as --contact.")
+        if not (CONTACT.search(self.contact) and self.contact.isascii() and self.contact.isprintable()):
+            raise Error(
+                "Wikimedia asks how to reach whoever runs a tool. As --contact, give your email address"
+                " or a URL that starts with https://, in ASCII."
+            )
 
     @property
     def corpus(self) -> str:
@@ -113,8 +149,8 @@ class MediaWiki(Source):
     def read(self, reply: Any) -> Count:
         if error := reply.get("error"):
             raise ReplyError(f"{error['code']}: {error.get('info', '')}", passing=error["code"] in self.BUSY)
-        if warnings := reply.get("warnings"):  # a search that timed out gives a part of the count
-            raise ReplyError(warnings, passing=True)
+        for module, warnings in (reply.get("warnings") or {}).items():
+            _check_warnings(module, warnings)
         info = reply["query"]["searchinfo"]
         return Count(_hits(info["totalhits"]), info.get("approximate_totalhits", False) is not False)
 
@@ -125,6 +161,7 @@ class Flickr(Source):
 
     name = "flickr"
     interval = 1.0
+    domains = ("flickr.com",)
     BUSY = ("10", "105")  # search, or the whole service, is unavailable for now
     address: str = "https://api.flickr.com/services/rest"
     key: str = field(default="", repr=False)
@@ -145,6 +182,24 @@ class Flickr(Source):
 
     def redact(self, text: str) -> str:
         return text.replace(self.key.strip(), "***")
+
+
+def _host(address: str) -> str:
+    return (urlsplit(address).hostname or "").rstrip(".")
+
+
+def _check_warnings(module: str, warnings: str | dict[str, str]) -> None:
+    """Raise ReplyError if the warnings of one of MediaWiki's modules put the count in doubt.
+
+    The search engine reports under `search`, so a warning there counts against the total unless it is known not to.
+    In this format warnings are in English on every wiki, one to a line.
+    """
+    text = warnings if isinstance(warnings, str) else "\n".join(warnings.values())
+    for warning in text.splitlines():
+        if "srnamespace" in warning:  # other pages were counted than those asked for, and would be again
+            raise ReplyError(warning)
+        if PARTIAL.search(warning) or (module == "search" and not HARMLESS.search(warning)):
+            raise ReplyError(warning, passing=True)
 
 
 def _hits(value: object) -> int:
