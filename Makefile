@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+RESOLVE := $(BIN)/uv pip compile --quiet --python-version 3.12
 
-.PHONY: demo test
+.PHONY: demo test test-lowest
 
 demo: .venv/.core
 	$(BIN)/scenegraph-search where studio mug
@@ -11,6 +12,14 @@ test: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -n auto
+
+# The tests at the lowest declared versions. pgmpy needs numpy 2, so its floor has an environment of its own.
+# The first step fails if the newest release that we allow of some dependency would make pip replace numpy 1.26.
+test-lowest: .venv/lowest/.installed .venv/lowest-pgmpy/.installed
+	$(RESOLVE) pyproject.toml --extra embeddings --extra server --extra gym --no-emit-package numpy > .venv/newest.txt
+	echo "numpy==1.26.4" | $(RESOLVE) - .venv/newest.txt > /dev/null
+	.venv/lowest-pgmpy/bin/pytest -k pgmpy
+	PYTHONPATH=tests .venv/lowest/bin/pytest -n auto -p without_pgmpy
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
@@ -22,4 +31,11 @@ $(BIN)/uv:
 
 .venv/.dev: pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --editable ".[dev]"
+	touch $@
+
+.venv/lowest/.installed: EXTRAS := test
+.venv/lowest-pgmpy/.installed: EXTRAS := test,pgmpy
+.venv/lowest/.installed .venv/lowest-pgmpy/.installed: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	$(BIN)/uv pip install --python $(@D)/bin/python --resolution lowest-direct --editable ".[$(EXTRAS)]"
 	touch $@
