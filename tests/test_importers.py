@@ -1,6 +1,7 @@
 import copy
 import json
 import math
+import unicodedata
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -123,11 +124,31 @@ def hydra(new=False):
     return data | {"metadata": {"labelspaces": {"_l2p0": [[7, "table"], [9, "mug"]]}}} if new else data
 
 
+def holodeck():
+    def thing(id_, room, x, y, z):
+        return {"id": id_, "assetId": "be" * 16, "roomId": room, "position": xyz(x, y, z)}
+
+    names = "kitchen", "dining room", "study"
+    rooms = [room | {"id": name, "roomType": name} for room, name in zip(house()["rooms"], names)]
+    frame = {"id": "door|0", "assetId": "Doorframe_2", "room0": "dining room", "room1": "study"}
+    return {
+        "rooms": rooms,
+        "doors": [frame | {"openable": False, "openness": 0, "doorSegment": [[8, 1], [8, 2]]}],
+        "open_room_pairs": [["kitchen", "dining room"]],
+        "objects": [
+            thing("desk_lamp-1|writing_desk-0 (study)", "study", 10, 0.95, 1),
+            thing("writing_desk-0 (study)", "study", 10, 0.37, 1) | {"object_name": "writing_desk-0"},
+            thing("dishwasher-0 (kitchen)", "kitchen", 1, 0.4, 1),
+            thing("ceiling (study)", "study", 10, 2.6, 1.5),
+        ],
+    }
+
+
 def world():
     return yaml.safe_load(next(path for path in WORLDS if "multirobot" in path.name).read_text())
 
 
-SCENES = [house(), thor(), virtualhome(), hydra(), hydra(new=True), world()]
+SCENES = [house(), holodeck(), thor(), virtualhome(), hydra(), hydra(new=True), world()]
 
 
 def noted(imported, words):
@@ -149,11 +170,79 @@ def test_procthor():
         "bedroom/dresser/watch": "in",
     }
     fridge = home.nodes["kitchen/fridge"]
-    assert (fridge.id, fridge.position, fridge.yaw, fridge.closed) == ("Fridge|1|0", (1, 2, 0.9), -1.571, True)
+    assert (fridge.id, fridge.position, fridge.yaw, fridge.closed) == ("Fridge|1|0", (1, 2, 0.9), 1.571, True)
     assert home.doors["living_room"] == {"kitchen": (4, 1.5), "bedroom": (8, 2)}
     assert home.start == "living_room"
     assert [room for room in home.rooms if home.nodes[room].closed] == ["bedroom"]
     assert noted(imported, "outside door") == ["door|0|1"]
+
+
+@pytest.mark.parametrize(("degrees", "facing"), [(0, (0, 1)), (90, (1, 0)), (180, (0, -1)), (270, (-1, 0))])
+def test_procthor_furniture_faces_where_unity_turns_it(degrees, facing):
+    data = house()
+    data["objects"][0]["rotation"] = xyz(0, degrees, 0)
+    yaw = import_data(data).home.nodes["kitchen/fridge"].yaw
+    assert (math.sin(yaw), -math.cos(yaw)) == pytest.approx(facing, abs=1e-3)  # at a yaw of 0 a front faces -y
+
+
+def test_an_objaverse_id_is_no_type():
+    data = house()
+    data["objects"] = [
+        {"id": "small|1|0", "assetId": "0cd1" * 8},
+        {"id": "1|1", "assetId": "0cd1" * 8, "objectType": "Wok"},
+    ]
+    assert sorted(node.type for node in import_data(data).home.nodes.values() if node.parent) == ["unknown", "wok"]
+
+
+def test_holodeck():
+    imported = import_data(holodeck())
+    assert imported.format == "Holodeck"
+    assert tree(imported) == {
+        "kitchen/dishwasher": "in",
+        "study/writing_desk": "in",
+        "study/writing_desk/desk_lamp": "on",
+        "study/ceiling_light": "in",
+    }
+    assert imported.home.doors["dining_room"] == {"kitchen": None, "study": (8, 1.5)}
+    assert not imported.home.nodes["study"].closed
+    assert not noted(imported, "no way in")
+
+
+def early_thor(item, box_key):
+    item = dict(item)
+    box = item.pop("axisAlignedBoundingBox")
+    low, high = ([box["center"][axis] + sign * box["size"][axis] / 2 for axis in "xyz"] for sign in (-1, 1))
+    item[box_key] = low + high if box_key == "bounds3D" else {"objectBoundsCorners": [xyz(*low), xyz(*high)]}
+    if "isOpen" in item:
+        item["isopen"] = item.pop("isOpen")
+    if len(item["parentReceptacles"] or ()) == 1:
+        item["parentReceptacle"] = item.pop("parentReceptacles")[0]
+    return item
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {item["objectId"]: item for item in thor()},
+        {"objects": {item["objectId"]: item for item in thor()}},
+        {item["objectType"]: [item] for item in thor()},
+        [early_thor(item, "bounds3D") for item in thor()],
+        [early_thor(item, "objectBounds") for item in thor()],
+    ],
+    ids=["by id", "event by id", "by type", "bounds3D", "objectBounds"],
+)
+def test_every_layout_of_thor_gives_one_home(data, tmp_path):
+    (tmp_path / "scene.json").write_text(json.dumps(data))
+    assert dict(import_file(tmp_path / "scene.json").home.nodes) == dict(import_data(thor()).home.nodes)
+
+
+def test_virtualhome_script_names():
+    nodes = ["1 Dining_Room", "2 Home_Office", "3 freezer CLOSED", "4 light"]
+    imported = import_data(graph(nodes, ["3 INSIDE 1", "4 INSIDE 2"]))
+    assert set(tree(imported)) == {"kitchen/fridge", "living_room/light_switch"}
+    assert noted(imported, "means another type") == ["1", "2", "3", "4"]
+    both = import_data(graph(["1 Kitchen", "2 Dining_Room", "3 freezer", "4 fridge"], ["3 INSIDE 1", "4 INSIDE 2"]))
+    assert set(tree(both)) == {"kitchen/freezer", "dining_room/fridge"}
 
 
 def test_thor():
@@ -195,6 +284,16 @@ def test_measured_sizes_outrank_typical_ones_in_a_cycle():
 
 def test_names_keep_their_letters():
     assert import_data(graph(["1 Küche", "2 cup/saucer"], ["2 INSIDE 1"])).places["2"] == "Küche/cup_saucer"
+
+
+@pytest.mark.parametrize("name", ["Küche", "Séjour", "रसोई", "부엌"])
+def test_a_decomposed_name_imports_as_one_composed_name(name):
+    apart = unicodedata.normalize("NFD", name)
+    data = {"nodes": [{"id": 1, "class_name": apart, "category": "Rooms"}]}
+    assert import_data(data).home.rooms == [name]
+    room = {"name": apart, "footprint": {"type": "box", "dims": [3, 3]}}
+    data = {"rooms": [room], "locations": [{"category": "table", "parent": name}]}
+    assert list(import_data(data).home.nodes) == [name, f"{name}/table0"]
 
 
 def test_a_graph_without_rooms_or_edges_answers():
@@ -361,6 +460,24 @@ def test_any_edges_keep_every_object(edges):
 def test_errors_say_where(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(FileError, match=message):
+        import_file(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("flat.world", b'<?xml version="1.0"?>\n<sdf>\n  <!-- note: a: b -->\n</sdf>'),
+        ("flat.yaml", b"<robot>\n  <link/>: a: b\n</robot>"),
+        ("flat.usda", b'#usda 1.0\ndef Xform "a" {\n  x: y: z\n}'),
+        ("flat.glb", b"glTF\x02\x00\x00\xff\xfe"),
+        ("flat.toml", b"[rooms]\nkitchen = 1"),
+        ("flat.csv", b"room,thing\nkitchen,mug"),
+        ("flat.json", b'{"object_instances": []}'),
+    ],
+)
+def test_an_unread_format_is_told_which_are_read(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(FileError, match=r"formats that are read are AI2-THOR, .*pyrobosim"):
         import_file(tmp_path / name)
 
 

@@ -1,6 +1,19 @@
 """Other tools' files, repaired into apartments."""
 
 from .formats import Imported, import_data, import_file, scenes
-from .source import Note
+from .registry import Importer, importers, register
+from .source import Doorway, Entity, Note, SourceScene
 
-__all__ = ["Imported", "Note", "import_data", "import_file", "scenes"]
+__all__ = [
+    "Doorway",
+    "Entity",
+    "Imported",
+    "Importer",
+    "Note",
+    "SourceScene",
+    "import_data",
+    "import_file",
+    "importers",
+    "register",
+    "scenes",
+]

@@ -1,7 +1,6 @@
 """Recognising another tool's file, and importing a scene of it."""
 
-import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,26 +9,18 @@ from typing import Any
 from pydantic import ValidationError
 
 from ..errors import Error, FileError, Problem, suggest
-from ..files import StrPath, read_text
+from ..files import StrPath
 from ..scene import Apartment
-from ..scene.document import line_of, parse
+from ..scene.document import line_of
 from ..scene.reading import no_collection
-from . import procthor, pyrobosim, spark_dsg, thor, virtualhome
 from .labels import read_labels
+from .loading import formats_read, load
+from .registry import Importer, importers
 from .repair import repair
-from .source import Note, Source
+from .source import Note, SourceScene
 
-MAX_BYTES = 512 * 2**20  # Hydra's graphs may hold their mesh
 MAX_WRAPPING = 3  # levels of lists and mappings around a scene
 MAX_PROBLEMS = 20
-# In this order: AI2-THOR's objects have an assetId too.
-FORMATS = {
-    "AI2-THOR": thor.recognises,
-    "ProcTHOR": procthor.recognises,
-    "VirtualHome": virtualhome.recognises,
-    "Spark-DSG": spark_dsg.recognises,
-    "pyrobosim": pyrobosim.recognises,
-}
 Labels = StrPath | Mapping[int, str] | None
 
 
@@ -54,7 +45,7 @@ class Imported:
 
 @no_collection()
 def import_file(path: StrPath, scene: str | None = None, labels: Labels = None, map: StrPath | None = None) -> Imported:
-    """Convert a file of ProcTHOR, AI2-THOR, VirtualHome, Spark-DSG or pyrobosim.
+    """Convert a file of ProcTHOR, Holodeck, AI2-THOR, VirtualHome, Spark-DSG, pyrobosim or a registered format.
 
     `scene` picks one from a file of many, `labels` names Spark-DSG's integer labels, and `map` is a ROS
     map_server YAML file to attach. Raises FileError for a file that cannot be used.
@@ -71,92 +62,73 @@ def import_file(path: StrPath, scene: str | None = None, labels: Labels = None, 
 
 def scenes(path: StrPath) -> dict[str, Any]:
     """The scenes of a file, for `import_data`, by their keys and indices in it, such as `kitchens/0`."""
-    if found := dict(_find(_load(path), ())):
+    known = importers()
+    if found := dict(_find(load(path, known), (), known)):
         return found
-    message = f"No scene of {', '.join(FORMATS)} is in it. An apartment needs no import; a ROS map goes with --map."
-    raise FileError.at(path, 0, message)
+    advice = "An apartment needs no import; a ROS map goes with --map."
+    raise FileError.at(path, 0, f"No scene is in it. {formats_read(known)} {advice}")
 
 
 def import_data(
     data: Any, name: str = "", labels: Labels = None, map: StrPath | None = None, file: StrPath = "<data>"
 ) -> Imported:
     """Convert one scene that is already in memory, such as AI2-THOR's `event.metadata`."""
-    kind = _format(data)
-    if kind is None:
-        raise FileError.at(file, 0, f"This is no scene of {', '.join(FORMATS)}.")
-    if labels is not None and kind != "Spark-DSG":
-        raise FileError.at(file, 0, f"A label map is for Spark-DSG graphs, but this is {kind}. Leave it out.")
-    source = Source(name)
+    known = importers()
+    importer = _importer_of(data, known)
+    if importer is None:
+        raise FileError.at(file, 0, f"This is no scene. {formats_read(known)}")
+    source = SourceScene(name, folder=Path(file).parent)
+    if labels is not None:
+        if not importer.takes_labels:
+            raise FileError.at(
+                file, 0, f"A label map is for Spark-DSG graphs, but this is {importer.name}. Leave it out."
+            )
+        names = labels if isinstance(labels, Mapping) else read_labels(labels)
+        source.labels = {int(label): word for label, word in names.items()}
     try:
-        if kind == "Spark-DSG":
-            names = {} if labels is None else labels if isinstance(labels, Mapping) else read_labels(labels)
-            spark_dsg.read(data, source, {int(label): word for label, word in names.items()})
-        elif kind == "pyrobosim":
-            pyrobosim.read(data, source, Path(file).parent)
-        else:
-            {"AI2-THOR": thor, "ProcTHOR": procthor, "VirtualHome": virtualhome}[kind].read(data, source)
+        importer.read(data, source)
         home = repair(source)
     except ValidationError as error:
-        raise FileError(_problems(error, data, str(file), kind)) from None
+        raise FileError(_problems(error, data, str(file), importer.name)) from None
     except FileError:
         raise
     except Error as error:
         raise FileError.at(file, 0, str(error)) from None
     if map is not None:
         _attach(home, Path(map).absolute(), source)
-    return Imported(home, kind, source.notes)
+    return Imported(home, importer.name, source.notes)
 
 
-def _attach(home: Apartment, path: Path, source: Source) -> None:
+def _attach(home: Apartment, path: Path, source: SourceScene) -> None:
     from ..scene.occupancy import read_map
 
-    grid, home.map = read_map(path), path
-    pieces = [home.nodes[piece] for room in home.rooms for piece in home.children(room)]
+    grid = read_map(path)
+    home.map = path
+    mapped = [room for room in home.rooms if home.nodes[room].floor == home.nodes[home.start].floor]
+    pieces = [home.nodes[piece] for room in mapped for piece in home.children(room)]
     off = [node.id for node in pieces if node.position and grid.approach(node.position[:2]) is None]
     source.repaired("Lie off the map's free space, so their travel ignores it. Is the map in the same frame?", *off)
 
 
-def _format(data: Any) -> str | None:
-    return next((name for name, recognises in FORMATS.items() if recognises(data)), None)
+def _importer_of(data: Any, known: Sequence[Importer]) -> Importer | None:
+    return next((importer for importer in known if importer.recognises(data)), None)
 
 
-def _find(data: Any, keys: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
-    if _format(data):
+def _find(data: Any, keys: tuple[str, ...], known: Sequence[Importer]) -> Iterator[tuple[str, Any]]:
+    if _importer_of(data, known):
         yield "/".join(keys), data
     elif isinstance(data, dict | list) and len(keys) < MAX_WRAPPING:
         for key, value in data.items() if isinstance(data, dict) else enumerate(data):
-            yield from _find(value, (*keys, str(key)))
-
-
-def _load(path: StrPath) -> Any:
-    suffix = Path(path).suffix.lower()
-    if advice := {".gz": "Unpack it first.", ".sparkdsg": "Load it with spark_dsg and save it as .json."}.get(suffix):
-        raise FileError.at(path, 0, f"The file is binary. {advice}")
-    text = read_text(path, MAX_BYTES)
-    if suffix == ".jsonl":
-        return [_json(line, path, i) for i, line in enumerate(text.split("\n")) if line.strip()]
-    if suffix == ".json" or (suffix not in (".yaml", ".yml") and text.lstrip().startswith(("{", "["))):
-        return _json(text, path, 0)
-    data, problems = parse(text, str(path))
-    if problems:
-        raise FileError(problems)
-    return data
-
-
-def _json(text: str, path: StrPath, lines_before: int) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise FileError.at(path, lines_before + error.lineno, f"Not valid JSON: {error.msg}.") from None
-    except (RecursionError, ValueError):
-        raise FileError.at(path, 0, "The JSON is nested too deeply, or a number in it is too long.") from None
+            yield from _find(value, (*keys, str(key)), known)
 
 
 def _problems(error: ValidationError, data: Any, file: str, kind: str) -> list[Problem]:
     problems: dict[str, Problem] = {}
     # The deepest first: for a field of several forms, it comes from the form that was meant.
     for fault in sorted(error.errors(include_url=False), key=lambda fault: -len(fault["loc"]))[:MAX_PROBLEMS]:
-        value, line, keys = {"objects": data} if isinstance(data, list) else data, 0, []
+        value = data
+        line = 0
+        keys = []
         for key in fault["loc"]:
             with suppress(LookupError, TypeError):  # pydantic puts the forms' names among the keys
                 value, line = value[key], line_of(value, key, line)

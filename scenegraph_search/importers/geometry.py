@@ -8,9 +8,10 @@ from shapely import affinity
 
 from ..scene import schema
 from ..scene.schema import Point
-from .source import Entity, Source, rectangle
+from .source import Entity, SourceScene, rectangle
+from .storeys import Storeys
 
-FLOOR = 0.03  # metres; what is no higher than this above the foot of a chair lies under it
+FLOOR = 0.03  # metres; what is no higher than this above the floor lies under a chair, not on it
 RESTING = 0.1  # metres between a thing's bottom and a top that it lies on: boxes are rough
 
 
@@ -23,11 +24,14 @@ def usable(point: Point) -> bool:
     return all(abs(value) < 1e7 for value in point)
 
 
-def clean(entity: Entity, source: Source) -> None:
+def clean(entity: Entity, source: SourceScene) -> None:
     """Round an entity's geometry, and drop what an apartment cannot hold."""
     if entity.yaw is not None and math.isfinite(entity.yaw):
         entity.yaw = rounded([math.remainder(entity.yaw, math.tau)])[0]
-    entity.position, entity.size = (point and rounded(point) for point in (entity.position, entity.size))
+    entity.position = entity.position and rounded(entity.position)
+    entity.size = entity.size and rounded(entity.size)
+    if not usable((entity.ground,)):
+        entity.ground = math.nan
     if entity.outline:
         entity.outline = corners = [rounded(corner) for corner in entity.outline]
         if corners[0] == corners[-1]:
@@ -40,28 +44,40 @@ def clean(entity: Entity, source: Source) -> None:
         setattr(entity, key, None)
 
 
+def is_on_floor(thing: Entity) -> bool:
+    return thing.bottom - thing.ground < RESTING
+
+
 class Rooms:
-    """Finds the room at, or nearest to, a position."""
+    """Finds the room at, or nearest to, a position on its own storey."""
 
     def __init__(self, rooms: Iterable[Entity]) -> None:
         self.shapes = {room: shape for room in rooms if (shape := _extent(room))}
-        self._rooms, self._tree = list(self.shapes), shapely.STRtree(list(self.shapes.values()))
+        self._storeys = Storeys(room.ground for room in self.shapes)
+        self._rooms: dict[int, list[Entity]] = {}
+        for room in self.shapes:
+            self._rooms.setdefault(self._storeys.number_of_floor(room.ground), []).append(room)
+        self._trees = {n: shapely.STRtree([self.shapes[room] for room in on]) for n, on in self._rooms.items()}
 
     def at(self, position: Point | None) -> Entity | None:
-        if not position or not usable(position) or not self._rooms:
+        if not position or not usable(position) or not self.shapes:
             return None
+        storey = self._storeys.number(position[2]) if len(position) > 2 else 0
         point = shapely.Point(position[:2])
         # Where outlines overlap, the point belongs to the room that it lies deepest in.
-        nearest: Iterable[Entity] = (self._rooms[i] for i in sorted(self._tree.query_nearest(point)))
+        nearest: list[Entity] = [self._rooms[storey][i] for i in sorted(self._trees[storey].query_nearest(point))]
         return max(nearest, key=lambda room: self.shapes[room].boundary.distance(point) if room.outline else 0)
+
+    def encloses(self, room: Entity, position: Point | None) -> bool:
+        return bool(position and room in self.shapes and self.shapes[room].covers(shapely.Point(position[:2])))
 
 
 class Supports:
     """Finds the furniture that a thing lies in or on."""
 
     def __init__(self, things: Iterable[Entity]) -> None:
-        self._pieces = [t for t in things if t.position and t.size and t.kind and t.is_furniture]
-        self._pieces = [t for t in self._pieces if t.kind and (t.kind.inside or t.kind.top) and not t.is_a("floor")]
+        boxed = [thing for thing in things if thing.position and thing.size]
+        self._pieces = [thing for thing in boxed if thing.is_furniture and thing.capacity and not thing.is_a("floor")]
         self._tree = shapely.STRtree([_footprint(piece) for piece in self._pieces])
 
     def under(self, thing: Entity) -> list[Entity]:
@@ -73,10 +89,14 @@ class Supports:
 
 def _holds(piece: Entity, thing: Entity) -> bool:
     bottom, top = piece.span
-    if thing.is_furniture and not thing.is_a("container", "bag"):  # a microwave, but not the chair under a table
-        return piece.is_a("work surface") and abs(thing.span[0] - top) < RESTING
+    lowest = thing.span[0]
+    if lowest < thing.ground + FLOOR:
+        return False
+    if not thing.is_portable:  # a microwave, but not the chair under a table
+        return piece.is_a("work surface") and abs(lowest - top) < RESTING
     reach = RESTING if thing.size else 3 * RESTING
-    return thing.volume < piece.volume and bottom + FLOOR < thing.span[0] < top + reach
+    # By its centre, since a sponge's box may sink through the bottom of a basin's.
+    return thing.volume < piece.volume and bottom <= thing.height and lowest < top + reach
 
 
 def _extent(room: Entity) -> shapely.Polygon | shapely.Point | None:

@@ -1,6 +1,7 @@
 """ProcTHOR houses."""
 
 import math
+import re
 from typing import Any
 
 import shapely
@@ -8,15 +9,18 @@ import shapely
 from ..knowledge import vocabulary
 from ..knowledge.spelling import split
 from ..scene.schema import Point
-from .source import Doorway, Entity, Number, Record, Source
+from .source import Doorway, Entity, Number, Record, SourceScene
+from .storeys import MIN_STOREY
 from .thor import Agent, Vector
 
-HIGHEST_CENTRE = 1.25  # metres; what is centred higher does not stand on the floor
+OBJAVERSE_ID = re.compile(r"[0-9a-f]{32}")  # says nothing of the type
+SAME_PLACE = 0.05  # metres between the two faces of a wall, at most
 
 
 class Object(Record):
     id: str
     assetId: str = ""
+    objectType: str | None = None
     position: Vector | None = None  # the centre of its box
     rotation: Vector | None = None
     openness: Number | None = None
@@ -40,13 +44,19 @@ class Wall(Record):
     def ends(self) -> list[Point]:
         return [corner.point[:2] for corner in sorted(self.polygon, key=lambda corner: corner.y)[:2]]
 
+    @property
+    def ground(self) -> float:
+        return min(corner.y for corner in self.polygon)
+
 
 class Door(Record):
     id: str
+    assetId: str = ""
     room0: str = ""
     room1: str = ""
     wall0: str = ""
     assetPosition: Vector | None = None  # x is the way from the first corner of wall0 to the door's centre
+    openable: bool | None = None
     openness: Number | None = None
 
 
@@ -58,13 +68,18 @@ class Metadata(Record):
     agent: Agent | None = None
 
 
-class House(Record):
+class Shell(Record):
+    """A house without its objects and doors."""
+
     rooms: list[Room] | None = None
-    objects: list[Object] | None = None
     walls: list[Wall] | None = None
-    doors: list[Door] | None = None
     windows: list[Window] | None = None
     metadata: Metadata | None = None
+
+
+class House(Shell):
+    objects: list[Object] | None = None
+    doors: list[Door] | None = None
 
 
 def recognises(data: Any) -> bool:
@@ -75,60 +90,86 @@ def recognises(data: Any) -> bool:
     )
 
 
-def read(data: Any, source: Source) -> None:
+def read(data: Any, source: SourceScene) -> None:
     house = House.model_validate(data)
-    for room in house.rooms or ():
-        outline = [corner.point[:2] for corner in room.floorPolygon] or None
-        key = source.add(Entity(room.id, room.roomType or "room", is_room=True, outline=outline))
-        _add(room.children, key, source)
-    _add(house.objects, None, source)
+    walls = read_shell(house, source)
+    add_objects(house.objects, None, source)
+    source.doors += [doorway(door, walls) for door in house.doors or ()]
 
+
+def read_shell(house: Shell, source: SourceScene) -> dict[str, Wall]:
+    """Add the rooms, the openings between them and the start. Returns the walls by their ids."""
+    source.ground = 0
+    for room in house.rooms or ():
+        found = Entity(room.id, room.roomType or "room", is_room=True)
+        found.outline = [corner.point[:2] for corner in room.floorPolygon] or None
+        found.ground = min((corner.y for corner in room.floorPolygon), default=math.nan)
+        add_objects(room.children, source.add(found), source)
     walls = {wall.id: wall for wall in house.walls or ()}
-    for door in house.doors or ():
-        position = None
-        if door.assetPosition and door.wall0 in walls and len(ends := walls[door.wall0].ends) == 2:
-            share = door.assetPosition.x / (math.dist(*ends) or math.inf)
-            position = tuple(a + share * (b - a) for a, b in zip(*ends))
-        source.doors.append(Doorway(door.id, (door.room0, door.room1), position, door.openness == 0))
     _open_plan([wall for wall in walls.values() if wall.empty and len(wall.ends) == 2], source)
-    source.omitted(
-        "Walls and windows: the rooms' outlines stand for them.", *walls, *(w.id for w in house.windows or ())
-    )
+    windows = [window.id for window in house.windows or ()]
+    source.omitted("Walls and windows: the rooms' outlines stand for them.", *walls, *windows)
     if house.metadata and house.metadata.agent and house.metadata.agent.position:
         source.start = house.metadata.agent.position.point
+    return walls
 
 
-def _add(objects: list[Object] | None, holder: str | None, source: Source) -> None:
-    for o in objects or ():
-        thing = Entity(o.id, _type(o), holders=[] if holder is None else [(holder, None)])
-        thing.position = o.position.point if o.position else None
-        thing.yaw = -math.radians(o.rotation.y) if o.rotation else None  # Unity turns clockwise
-        thing.closed = None if o.openness is None else o.openness == 0
-        if holder is None and thing.height < HIGHEST_CENTRE:
-            thing.top = 2 * thing.height
-        _add(o.children, source.add(thing), source)
+def doorway(door: Door, walls: dict[str, Wall]) -> Doorway:
+    position = None
+    if door.assetPosition and door.wall0 in walls and len(ends := walls[door.wall0].ends) == 2:
+        share = door.assetPosition.x / (math.dist(*ends) or math.inf)
+        position = tuple(a + share * (b - a) for a, b in zip(*ends))
+    return Doorway(door.id, (door.room0, door.room1), position, closed=door.openness == 0)
 
 
-def _open_plan(walls: list[Wall], source: Source) -> None:
+def add_objects(objects: list[Object] | None, holder: str | None, source: SourceScene) -> None:
+    for item in objects or ():
+        add_objects(item.children, source.add(entity(item, type_of(item), holder)), source)
+
+
+def entity(item: Object, type_: str, holder: str | None) -> Entity:
+    thing = Entity(item.id, type_, freestanding=holder is None)
+    if holder is not None:
+        thing.holders.append((holder, None))
+    if item.position:
+        thing.position = item.position.point
+    if item.rotation:
+        # An unturned asset faces Unity's +z, which is our +y, and Unity turns clockwise.
+        thing.yaw = math.pi - math.radians(item.rotation.y)
+    if item.openness is not None:
+        thing.closed = item.openness == 0
+    return thing
+
+
+def _open_plan(walls: list[Wall], source: SourceScene) -> None:
     """Rooms meet without a door where each has an empty wall in the same place."""
     walls = [wall for wall in walls if all(abs(x) < 1e7 for end in wall.ends for x in end)]
     lines = [shapely.LineString(wall.ends) for wall in walls]
     tree = shapely.STRtree(lines)
     for wall, line in zip(walls, lines):
         middle = line.centroid
-        for i in tree.query(middle, "dwithin", 0.05):
-            if walls[i].roomId != wall.roomId:
+        for i in tree.query(middle, "dwithin", SAME_PLACE):
+            if walls[i].roomId != wall.roomId and abs(walls[i].ground - wall.ground) < MIN_STOREY:
                 source.doors.append(Doorway(wall.id, (wall.roomId, walls[i].roomId), (middle.x, middle.y)))
                 break
 
 
-def _type(o: Object) -> str:
+def type_of(item: Object) -> str:
     """Only some ids start with the type. An asset's name has it among maker and model: RoboTHOR_bed_kritter."""
+    if item.objectType:
+        return item.objectType
     find = vocabulary().find
-    prefix, asset = ([word for word in split(text[:100]) if word.isalpha()] for text in (o.id.split("|")[0], o.assetId))
+    prefix = _words(item.id.split("|")[0])
     if prefix and find(prefix):
         return " ".join(prefix)
-    order = 1 if o.assetId.startswith("RoboTHOR") else -1  # the others end with it: Bathtub_Faucet
+    if prefix == ["small"]:  # says only that it lies on something
+        prefix = []
+    asset = [] if OBJAVERSE_ID.fullmatch(item.assetId) else _words(item.assetId)
+    order = 1 if item.assetId.startswith("RoboTHOR") else -1  # the others end with it: Bathtub_Faucet
     runs = [asset[i : i + n] for n in (3, 2, 1) for i in range(len(asset) - n + 1)[::order]]
     known = (run for run in runs if find(run) not in (None, "wall", "floor", "ceiling"))
     return " ".join(next(known, asset or prefix))
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in split(text[:100]) if word.isalpha()]

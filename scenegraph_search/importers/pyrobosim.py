@@ -16,7 +16,7 @@ from ..knowledge import understand
 from ..scene.document import parse
 from ..scene.schema import Point
 from .pyrobosim_schema import Axes, Category, Choice, Euler, Footprint, Hallway, Pose, Room, Thing, World
-from .source import Doorway, Entity, Source, quaternion_yaw
+from .source import Doorway, Entity, SourceScene, quaternion_yaw
 
 Frame = tuple[float, float, float]  # x, y and yaw
 
@@ -26,15 +26,16 @@ def recognises(data: Any) -> bool:
     return isinstance(rooms, list) and any(isinstance(room, dict) and "footprint" in room for room in rooms)
 
 
-def read(data: Any, source: Source, folder: Path) -> None:
+def read(data: Any, source: SourceScene) -> None:
     world = World.model_validate(data)
     source.name = (world.params and world.params.name) or source.name
+    source.ground = 0
     reader = _Reader(source)
     for room in world.rooms or ():
         reader.room(room)
     for hallway in world.hallways or ():
         reader.hallway(hallway)
-    footprints = _footprints(world.metadata.locations if world.metadata else None, folder, source)
+    footprints = _footprints(world.metadata.locations if world.metadata else None, source)
     for location in world.locations or ():
         reader.location(location, footprints.get(location.category))
     for thing in world.objects or ():
@@ -46,7 +47,7 @@ def read(data: Any, source: Source, folder: Path) -> None:
 
 
 class _Reader:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: SourceScene) -> None:
         self.source = source
         self.frames: dict[str, Frame] = {}
         self.shapes: dict[str, shapely.Polygon] = {}
@@ -134,7 +135,7 @@ class _Reader:
             entity.holders = [(best, "in" if self.source.entities[best].closed else None)]
             entity.elsewhere = {key: chance for key, chance in chances.items() if key != best and chance}
         if entity.elsewhere:
-            self.source.repaired("Placed at random by the world; listed at the likeliest place, and elsewhere.", name)
+            self.source.doubtful("Placed at random by the world; listed at the likeliest place, and elsewhere.", name)
         if frame := self.frame(thing.pose):
             self.frames[name], entity.position, entity.yaw = frame, frame[:2], frame[2]
         self.source.add(entity)
@@ -198,8 +199,9 @@ def _centre_line(hall: Hallway, start: shapely.Point, end: shapely.Point) -> sha
     return shapely.LineString(_placed(line, (start.x, start.y, angle)))
 
 
-def _footprints(files: str | list[str] | None, folder: Path, source: Source) -> dict[str, Footprint | None]:
+def _footprints(files: str | list[str] | None, source: SourceScene) -> dict[str, Footprint | None]:
     """The footprint of each category of location, from the files that the world names."""
+    folder = source.folder
     package = find_spec("pyrobosim")
     data = Path(package.origin).parent / "data" if package and package.origin else folder
     footprints: dict[str, Footprint | None] = {}

@@ -1,11 +1,14 @@
 """The keys of a pyrobosim world file that an apartment needs."""
 
+import unicodedata
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from .source import Record
 
+# A world is typed by hand, and one name may be spelled with its accent joined in one line and apart in another.
+Name = Annotated[str, AfterValidator(lambda name: unicodedata.normalize("NFC", name))]
 Real = Annotated[float, Field(ge=-1e7, le=1e7)]
 Corners = tuple[Annotated[list[Real], Field(min_length=2, max_length=3)], ...]
 Numbers = Annotated[list[Real], Field(min_length=2, max_length=7)]
@@ -27,7 +30,7 @@ class Pose(Record):
     position: Axes | None = None
     rotation_eul: Euler | None = None
     rotation_quat: Axes | None = None
-    relative_to: str | None = None
+    relative_to: Name | None = None
 
 
 class Footprint(Record):
@@ -40,15 +43,15 @@ class Footprint(Record):
 
 
 class Room(Record):
-    name: str | None = None
+    name: Name | None = None
     footprint: Footprint | Corners | None = None
     pose: Pose | Numbers | None = None
 
 
 class Hallway(Record):
-    name: str | None = None
-    room_start: str
-    room_end: str
+    name: Name | None = None
+    room_start: Name
+    room_end: Name
     width: Real = 0
     conn_method: Literal["auto", "angle", "points"] = "auto"
     conn_angle: Real = 0
@@ -59,22 +62,22 @@ class Hallway(Record):
 
 
 class Choice(Record):
-    choices: list[str]
+    choices: list[Name]
     probabilities: list[Annotated[float, Field(ge=0, le=1)]] | None = None
 
 
 class Thing(Record):
-    name: str | None = None
-    category: str = "object"
-    parent: str | list[str] | Choice | None = None
+    name: Name | None = None
+    category: Name = "object"
+    parent: Name | list[Name] | Choice | None = None
     pose: Pose | Numbers | None = None
     is_open: bool = True
     is_locked: bool = False
 
 
 class Robot(Record):
-    name: str = "robot"
-    location: str | list[str] | Choice | None = None
+    name: Name = "robot"
+    location: Name | list[Name] | Choice | None = None
     pose: Pose | Numbers | None = None
 
 
@@ -87,7 +90,7 @@ class Metadata(Record):
 
 
 class Parameters(Record):
-    name: str = ""
+    name: Name = ""
 
 
 class World(Record):

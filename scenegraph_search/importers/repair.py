@@ -1,22 +1,25 @@
 """From what a reader found to an apartment, with a note for all that had to change."""
 
-import re
+import unicodedata
 from collections import Counter, deque
 from itertools import count
+from typing import Any
 
 from ..errors import Error
 from ..knowledge.spelling import split
 from ..scene import Apartment
-from ..scene.schema import CONTROL, Relation, default_type, fold
-from .containment import holders
+from ..scene.schema import CONTROL, default_type, fold
+from .containment import Containment
 from .geometry import Rooms, clean, rounded, usable
-from .source import Doorway, Entity, Source
+from .guesses import within_limit
+from .source import Doorway, Entity, SourceScene
+from .storeys import Storeys, find_grounds
 
 STRUCTURE = frozenset(["wall", "floor", "ceiling"])
 MAX_WORD = 100
 
 
-def repair(source: Source) -> Apartment:
+def repair(source: SourceScene) -> Apartment:
     rooms: list[Entity] = []
     things: list[Entity] = []
     for entity in source.entities.values():
@@ -26,32 +29,16 @@ def repair(source: Source) -> Apartment:
             continue
         clean(entity, source)
         (rooms if entity.is_room else things).append(entity)
-    placed = holders(source, rooms, things)
+    find_grounds(source, rooms, things)
+    containment = Containment(source, rooms, things)
+    rooms += containment.spare_rooms.values()
     if not rooms:
         raise Error("It has no rooms and no objects.")
-    contents: dict[Entity, list[Entity]] = {}
-    for thing in things:
-        contents.setdefault(placed[thing][0], []).append(thing)
 
-    home = Apartment(CONTROL.sub(" ", source.name[:MAX_WORD]).strip())
-    names, paths = _names(rooms + things), dict[Entity, str]()
-    queue = deque(rooms)
-    while queue:
-        entity = queue.popleft()
-        queue += contents.get(entity, ())
-        relation: Relation
-        parent, relation = (paths[placed[entity][0]], placed[entity][1]) if entity in placed else ("", "in")
-        fields = {key: getattr(entity, key) for key in ("position", "size", "yaw", "outline")}
-        fields["id"] = entity.id and (CONTROL.sub(" ", entity.id).strip() or None)
-        fields["type"] = None if fold(default_type(names[entity])) == fold(entity.type) else entity.type
-        holds = any(placed[thing][1] == "in" for thing in contents.get(entity, ()))
-        fields["closed"] = _closed(entity, holds, source)
-        paths[entity] = home.add(
-            names[entity], parent, relation, **{k: v for k, v in fields.items() if v not in (None, "")}
-        )
-    for thing in things:
-        if others := {paths[e]: p for key, p in thing.elsewhere.items() if (e := source.entities[key]) in paths}:
-            home.update(paths[thing], elsewhere=others)
+    home = Apartment(_text(source.name))
+    paths = _add_nodes(home, rooms, things, containment, source)
+    for thing, chances in within_limit(containment.candidates(), source).items():
+        home.update(paths[thing], elsewhere={paths[place]: chance for place, chance in chances.items()})
 
     plan = Rooms(rooms)
     start = source.entities.get(source.start) if isinstance(source.start, str) else plan.at(source.start)
@@ -62,25 +49,84 @@ def repair(source: Source) -> Apartment:
     return home
 
 
+def _add_nodes(
+    home: Apartment, rooms: list[Entity], things: list[Entity], containment: Containment, source: SourceScene
+) -> dict[Entity, str]:
+    """Add the rooms, then what they hold, level by level. Returns the path of each."""
+    contents: dict[Entity, list[Entity]] = {}
+    for thing in things:
+        contents.setdefault(containment.holders[thing][0], []).append(thing)
+    names = _names(rooms + things)
+    storeys = Storeys(room.ground for room in rooms)
+    paths: dict[Entity, str] = {}
+    queue = deque((room, room) for room in rooms)
+    while queue:
+        entity, room = queue.popleft()
+        held = contents.get(entity, [])
+        queue.extend((thing, room) for thing in held)
+        fields = _fields(entity, names[entity], room.ground)
+        fields["closed"] = _closed(entity, any(containment.holders[thing][1] == "in" for thing in held), source)
+        if entity.is_room:
+            paths[entity] = home.add(names[entity], floor=storeys.number_of_floor(room.ground), **fields)
+            if room.ground:
+                message = "Rooms whose floor is not at height 0; heights in them now count from that floor."
+                source.repaired(message, room.id or names[room])
+        else:
+            holder, relation = containment.holders[entity]
+            paths[entity] = home.add(names[entity], paths[holder], relation, **fields)
+    return paths
+
+
+def _fields(entity: Entity, name: str, ground: float) -> dict[str, Any]:
+    position = entity.position
+    if position and len(position) > 2:
+        position = rounded((position[0], position[1], position[2] - ground))
+    fields = {
+        "id": CONTROL.sub(" ", entity.id or "").strip() or None,
+        "type": None if fold(default_type(name)) == fold(entity.type) else entity.type,
+        "position": position,
+        "size": entity.size,
+        "yaw": entity.yaw,
+        "outline": entity.outline,
+    }
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _text(text: str) -> str:
+    """One short line, with an accent and its letter as one character however the source wrote them."""
+    return CONTROL.sub(" ", unicodedata.normalize("NFC", text)[:MAX_WORD]).strip()
+
+
 def _plain(word: str) -> str:
     """A type in lower-case words, without numbering. Splitting drops accents, so Küche stays as it is."""
-    word = default_type(CONTROL.sub(" ", word[:MAX_WORD]).strip())
+    word = default_type(_text(word))
     return (" ".join(split(word)) if word.isascii() else word) or "unknown"
+
+
+def _stem(entity: Entity) -> str:
+    name = _text(entity.name) or entity.type.replace(" ", "_")
+    return "".join(character if _suits_a_name(character) else "_" for character in name)
+
+
+def _suits_a_name(character: str) -> bool:
+    # Marks are the vowels of Hindi and Thai, and the accents that no single character has.
+    return character.isalnum() or character in " .()-" or unicodedata.category(character).startswith("M")
 
 
 def _names(entities: list[Entity]) -> dict[Entity, str]:
     """Names that are unique in the whole home, so that each alone names its place."""
-    stems = {e: re.sub(r"[^\w .()-]+", "_", e.name[:MAX_WORD].strip() or e.type.replace(" ", "_")) for e in entities}
-    uses = Counter(stems.values())
-    taken, numbers = set(uses), {stem: count(1) for stem in uses}
-    for entity, stem in stems.items():
+    names = {entity: _stem(entity) for entity in entities}
+    uses = Counter(names.values())
+    taken = set(uses)
+    numbers = {stem: count(1) for stem in uses}
+    for entity, stem in names.items():
         if uses[stem] > 1:
-            stems[entity] = next(name for n in numbers[stem] if (name := f"{stem}_{n}") not in taken)
-            taken.add(stems[entity])
-    return stems
+            names[entity] = next(name for n in numbers[stem] if (name := f"{stem}_{n}") not in taken)
+            taken.add(names[entity])
+    return names
 
 
-def _closed(entity: Entity, holds: bool, source: Source) -> bool:
+def _closed(entity: Entity, holds: bool, source: SourceScene) -> bool:
     kind = entity.kind
     if entity.closed is None and kind and kind.door:
         source.repaired("Have no open state; taken as closed, as their type usually is.", entity.id)
@@ -91,7 +137,7 @@ def _closed(entity: Entity, holds: bool, source: Source) -> bool:
     return bool(entity.closed)
 
 
-def _connect(home: Apartment, rooms: dict[str, str], source: Source) -> None:
+def _connect(home: Apartment, rooms: dict[str, str], source: SourceScene) -> None:
     doors: dict[frozenset[str], Doorway] = {}
     for door in sorted(source.doors, key=lambda door: door.closed):
         sides = frozenset(rooms[key] for key in door.rooms if key in rooms)
@@ -123,7 +169,7 @@ def _connect(home: Apartment, rooms: dict[str, str], source: Source) -> None:
     source.repaired("Closed doors with a way around them; taken as open.", *(d.id for d in doors.values() if d in shut))
 
 
-def _join_islands(home: Apartment, rooms: dict[str, Entity], plan: Rooms, source: Source) -> None:
+def _join_islands(home: Apartment, rooms: dict[str, Entity], plan: Rooms, source: SourceScene) -> None:
     """A home with no doors has every room in reach. One with some must have a way to each."""
     reached: dict[str, None] = {}
     for room in [home.start, *rooms] if home.doors else []:
@@ -131,7 +177,15 @@ def _join_islands(home: Apartment, rooms: dict[str, Entity], plan: Rooms, source
             continue
         if reached:
             shape = plan.shapes.get(rooms[room])
-            gaps = {r: shape.distance(plan.shapes[rooms[r]]) for r in reached if shape and rooms[r] in plan.shapes}
+            # A room on the same storey comes before the one right below.
+            gaps = {
+                other: (
+                    abs(home.nodes[other].floor - home.nodes[room].floor),
+                    shape.distance(plan.shapes[rooms[other]]),
+                )
+                for other in reached
+                if shape and rooms[other] in plan.shapes
+            }
             home.connect(room, min(gaps, key=gaps.__getitem__, default=home.start))
             source.repaired(
                 "Rooms with no way in; given a door to the nearest room, or the start.", rooms[room].id or room

@@ -1,9 +1,10 @@
 """What a reader finds in another tool's file, before any repair."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
@@ -12,9 +13,10 @@ from ..errors import Error
 from ..knowledge import Kind, understand, vocabulary
 from ..scene.schema import MAX_NODES, Point, Relation
 
-Action = Literal["repaired", "omitted"]
+Action = Literal["repaired", "omitted", "doubtful"]
 Number = Annotated[float, BeforeValidator(lambda value: math.nan if value is None else value)]  # JSON has no NaN
 Triple = tuple[Number, Number, Number]
+HIGHEST_CENTRE = 1.25  # metres above the floor; what is centred higher hangs on a wall
 
 
 class Record(BaseModel):
@@ -24,7 +26,7 @@ class Record(BaseModel):
 
 
 class Note(NamedTuple):
-    """One kind of repair or omission, and the source's ids of all that it concerns."""
+    """One kind of repair, omission or doubt, and the source's ids of all that it concerns."""
 
     action: Action
     message: str
@@ -33,21 +35,25 @@ class Note(NamedTuple):
 
 @dataclass(eq=False)
 class Entity:
-    """A room or a thing, in metres with z up. None stands for what the source does not say."""
+    """A room or a thing, in metres with z up, in the source's frame. None or NaN is what the source does not say."""
 
     id: str | None
     type: str
     name: str = ""  # if the source has one that people use
     is_room: bool = False
-    holders: list[tuple[str, Relation | None]] = field(default_factory=list)  # keys of Source.entities
+    holders: list[tuple[str, Relation | None]] = field(default_factory=list)  # keys of SourceScene.entities
     closed: bool | None = None
-    position: Point | None = None
+    position: Point | None = None  # of its centre
     size: Point | None = None
     yaw: float | None = None
-    top: float | None = None  # the height of what stands on the floor, where there is no size to tell it
     outline: list[Point] | None = None
+    elsewhere: dict[str, float] = field(default_factory=dict)  # the chances of other holders, by their keys
+    ground: float = math.nan  # the height of a room's floor, or of the floor below a thing
+    free_bottom: float = math.nan  # how far down a room's mapped free space reaches
+    linked: list[str] = field(default_factory=list)  # the keys of furniture that may hold it, by an unnamed edge
     stands: bool = False  # the source vouches that it is furniture, whatever its type suggests
-    elsewhere: dict[str, float] = field(default_factory=dict)
+    freestanding: bool = False  # the source vouches that it is on the floor or a wall, and that no furniture holds it
+    lists_contents: bool = False  # the source lists all that is inside it
 
     @cached_property
     def kind(self) -> Kind | None:
@@ -61,6 +67,20 @@ class Entity:
         return self.stands or bool(self.kind and self.kind.furniture)
 
     @property
+    def is_portable(self) -> bool:
+        return not self.is_furniture or self.is_a("container", "bag")
+
+    @property
+    def is_sealed(self) -> bool:
+        """Whether it is closed with known contents, so that nothing else is to be guessed inside it."""
+        return bool(self.closed) and self.lists_contents
+
+    @property
+    def capacity(self) -> float:
+        """How much its type holds, in and on it."""
+        return self.kind.inside + self.kind.top if self.kind else 0
+
+    @property
     def volume(self) -> float:
         """As measured, else as is typical of its type."""
         return math.prod(max(side, 0.01) for side in self.size or (self.kind.size if self.kind else (0.3,) * 3))
@@ -71,14 +91,24 @@ class Entity:
         return self.position[2] if self.position and len(self.position) > 2 else math.nan
 
     @property
+    def bottom(self) -> float:
+        """By its measured size, else by that which is typical of its type."""
+        size = self.size or (self.kind.size if self.kind else (0, 0, 0))
+        return self.height - size[2] / 2
+
+    @property
     def span(self) -> tuple[float, float]:
-        """The heights of its bottom and its top."""
+        """The heights of its bottom and its top, as far as the source tells them."""
         if self.size:
             return self.height - self.size[2] / 2, self.height + self.size[2] / 2
-        return (0, self.top) if self.top else (self.height, math.nan)
+        if self.freestanding and self.height - self.ground < HIGHEST_CENTRE:
+            return self.ground, 2 * self.height - self.ground
+        return self.height, math.nan
 
 
 class Doorway(NamedTuple):
+    """A door or an opening between the rooms with these keys."""
+
     id: str | None
     rooms: tuple[str, ...]
     position: Point | None = None
@@ -86,12 +116,16 @@ class Doorway(NamedTuple):
 
 
 @dataclass
-class Source:
+class SourceScene:
+    """What an importer fills in. `folder` and `labels` are given to it."""
+
     name: str = ""
+    folder: Path = Path()  # of the imported file
+    labels: Mapping[int, str] = field(default_factory=dict)  # the user's names for integer labels
     entities: dict[str, Entity] = field(default_factory=dict)
     doors: list[Doorway] = field(default_factory=list)
     start: str | Point | None = None  # the key of a room or thing, or a position
-    rooms_only: bool = False  # the format never says which furniture holds a thing
+    ground: float = math.nan  # the height of the floor, if no room tells one
     spare_room: str = "room"  # the type of the room for things that have none
     _notes: dict[tuple[Action, str], list[str]] = field(default_factory=dict)
 
@@ -112,6 +146,9 @@ class Source:
     def omitted(self, message: str, *ids: str | None) -> None:
         self._note("omitted", message, ids)
 
+    def doubtful(self, message: str, *ids: str | None) -> None:
+        self._note("doubtful", message, ids)
+
     def _note(self, action: Action, message: str, ids: Iterable[str | None]) -> None:
         if given := [id_ for id_ in ids if id_ is not None]:
             self._notes.setdefault((action, message), []).extend(given)
@@ -124,6 +161,11 @@ class Source:
 def z_up(point: Point) -> Point:
     """From Unity's left-handed frame with y up. Swapping two axes keeps the view from above unmirrored."""
     return point[0], point[2], point[1]
+
+
+def box_between(low: Point, high: Point) -> tuple[Point, Point]:
+    """The centre and size of a box with these opposite corners."""
+    return tuple((a + b) / 2 for a, b in zip(low, high)), tuple(b - a for a, b in zip(low, high))
 
 
 def rectangle(centre: Point, size: Point) -> list[Point]:

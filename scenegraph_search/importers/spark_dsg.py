@@ -1,16 +1,21 @@
 """Hydra's Spark-DSG scene graphs in JSON, with or without the header of later versions."""
 
+import math
 import re
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-import shapely
-
-from .source import Doorway, Entity, Number, Record, Source, Triple, quaternion_yaw
+from .geometry import usable
+from .places import Place, Places
+from .source import Entity, Number, Record, SourceScene, Triple, box_between, quaternion_yaw
 
 OBJECTS, PLACES, ROOMS = 2, 3, 4  # layers
 SYMBOL = re.compile(r"[A-Za-z]?\(?\d*\)?")  # a name such as O(12) only repeats the id
+# A box fits its label unless its longest side is this many times that of the type, or this small a part of it.
+TOO_LARGE = 3.5
+TOO_SMALL = 0.12  # a partial view makes a box small
+SIZE_NOISE = 0.3  # metres that a small thing's box may gain from the mesh's voxels
+LINK_REACH = 0.5  # metres around a piece of furniture, within which a linked thing may lie on it
 
 
 class Quaternion(Record):
@@ -36,12 +41,14 @@ class Attributes(Record):
     semantic_label: int | None = None
     bounding_box: Box | None = None
     distance: Number = 0  # of a place from the nearest obstacle
+    timestamp: int | None = None
 
 
 class Node(Record):
     id: str
     layer: int
     prefix: str | None = None  # only robot poses have one, in the old layout
+    timestamp: int | None = None  # of a robot pose, in the old layout
     attributes: Attributes
 
 
@@ -65,69 +72,61 @@ def recognises(data: Any) -> bool:
     return isinstance(nodes, list) and any(isinstance(node, dict) and "layer" in node for node in nodes)
 
 
-def read(data: Any, source: Source, labels: Mapping[int, str]) -> None:
+def read(data: Any, source: SourceScene) -> None:
     graph = Graph.model_validate(data)
     spaces = (graph.metadata and graph.metadata.labelspaces) or {}
-    object_labels = dict(spaces.get("_l2p0") or spaces.get("OBJECTS", [])) | dict(labels)
+    object_labels = dict(spaces.get("_l2p0") or spaces.get("OBJECTS", [])) | dict(source.labels)
     room_labels = dict(spaces.get("_l4p0") or spaces.get("ROOMS", []))
-    source.rooms_only = True
-    rooms, things, places = {}, {}, {}
+    rooms: dict[str, Entity] = {}
+    things: dict[str, Entity] = {}
+    places: dict[str, Place] = {}
+    poses: list[Node] = []
     for node in graph.nodes:
-        if node.prefix is not None or "Agent" in node.attributes.type:
+        attributes = node.attributes
+        if node.prefix is not None or "Agent" in attributes.type:
             source.omitted("Robot poses: the last one is the start.", node.id)
-            source.start = node.attributes.position
+            poses.append(node)
         elif node.layer == OBJECTS:
             thing = _thing(node, object_labels, source)
             things[source.add(thing)] = thing
         elif node.layer == ROOMS:
-            kind = _word(node, room_labels) or "room"
-            room = Entity(node.id, kind, is_room=True, position=node.attributes.position)
+            room = Entity(node.id, _word(node, room_labels) or "room", is_room=True, position=attributes.position)
             rooms[source.add(room)] = room
         else:
             source.omitted("Places and buildings: they only tell the rooms' extent and doors.", node.id)
-            if node.layer == PLACES:
-                places[node.id] = node.attributes
+            if node.layer == PLACES and attributes.position and usable(attributes.position):
+                clearance = attributes.distance if usable((attributes.distance,)) else 0
+                places[node.id] = Place(attributes.position, max(clearance, 0))
+    if poses:
+        latest = max(reversed(poses), key=lambda pose: pose.timestamp or pose.attributes.timestamp or 0)
+        source.start = latest.attributes.position
 
-    links = [pair for e in graph.edges or () for pair in ((e.source, e.target), (e.target, e.source))]
-    room_of = {a: b for a, b in links if a in places and b in rooms} | {key: key for key in rooms}
-    for a, b in links:
-        if a in things and b in room_of:
-            things[a].holders.append((room_of[b], "in"))
-    # A door is where two rooms' places are linked with the most clearance.
-    crossings = [(a, b) for a, b in links if a < b and a in room_of and b in room_of and room_of[a] != room_of[b]]
-    doors: dict[frozenset[str], Doorway] = {}
-    for a, b in sorted(crossings, key=lambda pair: -min(places[p].distance if p in places else -1 for p in pair)):
-        p, q = (places[end].position if end in places else None for end in (a, b))
-        middle = ((p[0] + q[0]) / 2, (p[1] + q[1]) / 2) if p and q else None
-        sides = room_of[a], room_of[b]
-        doors.setdefault(frozenset(sides), Doorway(None, sides, middle))
-    source.doors += doors.values()
-    _extend(rooms, things, [(room_of[id_], place) for id_, place in places.items() if id_ in room_of], source)
+    edges = [(edge.source, edge.target) for edge in graph.edges or ()]
+    missing = {end for edge in edges for end in edge} - {node.id for node in graph.nodes}
+    source.omitted("Edges to nodes that the file does not have.", *sorted(missing))
+    for a, b in edges:
+        if a in things and b in things:
+            _link(a, b, source)
+    Places(places, rooms, edges).describe(things, source)
 
 
-def _extend(
-    rooms: dict[str, Entity], things: dict[str, Entity], places: list[tuple[str, Attributes]], source: Source
-) -> None:
-    """Give stray objects the room of the nearest place, and rooms an outline."""
-    from scipy.spatial import KDTree
+def _link(a: str, b: str, source: SourceScene) -> None:
+    """An edge between two objects has no direction and no meaning. It counts where one could be holding the other."""
+    small, large = sorted((a, b), key=lambda key: source.entities[key].volume)
+    thing = source.entities[small]
+    piece = source.entities[large]
+    if a != b and thing.is_portable and piece.capacity and _within_reach(thing, piece):
+        thing.linked.append(large)
+    else:
+        source.omitted("Edges between two objects, of which neither seems to hold the other.", a, b)
 
-    places = [(room, p) for room, p in places if p.position and all(abs(x) < 1e7 for x in (*p.position, p.distance))]
-    if not places:
-        return
-    tree = KDTree(np.array([place.position for _, place in places]))
-    shapes: dict[str, list[Any]] = {}
-    for room, place in places:
-        shapes.setdefault(room, []).append(shapely.Point(place.position or ()).buffer(max(place.distance, 0.1), 2))
-    for thing in things.values():
-        if thing.position and all(abs(x) < 1e7 for x in thing.position):
-            if not thing.holders:
-                thing.holders = [(places[int(tree.query(thing.position)[1])][0], "in")]
-                source.repaired("Reach no room through their places; put in the room of the nearest place.", thing.id)
-            shapes.get(thing.holders[0][0], []).append(shapely.Point(thing.position).buffer(0.1, 2))
-    for room, parts in shapes.items():
-        hull = shapely.GeometryCollection(parts).convex_hull.simplify(0.05)
-        rooms[room].outline = shapely.get_coordinates(hull).tolist()
-        source.repaired("Rooms whose outline is estimated: the convex hull of their places and objects.", room)
+
+def _within_reach(thing: Entity, piece: Entity) -> bool:
+    if not (thing.position and piece.position and piece.kind):
+        return True
+    width, depth, height = piece.size or piece.kind.size
+    beside = math.dist(thing.position[:2], piece.position[:2]) - math.hypot(width, depth) / 2
+    return beside < LINK_REACH and abs(thing.height - piece.height) - height / 2 < LINK_REACH
 
 
 def _word(node: Node, labels: Mapping[int, str]) -> str:
@@ -135,15 +134,26 @@ def _word(node: Node, labels: Mapping[int, str]) -> str:
     return labels[label] if label is not None and label in labels else "" if SYMBOL.fullmatch(name) else name
 
 
-def _thing(node: Node, labels: Mapping[int, str], source: Source) -> Entity:
+def _thing(node: Node, labels: Mapping[int, str], source: SourceScene) -> Entity:
     thing = Entity(node.id, _word(node, labels), position=node.attributes.position)
     if not thing.type:
         source.repaired("Have an integer label with no name, so their type is unknown. Give a label map.", node.id)
         thing.type = "unknown"
     box = node.attributes.bounding_box
     if box and box.type != "INVALID":
-        thing.size = box.dimensions or (tuple(b - a for a, b in zip(box.min, box.max)) if box.min and box.max else None)
+        thing.size = box.dimensions
+        if not thing.size and box.min and box.max:
+            thing.size = box_between(box.min, box.max)[1]
         thing.position = box.world_P_center or thing.position
         if (q := box.world_R_center) and box.type != "AABB":
             thing.yaw = quaternion_yaw(q.w, q.x, q.y, q.z)
+    if not _size_fits(thing):
+        source.doubtful("Have labels that do not fit their sizes. Is the label space that of this graph?", node.id)
     return thing
+
+
+def _size_fits(thing: Entity) -> bool:
+    if not (thing.kind and thing.size and any(thing.size)) or thing.is_a("wall", "floor", "ceiling"):
+        return True
+    typical = max(thing.kind.size)
+    return TOO_SMALL * typical <= max(thing.size) <= TOO_LARGE * typical + SIZE_NOISE

@@ -3,10 +3,27 @@
 from typing import Any
 
 from ..knowledge.words import room_type
-from ..scene.schema import Relation
-from .source import Doorway, Entity, Record, Source, Triple, rectangle, z_up
+from ..scene.schema import Relation, fold
+from .source import Doorway, Entity, Record, SourceScene, Triple, rectangle, z_up
 
 RELATIONS: dict[str, Relation] = {"INSIDE": "in", "ON": "on"}
+# VirtualHome's activity scripts have names of their own for the simulator's classes, which its
+# class_name_equivalence.json lists. These are the ones that would be taken for another type, or for none.
+SCRIPT_NAMES = {
+    "dining_room": "kitchen",
+    "home_office": "living room",
+    "entrance_hall": "living room",
+    "freezer": "fridge",
+    "oven": "stove",
+    "dresser": "closet",
+    "filing_cabinet": "cabinet",
+    "coffe_maker": "coffee maker",
+    "light": "light switch",
+    "lighting": "light switch",
+    "drawing": "wall picture",
+    "controller": "remote control",
+}
+SIMULATOR_NAMES = {"stall": "shower"}
 
 
 class Box(Record):
@@ -44,8 +61,13 @@ def recognises(data: Any) -> bool:
     return isinstance(nodes, list) and any(isinstance(node, dict) and "class_name" in node for node in nodes)
 
 
-def read(data: Any, source: Source) -> None:
+def read(data: Any, source: SourceScene) -> None:
     graph = Graph.model_validate(data)
+    source.ground = 0
+    classes = {fold(node.class_name) for node in graph.nodes}
+    # A graph that has a fridge as well means a freezer by "freezer".
+    script_names = {word: meaning for word, meaning in SCRIPT_NAMES.items() if fold(meaning) not in classes}
+    renamed = script_names | SIMULATOR_NAMES
     edges: dict[str, list[tuple[str, str]]] = {}
     for edge in graph.edges or ():
         edges.setdefault(edge.from_id, []).append((edge.to_id, edge.relation_type.upper()))
@@ -57,7 +79,10 @@ def read(data: Any, source: Source) -> None:
     for node in graph.nodes:
         links, states = edges.pop(node.id, []), {state.upper() for state in node.states or ()}
         category, word = (node.category or "").casefold(), node.class_name.casefold()
-        entity = Entity(node.id, node.class_name)
+        entity = Entity(node.id, renamed.get(word, node.class_name))
+        if word in renamed:
+            source.repaired("Have a name that means another type in VirtualHome, such as freezer for fridge.", node.id)
+        entity.freestanding = word.startswith("wall")  # a wallphone hangs there, with no edge to say so
         entity.holders = [(other, RELATIONS[relation]) for other, relation in links if relation in RELATIONS]
         entity.closed = "CLOSED" in states if states & {"OPEN", "CLOSED"} else None
         if box := node.bounding_box:
@@ -72,7 +97,14 @@ def read(data: Any, source: Source) -> None:
             source.omitted("Characters: the first one's room is the start.", node.id)
             source.start = source.start or next((key for key, how in entity.holders if how == "in"), entity.position)
         elif category == "rooms" or (not category and not entity.kind and room_type(word)):
-            outline = rectangle(entity.position, entity.size) if entity.position and entity.size else None
-            source.add(Entity(node.id, node.class_name, is_room=True, outline=outline))
+            source.add(_room(entity))
         else:
             source.add(entity)
+
+
+def _room(box: Entity) -> Entity:
+    room = Entity(box.id, box.type, is_room=True)
+    if box.position and box.size:
+        room.outline = rectangle(box.position, box.size)
+        room.ground = box.span[0]
+    return room
