@@ -296,6 +296,12 @@ def test_a_decomposed_name_imports_as_one_composed_name(name):
     assert list(import_data(data).home.nodes) == [name, f"{name}/table0"]
 
 
+def test_an_id_with_a_decimal_point_is_the_same_id():
+    data = graph(["1 Kitchen", "2 sofa"], ["2 INSIDE 1"])
+    data["nodes"][0]["id"] = 1.0
+    assert import_data(data).places == {"1": "kitchen", "2": "kitchen/sofa"}
+
+
 def test_a_graph_without_rooms_or_edges_answers():
     imported = import_data({"nodes": graph(["1 fridge", "2 sofa", "3 bed"])["nodes"]})
     assert noted(imported, "unnamed room") == ["1", "2", "3"]
@@ -454,8 +460,12 @@ def test_any_edges_keep_every_object(edges):
         ("a.yaml", "rooms:\n- footprint:\n    dims: [1, wide]", r"a.yaml:3: .* rooms.0.footprint.dims.1"),
         ("a.yaml", "rooms: [kitchen]", "An apartment needs no import"),
         ("a.sparkdsg", "", "save it as .json"),
+        ("a.json", '{"nodes": [{"id": 5.9e18, "layer": 2, "attributes": {}}]}', "nodes.0.id: .* has lost digits"),
+        ("a.json", '{\n// mine\n"nodes": []}', r"a.json:2: .* remove the comment"),
+        ("a.json", '{"nodes": [', "ends too early"),
+        ("a.json", '{"nodes": []}\n{"nodes": []}', r"a.json:2: .* \.jsonl"),
     ],
-    ids=range(6),
+    ids=range(10),
 )
 def test_errors_say_where(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)

@@ -134,9 +134,9 @@ def _problems(error: ValidationError, data: Any, file: str, kind: str) -> list[P
                 value, line = value[key], line_of(value, key, line)
                 keys.append(str(key)[:60])
         at = ".".join(keys[:20])
-        what = (
-            f"{fault['loc'][-1]!r} is missing" if fault["type"] == "missing" else fault["msg"].split(" or instance")[0]
-        )
+        what = fault["msg"].split(" or instance")[0].removeprefix("Value error, ")
+        if fault["type"] == "missing":
+            what = f"{fault['loc'][-1]!r} is missing"
         if not any(other.startswith(f"{at}.") for other in problems):
             problems.setdefault(at, Problem(file, line, f"Not a valid {kind} scene at {at}: {what}."))
     return list(problems.values())

@@ -60,11 +60,28 @@ def _yaml(content: bytes, path: StrPath) -> Any:
     return data
 
 
+def _json_fault(error: json.JSONDecodeError) -> str:
+    """The cause in plain words, for the mistakes that editing or pasting makes."""
+    before = error.doc[: error.pos].rstrip()
+    rest = error.doc[error.pos :].lstrip()
+    if not rest:
+        return "it ends too early" if before else "the file is empty"
+    if rest.startswith("```"):
+        return "remove the lines of ```"
+    if rest.startswith(("//", "/*", "#")):
+        return "remove the comment"
+    if before.endswith(",") and rest.startswith(("}", "]")):
+        return "remove the comma before the closing bracket"
+    if error.msg == "Extra data":
+        return "more follows the first value. A file with one scene a line needs the suffix .jsonl"
+    return error.msg
+
+
 def _json(content: str | bytes, path: StrPath, lines_before: int = 0) -> Any:
     try:
         return json.loads(content)
     except json.JSONDecodeError as error:
-        raise FileError.at(path, lines_before + error.lineno, f"Not valid JSON: {error.msg}.") from None
+        raise FileError.at(path, lines_before + error.lineno, f"Not valid JSON: {_json_fault(error)}.") from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise FileError.at(path, line, "The file is not UTF-8 text. Save it as UTF-8.") from None

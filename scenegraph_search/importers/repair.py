@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter, deque
-from itertools import count
+from itertools import count, groupby
 from typing import Any
 
 from ..errors import Error
@@ -105,12 +105,12 @@ def _plain(word: str) -> str:
 
 def _stem(entity: Entity) -> str:
     name = _text(entity.name) or entity.type.replace(" ", "_")
-    return "".join(character if _suits_a_name(character) else "_" for character in name)
+    return "".join("".join(run) if suits else "_" for suits, run in groupby(name, _suits_a_name))
 
 
 def _suits_a_name(character: str) -> bool:
     # Marks are the vowels of Hindi and Thai, and the accents that no single character has.
-    return character.isalnum() or character in " .()-" or unicodedata.category(character).startswith("M")
+    return character.isalnum() or character in " _.()-" or unicodedata.category(character).startswith("M")
 
 
 def _names(entities: list[Entity]) -> dict[Entity, str]:

@@ -19,6 +19,18 @@ Triple = tuple[Number, Number, Number]
 HIGHEST_CENTRE = 1.25  # metres above the floor; what is centred higher hangs on a wall
 
 
+def _whole(value: object) -> object:
+    """An id that a table or a script wrote as 7.0 is the id 7."""
+    if not (isinstance(value, float) and value.is_integer()):
+        return value
+    if abs(value) >= 2**53:
+        raise ValueError("this id was saved as a floating-point number and has lost digits; save the original again")
+    return int(value)
+
+
+NumericId = Annotated[str, BeforeValidator(_whole)]
+
+
 class Record(BaseModel):
     """The part of a file that a reader needs. Ids become text, so that none loses a digit."""
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from .geometry import usable
 from .places import Place, Places
-from .source import Entity, Number, Record, SourceScene, Triple, box_between, quaternion_yaw
+from .source import Entity, Number, NumericId, Record, SourceScene, Triple, box_between, quaternion_yaw
 
 OBJECTS, PLACES, ROOMS = 2, 3, 4  # layers
 SYMBOL = re.compile(r"[A-Za-z]?\(?\d*\)?")  # a name such as O(12) only repeats the id
@@ -45,7 +45,7 @@ class Attributes(Record):
 
 
 class Node(Record):
-    id: str
+    id: NumericId
     layer: int
     prefix: str | None = None  # only robot poses have one, in the old layout
     timestamp: int | None = None  # of a robot pose, in the old layout
@@ -53,8 +53,8 @@ class Node(Record):
 
 
 class Edge(Record):
-    source: str
-    target: str
+    source: NumericId
+    target: NumericId
 
 
 class Metadata(Record):

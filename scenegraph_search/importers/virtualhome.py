@@ -4,7 +4,7 @@ from typing import Any
 
 from ..knowledge.words import room_type
 from ..scene.schema import Relation, fold
-from .source import Doorway, Entity, Record, SourceScene, Triple, rectangle, z_up
+from .source import Doorway, Entity, NumericId, Record, SourceScene, Triple, rectangle, z_up
 
 RELATIONS: dict[str, Relation] = {"INSIDE": "in", "ON": "on"}
 # VirtualHome's activity scripts have names of their own for the simulator's classes, which its
@@ -36,7 +36,7 @@ class Transform(Record):
 
 
 class Node(Record):
-    id: str
+    id: NumericId
     class_name: str
     category: str | None = None
     states: list[str] | None = None
@@ -45,8 +45,8 @@ class Node(Record):
 
 
 class Edge(Record):
-    from_id: str
-    to_id: str
+    from_id: NumericId
+    to_id: NumericId
     relation_type: str
 
 
