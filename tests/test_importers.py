@@ -462,10 +462,11 @@ def test_any_edges_keep_every_object(edges):
         ("a.sparkdsg", "", "save it as .json"),
         ("a.json", '{"nodes": [{"id": 5.9e18, "layer": 2, "attributes": {}}]}', "nodes.0.id: .* has lost digits"),
         ("a.json", '{\n// mine\n"nodes": []}', r"a.json:2: .* remove the comment"),
+        ("a.json", '[{"objectId": "Mug|1", "position": {"x": "N/A"}}]', r"^[^\n]* at 0.position.x: [^\n]*$"),
         ("a.json", '{"nodes": [', "ends too early"),
         ("a.json", '{"nodes": []}\n{"nodes": []}', r"a.json:2: .* \.jsonl"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_errors_say_where(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
@@ -487,7 +488,7 @@ def test_errors_say_where(tmp_path, name, text, message):
 )
 def test_an_unread_format_is_told_which_are_read(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
-    with pytest.raises(FileError, match=r"formats that are read are AI2-THOR, .*pyrobosim"):
+    with pytest.raises(FileError, match=r"formats that are read are .*AI2-THOR, .*pyrobosim"):
         import_file(tmp_path / name)
 
 

@@ -137,6 +137,6 @@ def _problems(error: ValidationError, data: Any, file: str, kind: str) -> list[P
         what = fault["msg"].split(" or instance")[0].removeprefix("Value error, ")
         if fault["type"] == "missing":
             what = f"{fault['loc'][-1]!r} is missing"
-        if not any(other.startswith(f"{at}.") for other in problems):
+        if not any(other.startswith(f"{at}.") or not at for other in problems):
             problems.setdefault(at, Problem(file, line, f"Not a valid {kind} scene at {at}: {what}."))
     return list(problems.values())

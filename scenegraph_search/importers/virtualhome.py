@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..knowledge.spelling import split
 from ..knowledge.words import room_type
 from ..scene.schema import Relation, fold
 from .source import Doorway, Entity, NumericId, Record, SourceScene, Triple, rectangle, z_up
@@ -78,7 +79,8 @@ def read(data: Any, source: SourceScene) -> None:
 
     for node in graph.nodes:
         links, states = edges.pop(node.id, []), {state.upper() for state in node.states or ()}
-        category, word = (node.category or "").casefold(), node.class_name.casefold()
+        category = fold(node.category or "")
+        word = "_".join(split(node.class_name))
         entity = Entity(node.id, renamed.get(word, node.class_name))
         if word in renamed:
             source.repaired("Have a name that means another type in VirtualHome, such as freezer for fridge.", node.id)
