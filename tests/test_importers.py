@@ -341,6 +341,7 @@ def test_both_hydra_layouts_agree():
         ("a.json", '{"7": "table", "9": "mug"}'),
         ("a.yaml", "object_labels: [7]\nlabel_names:\n- {label: 7, name: table}\n- {label: 9, name: mug}"),
         ("a.csv", "name,red,id\ntable,0,7\nmug,1,9"),
+        ("a.csv", "id,name\n7.0,table\n9.0,mug"),
     ],
 )
 def test_label_files(tmp_path, name, text):
@@ -490,6 +491,12 @@ def test_an_unread_format_is_told_which_are_read(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(FileError, match=r"formats that are read are .*AI2-THOR, .*pyrobosim"):
         import_file(tmp_path / name)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_json_lines(tmp_path, end):
+    (tmp_path / "all.jsonl").write_bytes(end.join([json.dumps(house()), json.dumps(thor()), ""]).encode())
+    assert import_file(tmp_path / "all.jsonl", scene="1").format == "AI2-THOR"
 
 
 def test_command(tmp_path):

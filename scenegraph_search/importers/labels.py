@@ -1,5 +1,6 @@
 """Names for a scene graph's integer labels."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,14 +9,17 @@ from ..files import StrPath, read_bytes
 from ..scene.document import line_of, parse
 from ..tables import read_rows
 
+NUMBER = re.compile(r"(\d{1,19})(\.0)?")  # a table of pandas may write 7 as 7.0
+
 
 def read_labels(path: StrPath) -> dict[int, str]:
     """Read `{5: chair}`, Hydra's label space with `label_names`, or a CSV table with the columns id and name."""
     labels: dict[int, str] = {}
     for line, label, name in _rows(path):
-        if not (isinstance(label, str) and label.isdecimal() and len(label) < 20 and isinstance(name, str) and name):
+        number = NUMBER.fullmatch(str(label))
+        if not (number and isinstance(name, str) and name):
             raise FileError.at(path, line, "Expected a whole number and its name, such as '5: chair'.")
-        labels.setdefault(int(label), name)  # Hydra's colour tables repeat an id for each of its colours
+        labels.setdefault(int(number[1]), name)  # Hydra's colour tables repeat an id for each of its colours
     if not labels:
         raise FileError.at(path, 0, "There are no labels. Write one a line, such as '5: chair'.")
     return labels

@@ -1,5 +1,6 @@
 """From a file to the data in it."""
 
+import io
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -27,8 +28,8 @@ def load(path: StrPath, importers: Sequence[Importer]) -> Any:
     if suffix in BINARY:
         raise FileError.at(path, 0, f"The file is binary. {BINARY[suffix]} {formats_read(importers)}")
     if suffix == ".jsonl":
-        lines = read_text(path, MAX_BYTES).split("\n")
-        return [_json(line, path, lines_before=i) for i, line in enumerate(lines) if line.strip()]
+        lines = io.StringIO(read_text(path, MAX_BYTES), newline=None)  # any kind of line end
+        return [_json(line.rstrip(), path, lines_before=i) for i, line in enumerate(lines) if line.strip()]
 
     content = read_bytes(path, MAX_BYTES)
     if content.lstrip().startswith(b"<"):

@@ -90,7 +90,7 @@ class Metadata(Record):
 
 
 class Parameters(Record):
-    name: Name = ""
+    name: Name | None = None
 
 
 class World(Record):
