@@ -236,6 +236,12 @@ def test_every_layout_of_thor_gives_one_home(data, tmp_path):
     assert dict(import_file(tmp_path / "scene.json").home.nodes) == dict(import_data(thor()).home.nodes)
 
 
+def test_virtualhome_words_in_any_spelling():
+    data = graph(["1 Kitchen", "2 Bedroom", "3 freezer open."], ["3 inside. 2"])
+    data["nodes"][2]["class_name"] = " Freezer "
+    assert not import_data(data).home.nodes["bedroom/fridge"].closed
+
+
 def test_virtualhome_script_names():
     nodes = ["1 Dining_Room", "2 Home_Office", "3 freezer CLOSED", "4 light"]
     imported = import_data(graph(nodes, ["3 INSIDE 1", "4 INSIDE 2"]))

@@ -71,16 +71,17 @@ def read(data: Any, source: SourceScene) -> None:
     renamed = script_names | SIMULATOR_NAMES
     edges: dict[str, list[tuple[str, str]]] = {}
     for edge in graph.edges or ():
-        edges.setdefault(edge.from_id, []).append((edge.to_id, edge.relation_type.upper()))
+        edges.setdefault(edge.from_id, []).append((edge.to_id, _word(edge.relation_type).upper()))
     source.omitted("Edges from nodes that the file does not have.", *sorted(edges.keys() - {n.id for n in graph.nodes}))
     source.omitted(
         "Trimmed nodes: the file has taken them out of its graph.", *(n.id for n in graph.trimmed_nodes or ())
     )
 
     for node in graph.nodes:
-        links, states = edges.pop(node.id, []), {state.upper() for state in node.states or ()}
-        category = fold(node.category or "")
-        word = "_".join(split(node.class_name))
+        links = edges.pop(node.id, [])
+        states = {_word(state).upper() for state in node.states or ()}
+        category = _word(node.category or "")
+        word = _word(node.class_name)
         entity = Entity(node.id, renamed.get(word, node.class_name))
         if word in renamed:
             source.repaired("Have a name that means another type in VirtualHome, such as freezer for fridge.", node.id)
@@ -102,6 +103,11 @@ def read(data: Any, source: SourceScene) -> None:
             source.add(_room(entity))
         else:
             source.add(entity)
+
+
+def _word(text: str) -> str:
+    """One spelling, whatever the letter case, spaces and punctuation."""
+    return "_".join(split(text))
 
 
 def _room(box: Entity) -> Entity:
