@@ -1,11 +1,15 @@
 """The time of a belief update against pomdp-py and whole-map convolution, and of a frame in a whole house.
 
+A miss of the target is timed as `Search` runs it: on a furnished room, with the copy that makes its belief a value.
+Only the masks experiment takes in misses of landmarks. Times are CPU time.
+
 python benchmarks/metric_updates.py    # needs: pip install pomdp-py
 """
 
 import argparse
 import statistics
 import time
+from functools import partial
 
 import numpy as np
 import pomdp_py
@@ -18,10 +22,14 @@ from scenegraph_search.metric.camera import GridDetector, Pose
 from scenegraph_search.metric.grid import Grid, Patch
 from scenegraph_search.metric.masks import Rings
 from scenegraph_search.metric.visibility import see
+from scenegraph_search.sensors.camera.clues import Sought
+from scenegraph_search.sensors.camera.geometry import space_of
+from scenegraph_search.sensors.camera.room import RoomBelief, grid_detector
 from scenegraph_search.simulation.episodes import begin
 
 DETECTOR = GridDetector(hit_rate=0.9)
 KEYBOARD = Rings(TABLE_1["keyboard"])
+POSE = Pose(2.0, 3.0, 0.3)
 REPEATS = 15
 
 
@@ -30,9 +38,9 @@ def median_ms(make, repeats=REPEATS):
     times = []
     for _ in range(repeats):
         run = make()
-        start = time.perf_counter()
+        start = time.process_time()
         run()
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return 1000 * statistics.median(times)
 
 
@@ -46,48 +54,65 @@ class Lookup(pomdp_py.ObservationModel):
         return self.table[state]
 
 
-def compare(side):
-    """One miss, of the target or of a landmark. Ours includes the new total; sights are worked out beforehand."""
+def histogram_ms(likelihood):
+    """pomdp-py's update of a uniform belief over the same cells."""
+    table = dict(enumerate(likelihood.ravel().tolist()))
+    arguments = pomdp_py.Histogram(dict.fromkeys(table, 1 / len(table))), None, None, Lookup(table), None
+    return median_ms(lambda: lambda: pomdp_py.update_histogram_belief(*arguments, static_transition=True))
+
+
+def target_miss(side):
+    """One miss in a room of a search, with the places' new likelihoods."""
+    metres = side * CELL
+    home = sgs.Apartment()
+    home.add("study", outline=[(0, 0), (metres, 0), (metres, metres), (0, metres)])
+    home.add("desk", "study", position=[3.5, 3.5], size=[1.6, 0.8, 0.75])
+    space = space_of(home, "study", CELL)
+    can_hold = np.ones(len(home.tree), bool)
+    room = RoomBelief.of(home, "study", space, Sought("pen"), grid_detector(DETECTOR.hit_rate, 0), can_hold)
+    sight = see(space, LANDMARK_CAMERA, POSE)
+    likelihood = np.ones(space.holds.shape)
+    likelihood[sight.window] -= DETECTOR.hit_rate * (sight.values > 0)
+    assert np.allclose(room.observe(LANDMARK_CAMERA, POSE).cells.target.likelihood, likelihood, rtol=1e-9, atol=0)
+
+    update = median_ms(lambda: lambda: room.cells.copy().observe(sight))
+    frame = median_ms(lambda: lambda: room.observe(LANDMARK_CAMERA, POSE).likelihoods())
+    other = histogram_ms(likelihood)
+    print(f"{side}x{side}, miss of the target: {update:.3f} ms; pomdp-py {other:.2f} ms, {other / update:.1f}x")
+    print(f"{side}x{side}, the same with tracing the sight and summing up each place: {frame:.3f} ms")
+
+
+def landmark_miss(side):
+    """One miss of a landmark, with the new total. Sights are worked out beforehand."""
     grid = Grid.rectangle(side * CELL, side * CELL, CELL)
-    sight = see(grid, LANDMARK_CAMERA, Pose(2.0, 3.0, 0.3))
+    sight = see(grid, LANDMARK_CAMERA, POSE)
     likelihood = np.ones(grid.shape)
     likelihood[sight.window] -= DETECTOR.hit_rate * (sight.values > 0)
-
-    def ours(landmark):
-        belief = GridBelief(grid, detector=DETECTOR)
-        if landmark:
-            belief.relate(landmark, KEYBOARD, DETECTOR)
-        assert belief.total > 0
-        # Each repeat sees the same cells from a side of its own, so that none is passed over as already counted.
-        sights = (Patch(sight.window, (sight.values > 0).astype(np.uint8) << k) for k in range(8))
-
-        def update(fresh):
-            belief.observe(fresh, landmark=landmark)
-            return belief.total
-
-        update(next(sights))
-        first = belief.probabilities()
-        return first, median_ms(lambda: lambda fresh=next(sights): update(fresh), 7)  # noqa: B008
-
+    belief = GridBelief(grid, detector=DETECTOR)
+    belief.relate("keyboard", KEYBOARD, DETECTOR)
+    assert belief.total > 0
     mask = KEYBOARD.mask(CELL, grid.area)
 
     def convolve(values):
         return fftconvolve(values, mask.kernel[::-1, ::-1], "same") + mask.constant * values.sum()
 
+    def update(fresh):
+        belief.observe(fresh, landmark="keyboard")
+        return belief.total
+
+    # Each repeat sees the same cells from a side of its own, so that none is passed over as already counted.
+    sights = (Patch(sight.window, (sight.values > 0).astype(np.uint8) << k) for k in range(8))
+    update(next(sights))
     cross = convolve(likelihood) / convolve(np.ones(grid.shape))
-    for name, landmark, factor in ("target", None, likelihood), ("landmark", "keyboard", cross):
-        posterior, ms = ours(landmark)
-        assert np.allclose(posterior, factor / factor.sum(), rtol=1e-9, atol=0)
-        line = f"{side}x{side}, miss of the {name}: {ms:.3f} ms"
-        if side <= 100:
-            histogram = pomdp_py.Histogram(dict.fromkeys(np.ndindex(grid.shape), 1 / grid.count))
-            arguments = histogram, None, None, Lookup({cell: float(factor[cell]) for cell in histogram}), None
-            other = median_ms(lambda a=arguments: lambda: pomdp_py.update_histogram_belief(*a, static_transition=True))
-            line += f"; pomdp-py {other:.2f} ms, {other / ms:.1f}x"
-        if landmark:
-            other = median_ms(lambda: lambda: fftconvolve(likelihood, mask.kernel, "same"))
-            line += f"; fftconvolve {other:.2f} ms, {other / ms:.1f}x"
-        print(line)
+    assert np.allclose(belief.probabilities(), cross / cross.sum(), rtol=1e-9, atol=0)
+
+    ms = median_ms(lambda: partial(update, next(sights)), 7)
+    line = f"{side}x{side}, miss of a landmark: {ms:.3f} ms"
+    if side <= 100:
+        other = histogram_ms(cross)
+        line += f"; pomdp-py {other:.2f} ms, {other / ms:.1f}x"
+    other = median_ms(lambda: lambda: fftconvolve(likelihood, mask.kernel, "same"))
+    print(f"{line}; fftconvolve {other:.2f} ms, {other / ms:.1f}x")
 
 
 def house(name, targets=("guitar", "headphones", "wallet"), frames=150):
@@ -101,13 +126,13 @@ def house(name, targets=("guitar", "headphones", "wallet"), frames=150):
             while not search.done and len(times) < stop:
                 report = world.perform(search.next_action())
                 detections = [{"name": seen.name, **seen.fields} for seen in report.seen]
-                start = time.perf_counter()
+                start = time.process_time()
                 if report.pose:
                     search.report(report.action, pose=report.pose, detections=detections)
                 else:
                     search.report(*report)
                 if not search.done and report.action.action == "look":  # `done` makes the choice
-                    times.append(1000 * (time.perf_counter() - start))
+                    times.append(1000 * (time.process_time() - start))
         print(
             f"{name}, {run}: {len(times)} frames, mean {np.mean(times):.1f} ms, median {np.median(times):.1f},"
             f" p95 {np.percentile(times, 95):.1f}, worst {max(times):.0f}; 15 frames a second allow 66.7"
@@ -116,6 +141,7 @@ def house(name, targets=("guitar", "headphones", "wallet"), frames=150):
 
 if __name__ == "__main__":
     argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter).parse_args()
-    compare(100)
-    compare(1000)
+    target_miss(100)
+    landmark_miss(100)
+    landmark_miss(1000)
     house("family-house")

@@ -6,7 +6,10 @@ from functools import lru_cache
 import shapely
 
 from ...knowledge import understand, vocabulary
+from ...metric.camera import Camera, Pose
+from ...metric.grid import Patch
 from ...metric.space import FLOOR, TALL, Piece, Space
+from ...metric.visibility import see
 from ...scene import Apartment, Node
 from ...scene.heights import floor_level
 from ...scene.layout import stop_of
@@ -46,6 +49,14 @@ def piece_of(node: Node, level: float) -> Piece | None:
     shelved = not node.closed and (is_rack or is_cupboard or height > TALL)
     x, y = node.position[:2]
     return Piece(node.name, x, y, width, depth, node.yaw or 0, bottom, bottom + height, shelved)
+
+
+@lru_cache(KEPT_ROOMS)
+def sight_of(space: Space, camera: Camera, pose: Pose) -> Patch:
+    """What a pose shows. It is kept, since a view is traced when it is chosen and again when it is reported."""
+    sight = see(space, camera, pose)
+    sight.values.flags.writeable = False
+    return sight
 
 
 def surface_of(home: Apartment, space: Space, path: str) -> str | None:

@@ -1,6 +1,7 @@
 """The pose from which to see a place."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -10,9 +11,11 @@ from ...metric.camera import Camera, Pose
 from ...metric.grid import Array, turn
 from ...metric.space import Piece, Space
 from ...metric.views import ViewSet
-from ...metric.visibility import in_sight, in_view, see
+from ...metric.visibility import in_sight, in_view
 from ...scene import Apartment
 from ...scene.layout import stop_of
+from ...scene.schema import Point
+from .geometry import sight_of
 from .room import RoomBelief
 
 GOOD_VIEW = 0.8  # a view shows at least this share of what the best view shows of its place
@@ -50,7 +53,7 @@ def best_view(
     rates = worth / (seconds(views.poses[good, :2]) + INSTANT)
     pose = Pose(*views.poses[good[rates.argmax()]].tolist())
 
-    window, sides = see(room.space, views.camera, pose)
+    window, sides = sight_of(room.space, views.camera, pose)
     is_fresh = sides & ~belief.target.sides[window] > 0
     return pose, hit_rate * float(belief.weights(window)[is_fresh].sum())
 
@@ -86,7 +89,12 @@ def share_shown(home: Apartment, place: str, camera: Camera) -> float:
     if not (outline and home.children(place)):
         return 1.0
     wedge = camera.fov / 2 * camera.range**2
-    return float(min(1, FLOOR_SHOWN * wedge / shapely.Polygon(outline).area))
+    return float(min(1, FLOOR_SHOWN * wedge / _area(outline)))
+
+
+@lru_cache(maxsize=4096)
+def _area(outline: tuple[Point, ...]) -> float:
+    return shapely.Polygon(outline).area
 
 
 def _box_of(home: Apartment, place: str, space: Space) -> Piece | None:

@@ -17,10 +17,9 @@ from ...metric.belief import GridBelief
 from ...metric.camera import Camera, Detection, GridDetector, Pose
 from ...metric.grid import SAME_OBJECT, Array, Grid, Patch
 from ...metric.space import FLOOR, Space
-from ...metric.visibility import see
 from ...scene import Apartment, Node
 from .clues import Sought, is_piece, weigh
-from .geometry import surface_of
+from .geometry import sight_of, surface_of
 
 SPOTS = 10  # a false alarm falls on one of about this many spots of a picture
 GUESSED = 0.15  # the share of a piece's chance that lies beyond its box, if its size is only a typical one
@@ -113,7 +112,7 @@ class RoomBelief:
         A cell counts once from each side, so further frames from one pose change nothing.
         """
         cells = self.cells.copy()
-        sight = see(self.space, camera, pose)
+        sight = sight_of(self.space, camera, pose)
         if cells.target.detector.false_alarms:
             cells.observe(sight, [detection for detection, _ in self._hits(spots)], eye=pose)
         else:  # a sure sighting is for the map to take in; here its cells are only no misses
@@ -123,7 +122,7 @@ class RoomBelief:
     def dismiss(self, camera: Camera, pose: Pose) -> "RoomBelief":
         """The belief with a view marked as tried. That is no evidence, but the view is not chosen again."""
         cells = self.cells.copy()
-        cells.dismiss(see(self.space, camera, pose))
+        cells.dismiss(sight_of(self.space, camera, pose))
         return replace(self, cells=cells)
 
     def likelihoods(self, even: bool = False) -> Array:
