@@ -11,6 +11,7 @@ test: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/pytest -n auto
 
 # The tests at the lowest declared versions. pgmpy needs numpy 2, so its floor has an environment of its own.

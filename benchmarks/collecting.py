@@ -10,7 +10,7 @@ import numpy as np
 
 import scenegraph_search as sgs
 from scenegraph_search.progress import track
-from scenegraph_search.scene.layout import stop_of
+from scenegraph_search.scene.home import stop_of
 from scenegraph_search.simulation.comparison import item_types
 from scenegraph_search.simulation.episodes import begin
 

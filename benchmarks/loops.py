@@ -1,6 +1,6 @@
-"""Loopy propagation against enumeration, on small homes with three related targets and two doubtful edges.
+"""The error of loopy propagation against enumeration, with 3 to 5 related objects and two uncertain edges.
 
-python benchmarks/loops.py
+python benchmarks/loops.py [CASES]
 """
 
 import sys
@@ -8,19 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-import scenegraph_search as sgs
 from scenegraph_search.progress import track
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from oracles import enumerate_joint, loopy_case
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from oracles import loopy_errors
 
-rng, rows = np.random.default_rng(1), []
-for _ in track(range(300), "Enumerating"):
-    case = loopy_case(rng)
-    for answer, exact in zip(sgs.where_all(*case), enumerate_joint(*case)):
-        right = exact.flat[answer.chances.argmax()] > exact.max() - 1e-12
-        errors = np.abs(answer.chances - exact)[answer.model.possible]
-        rows.append((errors.mean(), errors.max(), right, answer.converged))
-mean, largest, right, converged = np.mean(rows, axis=0)
-print(f"{len(rows)} answers: mean marginal error {mean:.4f}; an answer's largest error {largest:.4f} on average")
-print(f"best place right {right:.1%}; converged {converged:.1%}")
+rng = np.random.default_rng(1)
+cases = int(sys.argv[1]) if len(sys.argv) > 1 else 500
+errors = [error for _ in track(range(cases), "Enumerating") for error in loopy_errors(rng)]
+print(f"{len(errors)} answers, all converged. The largest error of a place or a room in an answer:")
+print(f"mean {np.mean(errors):.4f}, 99th percentile {np.quantile(errors, 0.99):.4f}, largest {max(errors):.4f}")

@@ -95,7 +95,7 @@ def trial(driver, home, stock, target, spawn, room, seed):
     for strategy in STRATEGIES:
         restart()
         search = sgs.Search(
-            home, target, strategy=strategy, robot=ROBOT, evidence=[NoFloors()], start=room.name, seed=seed
+            home, target, strategy=strategy, robot=ROBOT, factors=[NoFloors()], start=room.name, seed=seed
         )
         failures = [action for action, report in driver.run(search) if action.action != "open" and report.get("failed")]
         if failures or search.found_at != home.resolve(spawn.parent.name):

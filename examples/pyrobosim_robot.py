@@ -15,7 +15,6 @@ from pyrobosim.navigation.execution import ConstantVelocityExecutor
 from pyrobosim.utils.general import get_data_folder
 
 import scenegraph_search as sgs
-from scenegraph_search.inference.semiring import ZERO
 
 WORLDS = Path(get_data_folder())
 
@@ -44,12 +43,12 @@ def robots_map(path, world):
 
 
 class NoFloors:
-    """pyrobosim puts nothing on a floor. As a physical constraint, this binds every strategy."""
+    """pyrobosim puts nothing on a floor. A factor binds every strategy."""
 
-    name = "physical"
+    name = "no floors"
 
-    def log_factor(self, model, prior):
-        return np.where(model.tree.depth[:, None] == 1, ZERO, np.zeros(prior.shape))
+    def log_potential(self, scene, target):
+        return np.where(scene.tree.is_room, -np.inf, 0)[:, None]
 
 
 class Driver:
@@ -123,7 +122,7 @@ def main(target="butter"):
     world.lock_location("hall_dining_kitchen")
     world.robots[0].reset_path_planner()
 
-    search = sgs.Search(robots_map(path, world), target, robot=sgs.Robot(hit_rate=1), evidence=[NoFloors()])
+    search = sgs.Search(robots_map(path, world), target, robot=sgs.Robot(hit_rate=1), factors=[NoFloors()])
     driver = Driver(world)
     for action, report in driver.run(search):
         result = "failed" if report.get("failed") else ", ".join(thing["name"] for thing in report.get("seen", ()))

@@ -8,8 +8,11 @@ if TYPE_CHECKING:
     from .importers import import_file as import_file
     from .knowledge import Knowledge as Knowledge
     from .knowledge import Table as Table
+    from .knowledge import add_type as add_type
+    from .knowledge import add_types as add_types
     from .memory import Memory as Memory
     from .reasoning import Answer as Answer
+    from .reasoning import Factor as Factor
     from .reasoning import Hint as Hint
     from .reasoning import Target as Target
     from .reasoning import Weights as Weights
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
     from .reasoning import where as where
     from .reasoning import where_all as where_all
     from .scene import Apartment as Apartment
+    from .scene import Scene as Scene
     from .scene import from_dict as from_dict
     from .scene import from_graph as from_graph
     from .scene import load as load
@@ -30,18 +34,21 @@ if TYPE_CHECKING:
     from .search import Sighting as Sighting
     from .search import Strategy as Strategy
     from .search import plan as plan
+    from .sensors import Sensor as Sensor
+    from .sensors import Views as Views
     from .simulation import compare as compare
     from .simulation import simulate as simulate
 
 # Names are imported on first use, so that a command pays only for what it needs.
 _EXPORTS = {
     "errors": ["Error"],
-    "scene": ["Apartment", "from_dict", "from_graph", "load", "loads", "save"],
-    "knowledge": ["Knowledge", "Table"],
+    "scene": ["Apartment", "Scene", "from_dict", "from_graph", "load", "loads", "save"],
+    "knowledge": ["Knowledge", "Table", "add_type", "add_types"],
     "memory": ["Memory"],
     "importers": ["import_file"],
-    "reasoning": ["Answer", "Hint", "Target", "Weights", "explain", "where", "where_all"],
+    "reasoning": ["Answer", "Factor", "Hint", "Target", "Weights", "explain", "where", "where_all"],
     "search": ["Action", "Collection", "Outcome", "Robot", "Search", "Sighting", "Strategy", "plan"],
+    "sensors": ["Sensor", "Views"],
     "simulation": ["compare", "simulate"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}

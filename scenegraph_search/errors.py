@@ -34,6 +34,11 @@ class FileError(Error):
     def at(cls, file: object, line: int, message: str) -> "FileError":
         return cls([Problem(str(file), line, message)])
 
+    @classmethod
+    def of(cls, file: object, error: Error) -> "FileError":
+        """For faults that were found after a file was read, and so have no line in it."""
+        return cls([Problem(str(file), 0, message) for message in str(error).splitlines()])
+
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))
 

@@ -1,11 +1,14 @@
 """Slow, obvious versions of what the package does quickly."""
 
-from itertools import combinations, product
+from collections import Counter
+from itertools import chain, product
+from math import prod
 
 import numpy as np
 
 import scenegraph_search as sgs
-from scenegraph_search.reasoning import context
+from scenegraph_search.knowledge.company import memberships
+from scenegraph_search.knowledge.words import usual_relation
 
 
 def family_weight(state, parent, edge, direct, exclusion, transitivity):
@@ -46,35 +49,121 @@ def enumerate_tables(states, factors, combine=np.add):
     return np.concatenate([marginal / combine.reduce(marginal) for marginal in marginals])
 
 
-def loopy_case(rng):
-    """A small home with two doubtful things, three related targets, and a search."""
-    home = sgs.loads("rooms: {kitchen: [counter, drawer, table], office: [desk, shelf]}")
-    pieces = [path for path in home.nodes if "/" in path]
-    groups = ["fork", "knife", "teaspoon"], ["laptop", "mouse", "laptop charger"], ["pen", "pencil", "notebook"]
-    for name in str(rng.choice(["box", "basket"])), str(rng.choice(["spoon", "keyboard", "eraser"])):
-        here, there = rng.choice(pieces, 2, replace=False).tolist()
-        home.add(name, here, "in" if "drawer" in here else "on", elsewhere={there: rng.uniform(0.2, 0.8)})
-    return home, groups[rng.integers(3)], rng.choice(pieces, rng.integers(3), replace=False).tolist()
-
-
-def enumerate_joint(home, targets, searched):
-    """Each target's chances: build every home that the doubts allow, and sum over the places of all three targets."""
-    doubtful = [path for path, node in home.nodes.items() if node.elsewhere]
-    options = [[(None, 1 - sum(home.nodes[p].elsewhere.values())), *home.nodes[p].elsewhere.items()] for p in doubtful]
-    size, joint = 2 * len(home.tree) + 1, 0
+def worlds(home):
+    """Each home that the uncertain edges allow: its chance, the home, and where each listed path is in it."""
+    uncertain = [path for path, node in home.nodes.items() if node.elsewhere]
+    options = [[(None, 1 - sum(home.nodes[p].elsewhere.values())), *home.nodes[p].elsewhere.items()] for p in uncertain]
     for choice in product(*options):
-        world, paths = home.copy(), list(home.tree.paths)
-        for path, (parent, _) in zip(doubtful, choice):
-            world.update(path, elsewhere=None)
-            if parent:
-                paths[paths.index(path)] = world.move(path, parent, "in" if "drawer" in parent else "on")
-        order = [world.tree.index[path] for path in paths]
-        missed = ~world.tree.covered(world.tree.index[place] for place in searched)
-        answers = [sgs.where(world, target) for target in targets]
-        weights = [np.r_[(answer.chances * missed)[order].ravel(), answer.absent] for answer in answers]
-        pairs = [
-            1 + np.diag([context.bonus(context.affinity(a.meaning.type, b.meaning.type))] * (size - 1) + [0])
-            for a, b in combinations(answers, 2)
+        world, paths = home.copy(), {path: path for path in home.nodes}
+        for path, (holder, _) in zip(uncertain, choice):
+            old = paths[path]
+            world.update(old, elsewhere=None)
+            if holder:
+                new = world.move(old, paths[holder], usual_relation(home.nodes[holder]))
+                paths = {k: new + v[len(old) :] if f"{v}/".startswith(f"{old}/") else v for k, v in paths.items()}
+        yield np.prod([chance for _, chance in choice]), world, paths
+
+
+def is_covered(world, path, relation, searched):
+    """A search covers all that is in and on a place, and stops at closed things."""
+    while path not in searched:
+        node = world.nodes[path]
+        if not node.parent or (node.closed and relation == "in"):
+            return False
+        path, relation = node.parent, node.relation
+    return True
+
+
+def coupling(p, q):
+    """P(x | z) as (x, z): x is z as often as x having the distribution p allows, when z has q."""
+    agreeing = np.minimum(p, q)
+    joint = np.diag(agreeing) + np.outer(p - agreeing, q - agreeing) / max(1 - agreeing.sum(), 1e-300)
+    return np.divide(joint, q, out=np.tile(p[:, None], len(q)), where=q > 0)
+
+
+def enumerate_joint(home, targets, searched, miss_rate):
+    """The definition in docs/model.md, summed over every home and every place of every group.
+
+    It takes each object's prior as given. Returns each target's chances of the listed slots, and of the rooms.
+    """
+    slots = [(path, relation) for path in home.nodes for relation in ("in", "on")]
+
+    def prior(word):
+        chances = {place[:2]: place.probability for place in sgs.where(home, word).places}
+        return np.array([chances.get(slot, 0) for slot in slots]) / 0.95
+
+    follows = []
+    for target in targets:
+        own = {group: {1: 0.25, 2: 0.5, 3: 0.8}[strength] for group, strength in memberships(target).items()}
+        follows.append({group: chance * min(1, 0.9 / sum(own.values())) for group, chance in own.items()})
+    groups = [g for g in dict.fromkeys(chain(*follows)) if sum(g in own for own in follows) > 1]
+    gatherings = [prior(group.head) for group in groups]
+    axes = range(len(groups))
+    at = [np.flatnonzero(q) for q in gatherings]
+    of_groups = prod(np.expand_dims(gatherings[k][at[k]], [a for a in axes if a != k]) for k in axes)
+
+    given_groups = []  # for each target, (slots, the places of each group)
+    for target, own in zip(targets, follows):
+        p = prior(target)
+        table = np.expand_dims(p, [1 + a for a in axes]) * (1 - sum(own.get(group, 0) for group in groups))
+        for k, group in enumerate(groups):
+            if group in own:
+                followed = coupling(p, gatherings[k])[:, at[k]]
+                table = table + own[group] * np.expand_dims(followed, [1 + a for a in axes if a != k])
+        given_groups.append(0.95 * table)
+
+    total, places, rooms = 0, np.zeros((len(targets), len(slots))), [Counter() for _ in targets]
+    for chance, world, paths in worlds(home):
+        looked = [{paths[place] for place in searched.get(target, ())} for target in targets]
+        for path in (path for path, node in home.nodes.items() if node.elsewhere):
+            node = world.nodes[paths[path]]
+            if any(is_covered(world, node.parent, node.relation, own) for own in looked):
+                chance *= 1 - 0.9 * (1 - miss_rate)  # nobody mentioned it
+        missed = [
+            np.array([miss_rate if is_covered(world, paths[p], r, own) else 1 for p, r in slots]) for own in looked
         ]
-        joint = joint + np.prod([p for _, p in choice]) * np.einsum("a,b,c,ab,ac,bc->abc", *weights, *pairs)
-    return [np.einsum(f"abc->{axis}", joint)[:-1].reshape(-1, 2) / joint.sum() for axis in "abc"]
+        unfound = [0.05 + np.tensordot(m, table, 1) for m, table in zip(missed, given_groups)]
+        total += chance * np.sum(of_groups * prod(unfound))
+        for t, table in enumerate(given_groups):
+            others = chance * of_groups * prod(u for k, u in enumerate(unfound) if k != t)
+            here = missed[t] * np.array([np.sum(row * others) for row in table])
+            places[t] += here
+            for (path, _), amount in zip(slots, here):
+                rooms[t][paths[path].split("/")[0]] += amount
+    return [dict(zip(slots, row / total)) for row in places], [{r: c[r] / total for r in home.rooms} for c in rooms]
+
+
+COMPANIONS = [
+    ["fork", "knife", "teaspoon", "tablespoon", "spoon"],
+    ["laptop", "mouse", "laptop charger", "docking station", "laptop sleeve"],
+    ["pen", "pencil", "notepad", "stapler", "highlighter"],
+    ["phone", "charger", "charging cable", "wireless charger", "power bank"],
+]
+
+
+def loopy_case(rng):
+    """A small home with two things of uncertain place, three to five related targets, and searches for each."""
+    home = sgs.loads("rooms: {kitchen: [counter, drawer], office: [desk, shelf]}")
+    pieces = [path for path in home.nodes if "/" in path]
+    for name in "box", "basket":
+        here, there = rng.choice(pieces, 2, replace=False).tolist()
+        relation = usual_relation(home.nodes[here])
+        home.add(name, here, relation, closed=bool(rng.random() < 0.3), elsewhere={there: rng.uniform(0.2, 0.8)})
+    targets = COMPANIONS[rng.integers(len(COMPANIONS))][: rng.integers(3, 6)]
+    shared = rng.choice(pieces, rng.integers(1, 3), replace=False).tolist()
+    searched = {t: shared if rng.random() < 0.7 else rng.choice(pieces, rng.integers(3)).tolist() for t in targets}
+    return home, targets, searched, float(rng.choice([0, 0.1, 0.5]))
+
+
+def loopy_errors(rng):
+    """For each target of a random case, the largest error of a place's or a room's probability."""
+    home, targets, searched, miss_rate = loopy_case(rng)
+    answers = sgs.where_all(home, targets, searched, miss_rate=miss_rate)
+    assert all(answer.converged for answer in answers)
+    return [
+        max(
+            *(abs(place.probability - places[place[:2]]) for place in answer.places),
+            *(abs(chance - rooms[room]) for room, chance in answer.rooms.items()),
+        )
+        for answer, places, rooms in zip(answers, *enumerate_joint(home, targets, searched, miss_rate))
+    ]

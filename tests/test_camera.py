@@ -423,12 +423,12 @@ def test_a_bad_frame_is_refused_whole(frame, message):
     with pytest.raises(Error, match=message):
         search.report(DESK, **frame)
     assert not search.reports
-    assert not search.state.history.any()
+    assert not search.state.coverage[0].log_likelihood.any()
 
 
 def test_bad_profiles_say_what_is_wrong(tmp_path):
     (path := tmp_path / "robot.yaml").write_text("speed: 1\ncamera:\n  fov: 60\n")
-    with pytest.raises(Error, match=r"robot\.yaml.*2.*radians"):
+    with pytest.raises(Error, match=r"robot\.yaml.*3.*radians"):
         Robot.load(path)
     with pytest.raises(Error, match="range"):
         Robot(camera={"rnage": 2})
@@ -451,7 +451,10 @@ def test_show_and_simulate_draw_the_views(tmp_path):
 def test_a_search_without_a_camera_imports_no_grids():
     code = "import sys, scenegraph_search as s; s.simulate(s.load('studio'), 'milk'); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert {name for name in modules if ".metric." in name} == {"scenegraph_search.metric.camera"}
+    assert {name for name in modules if ".metric." in name} == {
+        "scenegraph_search.metric.camera",
+        "scenegraph_search.metric.calculus",
+    }
 
 
 def test_a_room_gets_an_ordinary_look_for_its_walls_before_the_search_gives_up():

@@ -32,7 +32,7 @@ def random_home(rng):
             pick(rng, ["in", "on"]),
             closed=bool(rng.random() < 0.3),
             position=rng.uniform(0, 8, 2).tolist() if rng.random() < 0.5 else None,
-            size=rng.choice([0, 0.01, 0.5, 2], 3).tolist() if rng.random() < 0.3 else None,
+            size=rng.choice([0, 0.01, 0.5, 1.4], 3).tolist() if rng.random() < 0.3 else None,
         )
     return home
 

@@ -42,7 +42,7 @@ def test_families_equal_enumeration(rng, n, exclusion, transitivity, maximise, w
     beliefs = propagate(graph, unary, maximise=maximise)
     assert (beliefs.converged, beliefs.iterations) == (True, 1)
     np.testing.assert_allclose(beliefs.probabilities.reshape(n, 3), exact[0], rtol=0, atol=1e-9)
-    np.testing.assert_allclose(np.exp(beliefs.log_direct[0][..., 0]), exact[1], rtol=0, atol=1e-9)
+    np.testing.assert_allclose(np.exp(beliefs.factor_logs[0][..., 0]), exact[1], rtol=0, atol=1e-9)
 
 
 @pytest.mark.parametrize("energy", [25, inf])

@@ -8,7 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scenegraph_search.scene import Apartment, from_dict
-from scenegraph_search.scene.layout import NOMINAL_LEG, STAIR, Layout, door_position, position, room_of
+from scenegraph_search.scene.doorways import NOMINAL_LEG, STAIR
+from scenegraph_search.scene.home import room_of
+from scenegraph_search.scene.layout import Layout
+from scenegraph_search.scene.positions import door_position, position
 
 
 def random_home(rng):

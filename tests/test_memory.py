@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import scenegraph_search as sgs
 from scenegraph_search import Error, Search, Target, explain, from_dict, load, loads, where
 from scenegraph_search.cli import main
 from scenegraph_search.memory import Memory, Observation, learning
@@ -225,7 +226,7 @@ def test_reading_makes_no_file(home, memory):
     assert not list(memory.path.parent.iterdir())
 
 
-@pytest.mark.parametrize("content", [b"x", b"object,place\n" * 99, "CREATE TABLE t (x)", "PRAGMA user_version = 2"])
+@pytest.mark.parametrize("content", [b"x", b"object,place\n" * 99, "CREATE TABLE t (x)", "PRAGMA user_version = 3"])
 def test_other_files_are_refused_and_left_alone(home, memory, content):
     if isinstance(content, bytes):
         memory.path.write_bytes(content)
@@ -336,3 +337,25 @@ def test_households_repeat_with_their_seed_and_memory_helps(home):
     assert first == again
     seconds = household.live(home, 1, days=8, methods=["memory", "last seen", "no memory"], strategy="ratio")
     assert max(seconds["memory"][3:].mean(), seconds["last seen"][3:].mean()) < seconds["no memory"][3:].mean()
+
+
+def test_a_memory_keeps_how_well_each_place_was_seen(memory, tmp_path):
+    home = sgs.load("studio")
+    for robot, pose in (sgs.Robot(hit_rate=0.4), None), (sgs.Robot(hit_rate=0.4, camera={}), (3.6, 2.5, 1.5, 0, -0.4)):
+        memory.forget(everything=True)
+        search = sgs.Search(home, "stapler", robot=robot)
+        for step in range(2):
+            search.report(sgs.Action("look", "desk", pose, step=step))
+            memory.record(search, T)
+            afterwards = where(home, "stapler", evidence=habits.evidence(memory, T))
+            np.testing.assert_allclose(afterwards.chances, search.belief.chances, atol=1e-3)
+    copy = Memory(tmp_path / "copy.db")
+    memory.export(tmp_path / "log.csv")
+    copy.import_log(home, tmp_path / "log.csv")
+    assert sorted(copy.observations()) == sorted(memory.observations())
+
+
+def test_a_log_keeps_one_order_of_dates(home, memory, tmp_path):
+    (log := tmp_path / "log.csv").write_text("object,place,time\npen,sofa,14/03/2025\npen,sofa,03/15/2025\n")
+    with pytest.raises(Error, match=r"log\.csv:3"):
+        memory.import_log(home, log)

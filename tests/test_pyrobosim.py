@@ -37,7 +37,7 @@ def drive(example, target, closed=(), locked=(), driver=None, strategy="planner"
     world.robots[0].reset_path_planner()
     home, robot = example.robots_map(path, world), sgs.Robot(hit_rate=1)
     assert not {thing.name for thing in world.objects} & {node.name for node in home.nodes.values()}
-    search = sgs.Search(home, target, strategy=strategy, robot=robot, evidence=[example.NoFloors()])
+    search = sgs.Search(home, target, strategy=strategy, robot=robot, factors=[example.NoFloors()])
     driver = (driver or example.Driver)(world)
     steps = [(action.action, action.place, bool(report.get("failed"))) for action, report in driver.run(search)]
     return search, driver, steps

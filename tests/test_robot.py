@@ -68,13 +68,13 @@ def test_a_wrong_unit_is_named(fields, words):
 @pytest.mark.parametrize(
     ("text", "lines"),
     [
-        ("camera:\n  fov: 1\n  Height: 95\n  rnage: 2\ndetectors:\n  Pen:\n    hit rate: 50\n", [1, 1, 5]),
-        ("false_alarm_rate: 0.2\ndetectors:\n  cup: {hit_rate: 0.5}\n  pen: {hit_rate: 0.1}\n", [2]),
+        ("camera:\n  fov: 1\n  Height: 95\n  rnage: 2\ndetectors:\n  Pen:\n    hit rate: 50\n", [3, 4, 7]),
+        ("false_alarm_rate: 0.2\ndetectors:\n  cup: {hit_rate: 0.5}\n  pen: {hit_rate: 0.1}\n", [4]),
         ("speed: 1\nreach: 1\nSpeed: 2\n", [3]),
         ("camera: {}\nsees_rooms: true\n", [2]),
     ],
 )
-def test_each_fault_has_a_line(tmp_path, text, lines):
+def test_each_fault_has_its_own_line(tmp_path, text, lines):
     (tmp_path / "robot.yaml").write_text(text)
     with pytest.raises(FileError) as caught:
         Robot.load(tmp_path / "robot.yaml")

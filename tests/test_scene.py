@@ -197,5 +197,5 @@ def test_the_graph_is_read_only_and_its_copy_builds_a_home():
     edited.add_edge("kitchen/counter", "banana", relation="on")
     assert sgs.from_graph(edited).nodes["kitchen/counter/banana"].relation == "on"
     edited.add_edge("bathroom", "banana")
-    with pytest.raises(PlaceError, match="one holder"):
+    with pytest.raises(PlaceError, match="held twice"):
         sgs.from_graph(edited)

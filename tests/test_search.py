@@ -1,4 +1,5 @@
 import json
+import pickle
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from itertools import permutations
@@ -194,7 +195,7 @@ def test_a_saved_search_resumes_at_every_step(tmp_path):
         assert resumed.next_action() == search.next_action() and resumed.seconds == search.seconds
         search.report(*world.perform(search.next_action()))
     assert search.steps > 8
-    for damage in path.read_text()[:200], json.dumps(json.loads(path.read_text()) | {"version": 2}):
+    for damage in path.read_text()[:200], json.dumps(json.loads(path.read_text()) | {"version": 3}):
         path.write_text(damage)
         with pytest.raises(sgs.Error, match=r"search\.json"):
             sgs.Search.load(path)
@@ -204,7 +205,7 @@ def test_a_robot_file(tmp_path):
     (path := tmp_path / "robot.yaml").write_text("Speed: 1.5\ndetectors:\n  mug: {hit_rate: 0.47}\n")
     assert (sgs.Robot.load(path).speed, sgs.Robot.load(path).detector("Mugs").hit_rate) == (1.5, 0.47)
     path.write_text("speed: -1\nlook_secnds: 2\ndetectors:\n  mug: {hit_rate: 47}\n")
-    with pytest.raises(sgs.Error, match=r"(?s)yaml:1: speed.*yaml:2: .*'look_seconds'.*yaml:3: .*hit_rate"):
+    with pytest.raises(sgs.Error, match=r"(?s)yaml:1: speed.*yaml:2: .*'look_seconds'.*yaml:4: .*hit_rate"):
         sgs.Robot.load(path)
 
 
@@ -268,3 +269,81 @@ def test_a_home_made_tidy_after_a_search_is_searched_as_a_tidy_one():
     lived_in = sgs.simulate(used, "plate")
     used.tidy = fresh.tidy = True
     assert sgs.simulate(used, "plate") == sgs.simulate(fresh, "plate") != lived_in
+
+
+@pytest.mark.parametrize("step", [None, 0])
+def test_what_failed_and_then_worked_counts(step):
+    search = sgs.Search(STUDIO, "butter", start="fridge", robot=PERFECT)
+    search.report(search.next_action(), failed=True)
+    assert search.next_action().place != "kitchen/fridge"
+    search.report(sgs.Action("open", "kitchen/fridge", step=step), seconds=5)
+    assert search.next_action()[:2] == ("look", "kitchen/fridge") and search.seconds == 13
+
+
+def test_a_listing_gives_way_to_looks_and_to_no_single_false_alarm():
+    search = sgs.Search(STUDIO, "laptop")
+    looks = []
+    while not search.done:
+        search.report(action := search.next_action())
+        looks += [action.place] * (action.action == "look")
+    assert looks.count("living room/desk") == 2 and search.belief.absent > 0.8
+
+    truth, robot, wrongly_found = STUDIO.copy(), sgs.Robot(false_alarm_rate=0.1), 0
+    truth.remove("laptop")
+    for seed in range(20):
+        world, search = begin(truth, "laptop", robot=robot, seed=seed)[1], sgs.Search(STUDIO, "laptop", robot=robot)
+        while not search.done and search.steps < 12:
+            search.report(*world.perform(search.next_action()))
+        wrongly_found += search.outcome == "found"
+    assert wrongly_found == 0
+
+
+def test_a_plan_says_how_likely_it_is_to_find_the_target():
+    home = sgs.loads("rooms: {hall: {doors: [den], in: [table]}, den: [sofa], kitchen: {in: {fridge: {closed: true}}}}")
+    answer, plan = sgs.where(home, "butter"), sgs.plan(home, "butter", robot=PERFECT)
+    assert plan.out_of_reach == {"kitchen": pytest.approx(answer.rooms["kitchen"] / 0.95)}
+    assert plan.chance == pytest.approx(1 - plan.out_of_reach["kitchen"]) and not plan.is_cut_short
+
+    drawers = sgs.from_dict({"rooms": {"store": {"in": {f"drawer_{k}": {"closed": True} for k in range(40)}}}})
+    plan = sgs.plan(drawers, "key", robot=PERFECT, looks=10)
+    assert plan.is_cut_short and plan.chance < 0.3 and not plan.out_of_reach
+
+
+def test_heights_count_from_the_rooms_own_floor():
+    home = sgs.loads(
+        """rooms:
+        hall: {doors: [kitchen]}
+        kitchen:
+          floor: 2
+          in:
+            fridge: {closed: true, position: [1, 1, 6.9], size: [0.7, 0.7, 1.8], in: [butter]}
+            locker: {closed: true, position: [2, 1, 8.5], size: [0.7, 0.4, 0.4], in: [key]}"""
+    )
+    assert sgs.simulate(home, "butter", robot=PERFECT).success
+    assert list(sgs.plan(home, "key").out_of_reach) == ["kitchen/locker"]
+
+
+def test_options_work_or_are_refused_by_name(tmp_path):
+    from scenegraph_search.simulation.gym import SearchEnv
+
+    assert sgs.compare(STUDIO, ["planner"], trials=2, weights=sgs.Weights(context=0)).records()[0]["trials"] == 2
+    with pytest.raises(sgs.Error, match="start is the name"):
+        sgs.Search(STUDIO, "mug", start=(1.0, 2.0, 0.0))
+    with pytest.raises(sgs.Error, match="Did you mean 'hints'"):
+        sgs.simulate(STUDIO, "mug", hint=["in the kitchen"])
+
+    sgs.save(STUDIO, tmp_path / "home.yaml")
+    for robot in PERFECT, sgs.Robot(camera={}):
+        env = SearchEnv(tmp_path / "home.yaml", robot=robot)
+        site = env.reset(seed=1)[0]["chance"].argmax()
+        assert pickle.loads(pickle.dumps(env)).step(site)[1:4] == env.step(site)[1:4]
+
+
+def test_sizes_in_another_unit_are_refused_by_every_question():
+    with pytest.raises(sgs.Error, match="metres"):
+        sgs.Target("cup", size=(7, 7, 9))
+    home = STUDIO.copy()
+    home.add("teapot", "counter", "on", size=[6, 5, 5])
+    for ask in sgs.where, sgs.Search, sgs.plan, sgs.simulate:
+        with pytest.raises(sgs.Error, match=r"teapot.*metres"):
+            ask(home, "key")

@@ -40,6 +40,7 @@ def query_options(command: Command) -> Command:
     """Pass `home`, `target`, and `query`: the other arguments of `where`."""
 
     @click.option("--searched", multiple=True, metavar="PLACE", help="A place where it was not found.")
+    @click.option("--found", nargs=2, multiple=True, metavar="OBJECT PLACE", help="An object that was just found.")
     @click.option("--miss-rate", default=0.0, help="The chance that a search misses what is there.")
     @click.option(
         "--hint", "hints", multiple=True, metavar="TEXT", help="Such as 'near the sofa' or 'not in hall, 95%'."
@@ -56,6 +57,7 @@ def query_options(command: Command) -> Command:
         file: str, target: str | None, size: Any, particular: bool, preset: str, weight: tuple[str, ...], **options: Any
     ) -> None:
         query = {name: options.pop(name) for name in ("searched", "miss_rate", "knowledge", "memory", "hints")}
+        query["found"] = dict(options.pop("found"))
         query["weights"] = replace(PRESETS[preset], **dict(map(_weight, weight)))
         others = options.pop("others")
         wanted = None if target is None else Target.any_of(Target(target, size, particular), *others)
@@ -64,6 +66,13 @@ def query_options(command: Command) -> Command:
         command(home=home, target=wanted, query=query, **options)
 
     return wrapper
+
+
+def search_options(query: dict[str, Any]) -> dict[str, Any]:
+    """The arguments of `where` as those of a search, whose miss rate is its robot's."""
+    if query["miss_rate"]:
+        raise Error("A plan takes its miss rate from --robot, and not from --miss-rate.")
+    return {name: value for name, value in query.items() if name != "miss_rate"}
 
 
 def _weight(text: str) -> tuple[str, Any]:

@@ -39,7 +39,7 @@ def clean(entity: Entity, source: SourceScene) -> None:
     geometry = {
         key: value for key in ("position", "size", "yaw", "outline") if (value := getattr(entity, key)) is not None
     }
-    for key, _ in schema.convert(schema.Room, geometry)[1]:
+    for key, _ in schema.convert(schema.Room if entity.is_room else schema.Thing, geometry)[1]:
         source.repaired(f"Have no valid {key}; it is dropped.", entity.id)
         setattr(entity, key, None)
 

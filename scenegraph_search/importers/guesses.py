@@ -5,9 +5,9 @@ from heapq import nlargest
 
 import shapely
 
+from ..scene.schema import MAX_CANDIDATES
 from .source import Entity, SourceScene
 
-MAX_CANDIDATES = 200  # a home's limit, over all its things
 # Weights of the candidates, where the likeliest has 1. They are set by judgement, and not fitted.
 RIVAL = 0.2  # a holder with a larger box than the chosen one
 NO_HOLDER = 0.1  # the room itself, when a box holds that position

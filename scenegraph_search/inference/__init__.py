@@ -1,9 +1,21 @@
 """Factor graphs and belief propagation. Knows nothing of homes."""
 
-from .agreement import Agreement
-from .families import DISJOINT, Families, Hierarchy
-from .graph import FactorGraph
+from .copying import Copying, Original
+from .families import Families
+from .graph import FactorGraph, Factors
+from .hierarchy import DISJOINT, Hierarchy
 from .propagation import Beliefs, propagate
 from .tables import Tables
 
-__all__ = ["DISJOINT", "Agreement", "Beliefs", "FactorGraph", "Families", "Hierarchy", "Tables", "propagate"]
+__all__ = [
+    "DISJOINT",
+    "Beliefs",
+    "Copying",
+    "FactorGraph",
+    "Factors",
+    "Families",
+    "Hierarchy",
+    "Original",
+    "Tables",
+    "propagate",
+]

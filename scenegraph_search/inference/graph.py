@@ -3,26 +3,52 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Protocol, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..errors import Error
 from .semiring import Floats, Ints, Plus
 
 
-class Factors(Protocol):
-    """A block of factors of one kind and shape, which send their messages together."""
+class NamedTable(NamedTuple):
+    """Weights, with an axis for each of some variables."""
+
+    variables: list[str]
+    weights: Floats
+
+
+class NoStateError(Exception):
+    """A variable, by its number, has no possible state. The engine turns this into an error that names it."""
+
+
+class Factors:
+    """A block of factors of one kind and shape, which send their messages together. Subclass it for a new kind."""
+
+    scopes: Ints  # (factors, variables of each)
+    is_solvable: ClassVar[bool] = False  # the block is one factor, and has `solve`
 
     @property
-    def scopes(self) -> Ints:
-        """(factors, variables of each)"""
+    def batch(self) -> int:
+        """How many sets of weights it has."""
+        return 1
 
     def take(self, rows: Ints) -> Self:
-        """The block of some of the factors."""
+        """The block of some of the factors. A block of one factor need not write this."""
+        return self
 
     def send(self, incoming: Floats, plus: Plus) -> Floats:
         """Log messages to the variables from those to the factors, both (factors, states of the scope, batch)."""
+        raise NotImplementedError
+
+    def solve(self, incoming: Floats | None, plus: Plus) -> tuple[Floats, Floats]:
+        """Log beliefs of the scope's states and of the factor's own, from messages (states of the scope, batch)."""
+        raise NotImplementedError
+
+    def tables(self, graph: "FactorGraph") -> Iterator[NamedTable]:
+        """The same factors as plain tables, which may bring in helper variables."""
+        raise Error(f"{type(self).__name__} factors have no export to tables.")
 
 
 class FactorGraph:
@@ -34,7 +60,16 @@ class FactorGraph:
     def __init__(self, states: ArrayLike, factors: Sequence[Factors] = (), names: Sequence[str] = ()) -> None:
         self.states: Ints = np.asarray(states, dtype=np.intp)
         self.offsets: Ints = np.concatenate([[0], self.states.cumsum()])
-        self.factors, self.names = list(factors), names
+        self.size = int(self.offsets[-1])
+        self.factors = list(factors)
+        self.names = names
+
+    @cached_property
+    def is_one_factor(self) -> bool:
+        """Whether one factor that can be solved spans all variables, in their order. It then needs no messages."""
+        if len(self.factors) != 1 or not self.factors[0].is_solvable:
+            return False
+        return np.array_equal(self.factors[0].scopes[0], np.arange(len(self.states)))
 
     def name(self, variable: int) -> str:
         return self.names[variable] if self.names else f"variable {variable}"

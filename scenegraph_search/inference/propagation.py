@@ -7,11 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import ImpossibleEvidenceError
-from .families import DISJOINT, Families, finite
-from .graph import FactorGraph, Factors
+from .graph import FactorGraph, Factors, NoStateError
 from .semiring import ZERO, Floats, Ints, Plus, divide
-
-FORCED = -20.0  # a log belief far above what a forbidden state keeps when there is any other way
 
 
 class Beliefs(NamedTuple):
@@ -19,7 +16,7 @@ class Beliefs(NamedTuple):
 
     graph: FactorGraph
     logs: Floats  # (states, batch)
-    log_direct: Sequence[Floats]  # for each block of families, (nodes, 2, batch): the path ends at this node
+    factor_logs: Sequence[Floats]  # for each factor that can be solved, the log beliefs of its own states
     converged: bool = True
     iterations: int = 1
     residual: float = 0.0  # the largest change of a message, as a probability, in the last iteration
@@ -55,27 +52,29 @@ def propagate(
     [0.75, 0.25]
     """
     plus = np.maximum if maximise else np.logaddexp
-    size = int(graph.offsets[-1])
-    evidence = None if unary is None else np.asarray(unary, dtype=float).reshape(size, -1)
-    with np.errstate(divide="ignore"):
-        only = graph.factors[0] if len(graph.factors) == 1 else None
-        if isinstance(only, Families) and 3 * len(only.direct) == size:  # one factor, so no messages to keep
-            beliefs, direct = _solve(graph, only, evidence, plus)
-            return Beliefs(graph, beliefs.reshape(size, -1), [direct])
-        run = _Run(graph, np.zeros((size, 1)) if evidence is None else evidence, plus, start)
-        iterations, residual = 1, run.sweep(0 if run.exact or start is None else damping)
-        while not run.exact and residual > tolerance and iterations < max_iterations:
-            iterations, residual = iterations + 1, run.sweep(damping)
-        residual = 0.0 if run.exact else residual
-        return Beliefs(graph, *run.finish(), residual <= tolerance, iterations, residual, run.messages)
+    evidence = None if unary is None else np.asarray(unary, dtype=float).reshape(graph.size, -1)
+    try:
+        with np.errstate(divide="ignore"):
+            if graph.is_one_factor:
+                logs, factor_logs = graph.factors[0].solve(evidence, plus)
+                return Beliefs(graph, logs, [factor_logs])
+            messages = _Messages(graph, np.zeros((graph.size, 1)) if evidence is None else evidence, plus, start)
+            return messages.run(damping, tolerance, max_iterations)
+    except NoStateError as error:
+        name = graph.name(int(error.args[0]))
+        raise ImpossibleEvidenceError(f"The evidence leaves no possible state for {name}.") from None
 
 
-class _Run:
+class _Messages:
+    """The messages from each block to its variables, and `logs`: each state's unary times all messages to it."""
+
     def __init__(self, graph: FactorGraph, unary: Floats, plus: Plus, start: Beliefs | None) -> None:
-        self.graph, self.plus = graph, plus
-        self.blocks, self.exact = graph.schedule
+        self.graph = graph
+        self.plus = plus
+        self.blocks, self.is_tree = graph.schedule
+        self.is_warm = start is not None
         self.indices = [graph.indices(block) for block in self.blocks]
-        batch = max([unary.shape[1], *(b.direct[0].size // 2 for b in self.blocks if isinstance(b, Families))])
+        batch = max([unary.shape[1], *(block.batch for block in self.blocks)])
         self.messages = [np.zeros((*states.shape, batch)) for states, _ in self.indices]
         if start and start.messages:  # what the old evidence ruled out may be possible now
             self.messages = [new + np.where(old == ZERO, 0, old) for new, old in zip(self.messages, start.messages)]
@@ -83,48 +82,50 @@ class _Run:
         for (states, _), message in zip(self.indices, self.messages):
             np.add.at(self.logs, states, message)
 
-    def sweep(self, damping: float) -> float:
-        inward = range(len(self.blocks))
-        return max((self.update(i, damping) for i in [*inward, *reversed(inward)]), default=0.0)
+    def run(self, damping: float, tolerance: float, max_iterations: int) -> Beliefs:
+        residual = self._sweep(damping if self.is_warm and not self.is_tree else 0)
+        iterations = 1
+        if self.is_tree:
+            residual = 0.0
+        while residual > tolerance and iterations < max_iterations:
+            residual = self._sweep(damping)
+            iterations += 1
+        factor_logs = self._factor_logs()
+        converged = residual <= tolerance
+        return Beliefs(self.graph, self._normalised(), factor_logs, converged, iterations, residual, self.messages)
 
-    def update(self, i: int, damping: float) -> float:
-        block, (states, starts), old = self.blocks[i], self.indices[i], self.messages[i]
+    def _sweep(self, damping: float) -> float:
+        inward = range(len(self.blocks))
+        return max((self._update(number, damping) for number in [*inward, *reversed(inward)]), default=0.0)
+
+    def _update(self, number: int, damping: float) -> float:
+        block = self.blocks[number]
+        states, starts = self.indices[number]
+        old = self.messages[number]
         new = block.send(divide(self.logs[states], old), self.plus)
-        new = self.scaled(np.where(old == ZERO, ZERO, new), block, starts)
+        new = self._scaled(np.where(old == ZERO, ZERO, new), block, starts)
         change = float(np.abs(np.exp(new) - np.exp(old)).max())
         if damping:
-            new = self.scaled(damping * old + (1 - damping) * new, block, starts)
+            new = self._scaled(damping * old + (1 - damping) * new, block, starts)
         np.add.at(self.logs, states, divide(new, old))
-        self.messages[i] = new
+        self.messages[number] = new
         return change
 
-    def scaled(self, messages: Floats, block: Factors, starts: Ints) -> Floats:
+    def _scaled(self, messages: Floats, block: Factors, starts: Ints) -> Floats:
         top = np.maximum.reduceat(messages, starts, axis=1)
         if top.min() == ZERO:
-            raise _impossible(self.graph, block.scopes[(top == ZERO).any(axis=-1)][0])
+            raise NoStateError(block.scopes[(top == ZERO).any(axis=-1)][0])
         return messages - top.repeat(self.graph.states[block.scopes[0]], axis=1)
 
-    def finish(self) -> tuple[Floats, list[Floats]]:
-        graph, direct = self.graph, {}
+    def _factor_logs(self) -> list[Floats]:
+        solved = {}
         for block, (states, _), message in zip(self.blocks, self.indices, self.messages):
-            if isinstance(block, Families):
-                direct[block] = _solve(graph, block, divide(self.logs[states], message), self.plus)[1]
-        totals = self.plus.reduceat(self.logs, graph.offsets[:-1])
+            if block.is_solvable:
+                solved[block] = block.solve(divide(self.logs[states], message)[0], self.plus)[1]
+        return [solved[block] for block in self.graph.factors if block.is_solvable]
+
+    def _normalised(self) -> Floats:
+        totals = self.plus.reduceat(self.logs, self.graph.offsets[:-1])
         if totals.min() == ZERO:
-            raise _impossible(graph, totals.min(axis=1).argmin())
-        return self.logs - totals.repeat(graph.states, axis=0), [direct[f] for f in graph.factors if f in direct]
-
-
-def _solve(graph: FactorGraph, block: Families, incoming: Floats | None, plus: Plus) -> tuple[Floats, Floats]:
-    if incoming is None:
-        return block.solve(None, plus)
-    unary = incoming.reshape(len(block.direct), 3, -1)
-    beliefs, direct = block.solve(capped := finite(unary), plus)
-    # A forbidden `disjoint` is taken as very unlikely, so it is chosen only if nothing else is possible.
-    if capped is not unary and (forced := (unary[:, DISJOINT] == ZERO) & (beliefs[:, DISJOINT] > FORCED)).any():
-        raise _impossible(graph, block.first + forced.any(axis=1).nonzero()[0][-1])
-    return beliefs, direct
-
-
-def _impossible(graph: FactorGraph, variable: int | np.integer) -> ImpossibleEvidenceError:
-    return ImpossibleEvidenceError(f"The evidence leaves no possible state for {graph.name(int(variable))}.")
+            raise NoStateError(totals.min(axis=1).argmin())
+        return np.asarray(self.logs - totals.repeat(self.graph.states, axis=0))

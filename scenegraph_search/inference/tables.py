@@ -1,17 +1,18 @@
 """Factors that are given as full tables."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .graph import FactorGraph, Factors, NamedTable
 from .semiring import Floats, Ints, Plus, total
 
 
 @dataclass(frozen=True, eq=False)
-class Tables:
+class Tables(Factors):
     """Factors of one shape. `logs[f]` has one axis for each variable of `scopes[f]`."""
 
     scopes: Ints
@@ -40,3 +41,7 @@ class Tables:
             message = total(plus, joint, tuple(i for i in axes if i != axis)).reshape(count, shape[axis - 1], -1)
             messages.append(np.broadcast_to(message, (count, shape[axis - 1], batch)))
         return np.concatenate(messages, axis=1)
+
+    def tables(self, graph: FactorGraph) -> Iterator[NamedTable]:
+        for scope, logs in zip(self.scopes, self.logs):
+            yield NamedTable([graph.name(variable) for variable in scope], np.exp(logs - logs.max()))

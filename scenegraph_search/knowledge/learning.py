@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import Error, FileError
 from ..files import StrPath
 from ..progress import track
-from ..scene import Apartment, Relation, load
+from ..scene import Apartment, Home, Relation, load
 from .table import Table
 from .tally import Tally, is_furniture
 from .words import content_words, room_type, understand
@@ -51,7 +51,7 @@ def _files(path: Path) -> list[Path]:
     raise FileError.at(path, 0, f"The folder holds no apartment files ({', '.join(SUFFIXES)}).")
 
 
-def items(home: Apartment) -> Iterator[tuple[int, str]]:
+def items(home: Home) -> Iterator[tuple[int, str]]:
     """The things that one might look for, as their index in the tree and their type: all but the furniture."""
     for i, node in enumerate(home.tree.nodes):
         if node.parent and content_words(node.type):

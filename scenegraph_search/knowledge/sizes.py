@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..scene import Apartment
+from ..scene import Home
 from ..scene.units import METRES, bounds, show
 from .vocabulary import vocabulary
 from .words import room_type, understand
@@ -39,7 +39,7 @@ def size_fault(word: str, size: Sequence[float]) -> str | None:
     return None
 
 
-def unit_faults(home: Apartment) -> Iterator[str]:
+def unit_faults(home: Home) -> Iterator[str]:
     """A message for each thing and room of a home whose lengths cannot be metres."""
     for path, node in home.nodes.items():
         if not node.parent:
@@ -52,7 +52,7 @@ def unit_faults(home: Apartment) -> Iterator[str]:
             yield f"{path}: {fault}"
 
 
-def _span(home: Apartment, room: str) -> float:
+def _span(home: Home, room: str) -> float:
     """The longer side of the box around a room's outline or, without one, around its furniture and doors."""
     points = home.nodes[room].outline
     if not points:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 from math import expm1, inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,18 +18,25 @@ from ..inference.semiring import Floats
 DAY = 86_400.0
 HALF_LIVES = DAY * 4.0 ** np.arange(-3, 6)  # from 22 minutes to three years
 RELIABLE = 0.98  # a sighting may be wrong, or of another instance
-HIT_RATE = 0.95  # of a look that is remembered as a miss
+HIT_RATE = 0.95  # of the look behind a miss that does not say how well the place was seen
 CONCENTRATION = 1.0  # all that is known beforehand counts as this many sightings
 NEW_PLACE = 0.05  # the chance of one place before any sighting
 FAMILIAR = 0.5  # of what the present habit leaves open, the share that goes to anywhere it has ever been
 SETTLING = 3 * DAY  # a thing that is left lying for so long belongs there as if it had been put back
 HABIT_LIFE = 60 * DAY
 RESTLESSNESS = 0.005  # the chance of a new habit between two sightings, however close in time
-WINDOW = 100  # the latest sightings of an object, and as many misses, are what is learned from
+WINDOW = 100  # the latest sightings of an object are what is learned from
+MISS_WINDOW = 1000  # and its latest misses since: one search of a house leaves hundreds
 MAX_PLACES = 16
 
 Spot = tuple[str, str]  # a path, and "in", "on" or "" for either
 Event = tuple[float, Spot]
+
+
+class Miss(NamedTuple):
+    time: float
+    spot: Spot
+    coverage: float | None = None  # the chance that the looks would have found it; None if a person only said so
 
 
 class Habit(NamedTuple):
@@ -39,7 +46,25 @@ class Habit(NamedTuple):
     shares: list[tuple[Spot, float]]
     pace: list[float]  # the log likelihood of each of HALF_LIVES
     last: list[Event]  # the latest sightings, all of one moment
-    misses: list[Event]  # since then: the latest for each place
+    misses: list[Miss]  # since then, oldest first
+
+    @staticmethod
+    def from_json(data: Sequence[Any]) -> "Habit":
+        """From the lists that JSON makes of its tuples."""
+        name, shares, pace, last, misses = data
+        return Habit(
+            name=name,
+            shares=[(tuple(spot), share) for spot, share in shares],
+            pace=pace,
+            last=[(time, tuple(spot)) for time, spot in last],
+            misses=[Miss(time, tuple(spot), *coverage) for time, spot, *coverage in misses],
+        )
+
+    @property
+    def paths(self) -> set[str]:
+        """The places that it speaks of."""
+        spots = [spot for spot, _ in self.shares] + [spot for _, spot in self.last]
+        return {path for path, _ in spots} | {miss.spot[0] for miss in self.misses}
 
 
 def staying(seconds: float) -> Floats:
@@ -47,9 +72,11 @@ def staying(seconds: float) -> Floats:
     return np.asarray(0.5 ** (max(seconds, 0) / HALF_LIVES))
 
 
-def learn(name: str, sightings: Sequence[Event], misses: Sequence[Event]) -> Habit:
+def learn(name: str, sightings: Sequence[Event], misses: Sequence[Miss]) -> Habit:
     """From sightings and the misses after the last of them, both oldest first."""
-    state = _Filter(len(sightings) + len(misses) + 1)
+    usual = {path for _, (path, _) in sightings}
+    telling = [miss for miss in misses if miss.spot[0] in usual][-WINDOW:]
+    state = _Filter(len(sightings) + len(telling) + 1)
     last: list[Event] = []
     for time, moment in groupby(sightings, key=lambda event: event[0]):
         events, gap = list(moment), time - last[0][0] if last else inf
@@ -63,12 +90,12 @@ def learn(name: str, sightings: Sequence[Event], misses: Sequence[Event]) -> Hab
     pace = np.log(state.weights.sum(axis=1) + 1e-12)
 
     missed: dict[Spot, float] = {}
-    for time, spot in misses:
+    for time, spot, coverage in telling:
         if known := [own for own in state.counts if own[0] == spot[0] and spot[1] in ("", own[1])]:
-            state.miss(known, time - missed.get(spot, last[0][0]), again=spot in missed)
+            since = missed.get(spot, last[0][0])
+            state.miss(known, time - since, again=spot in missed, hit_rate=min(coverage or HIT_RATE, HIT_RATE))
         missed[spot] = time
-    latest = sorted((time, spot) for spot, time in missed.items())
-    return Habit(name, state.shares(), pace.round(3).tolist(), last, latest)
+    return Habit(name, state.shares(), pace.round(3).tolist(), last, list(misses))
 
 
 class _Filter:
@@ -97,12 +124,12 @@ class _Filter:
         total += moved
         self._weigh(likelihood)
 
-    def miss(self, spots: list[Spot], seconds: float, again: bool) -> None:
+    def miss(self, spots: list[Spot], seconds: float, again: bool, hit_rate: float) -> None:
         """A usual place that is empty time after time says that the habit has changed."""
         self.branch(seconds)
         share = (sum(self.counts[spot] for spot in spots) / self.total)[:, : self.starts]
         news = 1 - staying(seconds)[:, None] if again else 1
-        self._weigh(1 - HIT_RATE * share * news)
+        self._weigh(1 - hit_rate * share * news)
 
     def shares(self) -> list[tuple[Spot, float]]:
         weights = self.weights / self.total

@@ -3,21 +3,19 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from ..errors import Error, FileError
 from ..files import StrPath
+from ..scene.graph import HomeLike, as_home
 from ..tables import read_rows
 from .grid import Array, Grid, turn
 from .masks import THRESHOLDS, Rings
 from .mixtures import Mixture
 from .relations import LearnedRelation, LearnedRelations, numbers, rank_landmarks, type_name
-
-if TYPE_CHECKING:
-    from ..scene import Apartment
 
 MAX_SAMPLES = 5_000_000  # pairs of an object and a type of landmark in its scene
 MAX_YAW = 13.0  # two turns: anything larger is in degrees
@@ -55,9 +53,11 @@ def read_scenes(path: StrPath) -> list[list[Placed]]:
     return list(scenes.values())
 
 
-def apartment_scenes(homes: Iterable["Apartment"]) -> list[list[Placed]]:
+def apartment_scenes(homes: Iterable["HomeLike"]) -> list[list[Placed]]:
     """One scene for each room, of the things that have a position of their own."""
-    rooms = ([home.nodes[path] for path in home.subtree(room)][1:] for home in homes for room in home.rooms)
+    rooms = (
+        [home.nodes[path] for path in home.subtree(room)][1:] for home in map(as_home, homes) for room in home.rooms
+    )
     return [
         [Placed(type_name(node.type), node.position[0], node.position[1], node.yaw) for node in nodes if node.position]
         for nodes in rooms

@@ -11,12 +11,14 @@ from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.patches import Polygon
 
 from ..metric.camera import Pose
-from ..scene import Apartment
-from ..scene.layout import Layout, position, room_of
+from ..scene import Home
+from ..scene.home import room_of
+from ..scene.layout import Layout
+from ..scene.positions import position
 from ..search import Action, Search
-from ..search.robot import CameraSettings
 from ..sensors.camera.room import HeatMap
 from ..sensors.camera.ways import legs
+from ..sensors.robot import CameraSettings
 from .canvas import HEAT, INK, ROUTE
 from .metric import draw_heat_map, draw_route, draw_views
 
@@ -46,7 +48,7 @@ class Views(NamedTuple):
         densities = (heat.probabilities.max() / heat.grid.cell**2 for heat in self.heat_maps.values())
         return PowerNorm(CONTRAST, 0, max(densities, default=0) or 1)
 
-    def draw(self, axes: Axes, home: Apartment, floor: int) -> None:
+    def draw(self, axes: Axes, home: Home, floor: int) -> None:
         limits = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}
         rooms, scale = {room for room in home.rooms if home.nodes[room].floor == floor}, self.scale
         for room in rooms & self.heat_maps.keys():
@@ -72,9 +74,9 @@ class Views(NamedTuple):
         options = {"location": "bottom", "shrink": 0.4, "aspect": 40, "label": "probability per square metre"}
         panels[0].figure.colorbar(colours, ax=panels, ticks=ticks, format="%.2g", **options)  # type: ignore[arg-type]
 
-    def _way(self, home: Apartment, rooms: set[str]) -> list[Sequence[float]]:
+    def _way(self, home: Home, rooms: set[str]) -> list[Sequence[float]]:
         """The points that the robot passes, with gaps where it is on another floor."""
-        layout, at, point = Layout.of(home), self.start, position(home, self.start)
+        layout, at, point = Layout(home), self.start, position(home, self.start)
         way: list[Sequence[float]] = []
         for action in (action for action in self.actions if action.action == "go"):
             goal = action.pose and action.pose[:2]

@@ -12,8 +12,10 @@ from matplotlib.patheffects import withStroke
 
 from ..inference.semiring import Floats
 from ..reasoning import Answer
-from ..scene import Apartment
-from ..scene.layout import Layout, door_position, position, room_of
+from ..scene import HomeLike, Scene, as_scene
+from ..scene.home import room_of
+from ..scene.layout import Layout
+from ..scene.positions import door_position, position
 from ..scene.shapes import footprint, has_geometry, outline
 from .canvas import FAINT, HEAT, INK, ROUTE, short, style
 
@@ -26,7 +28,7 @@ HALO = [withStroke(linewidth=2.2, foreground="white")]
 
 @style
 def draw(
-    home: Apartment,
+    home: HomeLike,
     answer: Answer | None = None,
     route: Sequence[str] = (),
     title: str = "",
@@ -36,6 +38,7 @@ def draw(
 
     On a floor plan, a camera's `views` take its place.
     """
+    home = answer.model.scene if answer else as_scene(home)  # an answer's has the objects that were found
     tree = home.tree
     own = np.zeros(len(tree)) if answer is None else answer.chances.sum(axis=1)
     running = np.r_[0, own.cumsum()]
@@ -67,7 +70,7 @@ def draw(
     return figure
 
 
-def floor_plan(axes: Axes, home: Apartment, floor: int, totals: Floats, bare: Collection[str] = ()) -> None:
+def floor_plan(axes: Axes, home: Scene, floor: int, totals: Floats, bare: Collection[str] = ()) -> None:
     """Rooms, doors and furniture, coloured by `totals` for each node of the tree, except in `bare` rooms."""
     index, rooms = home.tree.index, [room for room in home.rooms if home.nodes[room].floor == floor]
     walls = [shape for room in rooms if (shape := outline(home, room)) is not None]
@@ -113,8 +116,8 @@ def floor_plan(axes: Axes, home: Apartment, floor: int, totals: Floats, bare: Co
     axes.axis("off")
 
 
-def _route(axes: Axes, home: Apartment, floor: int, route: Sequence[str]) -> None:
-    layout, gap = Layout.of(home), (np.nan, np.nan)
+def _route(axes: Axes, home: Scene, floor: int, route: Sequence[str]) -> None:
+    layout, gap = Layout(home), (np.nan, np.nan)
 
     def on_floor(room: str, point: tuple[float, ...] | None) -> tuple[float, ...]:
         return point if point and home.nodes[room].floor == floor else gap
@@ -139,7 +142,7 @@ def _numbers(route: Sequence[str]) -> dict[str, int]:
     return {place: number for number, place in reversed(list(enumerate(route)))}
 
 
-def _tree(axes: Axes, home: Apartment, totals: Floats, route: Sequence[str]) -> None:
+def _tree(axes: Axes, home: Scene, totals: Floats, route: Sequence[str]) -> None:
     tree, numbers = home.tree, _numbers(route)
     shown = np.sort(np.lexsort((tree.depth, -totals.round(12)))[: MAX_LEAVES + 20])  # a parent outranks its children
     parents, leaves, y = set(tree.parent[shown].tolist()), 0, dict[int, float]()

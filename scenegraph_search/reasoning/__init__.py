@@ -1,23 +1,33 @@
-"""From a scene, knowledge and observations to factors, and from marginals to answers."""
+"""One model of where things are, and one route from it to answers."""
 
 from .answers import Answer, Place
+from .assumptions import Assumptions
 from .explanation import Explanation, explain
-from .hints import Hint
-from .model import PRESETS, Evidence, Model, Weights
+from .factors.hints import Hint
+from .model import Model, compile_model
+from .posterior import infer
+from .prior import Factor
 from .queries import where, where_all
+from .question import Evidence, Question
 from .target import Target
+from .weights import PRESETS, Weights
 
 __all__ = [
     "PRESETS",
     "Answer",
+    "Assumptions",
     "Evidence",
     "Explanation",
+    "Factor",
     "Hint",
     "Model",
     "Place",
+    "Question",
     "Target",
     "Weights",
+    "compile_model",
     "explain",
+    "infer",
     "where",
     "where_all",
 ]

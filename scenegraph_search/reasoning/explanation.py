@@ -1,15 +1,22 @@
 """Which factor raised or lowered a place, and by how much."""
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
 
-from ..scene import RELATIONS, Apartment
-from .answers import answer
-from .doubts import doubts
-from .model import as_list
+from ..scene import RELATIONS, HomeLike
+from ..scene.tree import Floats
+from .answers import Answer, Place
+from .assumptions import KnowledgeLike, MemoryLike
+from .factors.hints import Hint
+from .finds import Finds
+from .model import PRESENCE, as_list
+from .prior import Factor
 from .queries import where
-from .reasons import reason
+from .question import Evidence
 from .target import Target
+from .weights import Weights
 
 
 class Explanation(NamedTuple):
@@ -24,39 +31,65 @@ class Explanation(NamedTuple):
 
 
 def explain(
-    home: Apartment,
+    home: HomeLike,
     target: str | Target,
     searched: Iterable[str] = (),
     *,
     places: Iterable[str] = (),
     top: int = 5,
+    found: Finds | None = None,
+    knowledge: KnowledgeLike = None,
+    memory: MemoryLike = None,
+    hints: Iterable[Hint | str] = (),
     miss_rate: float = 0,
-    **options: Any,
+    weights: Weights | str = "default",
+    factors: Sequence[Factor] = (),
+    evidence: Sequence[Evidence] = (),
 ) -> list[Explanation]:
-    """Explain some `places`, or else the `top` best, by bringing in one factor after another.
+    """Explain some `places`, or else the `top` best. The other options are those of `where`."""
+    answer = where(
+        home,
+        target,
+        searched,
+        found=found,
+        knowledge=knowledge,
+        memory=memory,
+        hints=hints,
+        miss_rate=miss_rate,
+        weights=weights,
+        factors=factors,
+        evidence=evidence,
+    )
+    return explain_answer(answer, places, top)
 
-    A factor's effect includes what it does to other places: searching one drawer raises the rest.
-    The other options are those of `where`.
-    """
-    searched = as_list(searched)
-    final = where(home, target, searched, miss_rate=miss_rate, **options)
-    model, stages = final.model, {}
-    names = list(model.factors)
-    for count, name in enumerate(["start", *names]):
-        stages[name] = answer(model, only=names[:count]).chances
-    if searched:
-        stages["history"] = answer(model, model.history(searched, miss_rate)).chances
-    if doubts(home):
-        stages["doubtful edges"] = final.chances
 
-    index = model.tree.index
-    slots = [(index[home.resolve(place)], side) for place in places for side in range(2)]
-    slots = slots or [(index[p.place], RELATIONS.index(p.relation)) for p in final.best(top)]
+def explain_answer(answer: Answer, places: Iterable[str] = (), top: int = 5) -> list[Explanation]:
+    """Bring in one factor after another. Each acts on other places too: a searched drawer raises the rest."""
+    scene = answer.model.scene
+    stages = _stages(answer)
+    chosen = [(scene.resolve(place), relation) for place in as_list(places) for relation in RELATIONS]
     explanations = []
-    for i, side in slots:
-        steps = [float(chances[i, side]) for chances in stages.values()]
-        factors = {name: b / a if a else 1.0 for name, a, b in zip(list(stages)[1:], steps, steps[1:])}
+    for path, relation in chosen or [(place.place, place.relation) for place in answer.best(top)]:
+        slot = (scene.tree.index[path], RELATIONS.index(relation))
+        steps = [float(chances[slot]) for chances in stages.values()]
+        ratios = [after / before if before else 1.0 for before, after in pairwise(steps)]
+        reason = answer.reason(Place(path, relation, steps[-1]))
         explanations.append(
-            Explanation(model.tree.paths[i], RELATIONS[side], steps[-1], steps[0], factors, reason(model, i, side))
+            Explanation(path, relation, steps[-1], steps[0], dict(zip(list(stages)[1:], ratios)), reason)
         )
     return explanations
+
+
+def _stages(answer: Answer) -> dict[str, Floats]:
+    """The chances of all slots at the start, and after each factor."""
+    model = answer.model
+    included = {PRESENCE}
+    stages = {}
+    for name in ["start", *model.prior.by_name()]:
+        if name not in included:
+            included.add(name)
+            partial = replace(model.prior, terms=tuple(term for term in model.prior.terms if term.name in included))
+            stages[name] = model.alternatives.fold(partial.solve().normalised()[0])
+    if model.observed is not None and model.observed.any():
+        stages["history"] = answer.chances
+    return stages

@@ -1,110 +1,86 @@
-"""Several related objects and doubtful edges in one factor graph, which then has loops.
+"""Several targets in one factor graph, which has loops where they share two groups or uncertain edges.
 
-Under hard constraints a target's tree has one state for each slot and one for "absent", so here it is one
-variable. A doubtful thing is a variable over its candidate places.
+Here a target's tree is one variable, with a state for each slot and a last one for "absent". Each uncertain edge is a
+variable over its candidates, and each group of companions one over the places where it may gather.
 """
 
-from collections.abc import Sequence
-from itertools import combinations
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..inference import DISJOINT, Agreement, Beliefs, FactorGraph, Tables, propagate
-from ..inference.graph import Factors
-from ..inference.semiring import ZERO, Floats
-from . import context
-from .doubts import doubts, prior_in
-from .model import Model
+from ..inference import Copying, FactorGraph, Factors, Original, Tables, propagate
+from ..inference.semiring import ZERO, divide
+from ..scene.alternatives import ANY
+from ..scene.tree import Floats, Ints
+from .model import Model, TargetModel
 
-
-class Query(NamedTuple):
-    """One target, and what is known of it."""
-
-    model: Model
-    searched: Sequence[str] = ()
-    miss_rate: float = 0
-    found: str | None = None
+DAMPING = 0.1
+MAX_ITERATIONS = 200
 
 
 class Joint:
-    """Variable k is the place of target k: `slots[state]`, or absent in the last state. Doubtful things follow."""
+    """The variables are the targets, then the uncertain edges, then the groups."""
 
-    def __init__(self, queries: Sequence[Query]) -> None:
-        self.queries, self.tree = queries, queries[0].model.tree
-        self.doubts = doubts(queries[0].model.home)
-        self.slots = np.flatnonzero(np.any([query.model.possible for query in queries], axis=0))
-        self.owner = np.zeros(len(self.tree), dtype=np.intp)  # the innermost doubtful node that each is part of
-        for i in self.doubts:
-            self.owner[i : self.tree.end[i]] = i
-        unaries, self.links = [], []
+    def __init__(self, model: Model, looks: Sequence[Floats], candidate_chances: Sequence[Floats]) -> None:
+        self._model = model
+        self._slots = np.flatnonzero(np.any([target.prior.possible for target in model.targets], axis=0))
+        alternatives = model.alternatives
+        listed_slots = 2 * alternatives.origin[self._slots // 2] + self._slots % 2
+        self._places, self._place_of_slot = np.unique(listed_slots, return_inverse=True)
+        self._groups = list(dict.fromkeys(group for ties in model.ties for group in ties))
+        self._gatherings = [_shares(model.prior_of(group).ravel()[self._places]) for group in self._groups]
+
         with np.errstate(divide="ignore"):
-            for k, query in enumerate(queries):
-                unaries.append(self._unary(query))
-                self.links += [([k, len(queries) + d], self._link(query, i)) for d, i in enumerate(self.doubts)]
-            unaries += [np.log([variant.chance for variant in variants]) for variants in self.doubts.values()]
-        names = [f"the place of {query.model.target.word!r}" for query in queries]
-        names += [f"the place of {self.tree.paths[i]!r}" for i in self.doubts]
+            unaries = [self._unary(target, own) for target, own in zip(model.targets, looks)]
+            unaries += [np.log(chances) for chances in (*candidate_chances, *self._gatherings)]
         self.unary = np.concatenate(unaries)
-        self.graph = FactorGraph(list(map(len, unaries)), [*Tables.group(self.links), *self._company()], names)
+        names = [f"the place of {target.question.target.word!r}" for target in model.targets]
+        names += [f"the place of {edge.path!r}" for edge in alternatives.edges]
+        names += [f"the group {group.name!r}" for group in self._groups]
+        factors: list[Factors] = [*self._existence(), *self._following()]
+        self.graph = FactorGraph([len(unary) for unary in unaries], factors, names)
 
-    def solve(self, max_iterations: int = 200) -> Beliefs:
-        return propagate(self.graph, self.unary, damping=0.2, max_iterations=max_iterations)
+    def messages(self) -> tuple[list[Floats], bool]:
+        """What all else says of each target, as a log likelihood over its slots; and whether propagation converged."""
+        beliefs = propagate(self.graph, self.unary, damping=DAMPING, max_iterations=MAX_ITERATIONS)
+        received = divide(beliefs.logs[:, 0], self.unary)
+        messages = []
+        for own in np.split(received, self.graph.offsets[1:])[: len(self._model.targets)]:
+            message = np.full((len(self._model.alternatives.scene.tree), 2), ZERO)
+            message.flat[self._slots] = divide(own[:-1], own[-1:])
+            messages.append(message)
+        return messages, beliefs.converged
 
-    def chances(self, beliefs: Beliefs, k: int) -> tuple[Floats, float, Floats]:
-        """For target k: the chance of each slot, of being absent, and of each room, by node."""
-        tree, belief = self.tree, beliefs.of(k)[:, 0]
-        chances = np.zeros((len(tree), 2))
-        chances.flat[self.slots] = belief[:-1]
-        rooms = np.bincount(tree.room, chances.sum(axis=1) * (self.owner == 0), len(tree)).astype(float)
-        for d, (i, variants) in enumerate(self.doubts.items()):
-            # What lies in a doubtful box is in the room where the box then is.
-            variable, table = len(self.queries) + d, self.links[k * len(self.doubts) + d][1]
-            marginal = beliefs.of(variable)[:, 0]
-            weights = marginal.copy()
-            for _ in range(30):  # the pair's belief is the table, scaled to agree with both marginals
-                given = _shares(table * weights)
-                pair = belief[:, None] * given
-                weights = _shares(
-                    weights * np.divide(marginal, pair.sum(axis=0), where=pair.any(axis=0), out=0 * marginal)
-                )
-            inside = pair[:-1][self.owner[self.slots // 2] == i].sum(axis=0)
-            np.add.at(rooms, [tree.room[variant.slot[0]] for variant in variants], inside)
-        return chances, float(belief[-1]), rooms
+    def _unary(self, target: TargetModel, looks: Floats) -> Floats:
+        """The chance that a copy of a place is there comes from the edges' own variables, so it is taken out."""
+        alternatives = self._model.alternatives
+        log_presence = np.log(alternatives.presence(alternatives.chances))
+        logs, log_absent = target.prior.solve(looks)
+        return np.append(divide(logs, log_presence[:, None]).ravel()[self._slots], log_absent)
 
-    def _unary(self, query: Query) -> Floats:
-        model = query.model
-        direct, relations = model.infer()
-        history = model.history(query.searched, query.miss_rate)
-        history[self.owner > 0] = 0  # whether a search covered those depends on where they are
-        direct = direct + model.weights.history * history if model.weights.history else direct
-        logs = np.append(direct.ravel()[self.slots], relations[0, DISJOINT])
-        if query.found is not None:
-            logs[np.append(self.slots // 2 != self.tree.index[model.home.resolve(query.found)], True)] = ZERO
-        return logs
+    def _existence(self) -> Iterator[Tables]:
+        """A target can be in a copy of a thing only if the thing stands there."""
+        alternatives = self._model.alternatives
+        targets = len(self._model.targets)
+        for number, edge in enumerate(alternatives.edges):
+            needed = np.append(alternatives.needs[alternatives.case[self._slots // 2], number], ANY)[:, None]
+            allowed = (needed == ANY) | (needed == np.arange(len(edge.candidates)))
+            scopes = np.array([[target, targets + number] for target in range(targets)])
+            yield Tables(scopes, np.broadcast_to(np.where(allowed, 0, ZERO), (targets, *allowed.shape)))
 
-    def _link(self, query: Query, i: int) -> Floats:
-        """(states, variants): how each variant changes the target's prior, and whether a search covered the thing."""
-        model, columns = query.model, []
-        listed = prior_in(self.doubts[i][0], model)
-        searched = [self.tree.index[model.home.resolve(place)] for place in query.searched]
-        for variant in self.doubts[i]:
-            ratio = np.divide(prior_in(variant, model), listed, out=np.zeros(listed.shape), where=listed > 0)
-            covered = variant.home.tree.covered(variant.nodes[searched])[variant.nodes]
-            ratio[covered & (self.owner == i)[:, None]] *= query.miss_rate**model.weights.history
-            columns.append(np.r_[ratio.ravel()[self.slots], 1])
-        return np.stack(columns, axis=1)
-
-    def _company(self) -> list[Factors]:
-        """The same lift that a located companion gives its place, between two that are not located."""
-        pairs, bonuses = [], []
-        for (j, a), (k, b) in combinations(enumerate(query.model for query in self.queries), 2):
-            bonus = (1 + context.bonus(context.affinity(a.meaning.type, b.meaning.type))) ** a.weights.context - 1
-            if bonus and not (a.listed or b.listed):  # a listed one is in the other's context already
-                pairs.append((j, k))
-                bonuses.append(np.r_[np.full(len(self.slots), bonus), 0])
-        return [Agreement(np.array(pairs), np.array(bonuses))] if pairs else []
+    def _following(self) -> Iterator[Copying]:
+        first_group = len(self._model.targets) + len(self._model.alternatives.edges)
+        values: Ints = np.append(self._place_of_slot, -1)
+        for number, (target, ties) in enumerate(zip(self._model.targets, self._model.ties)):
+            if ties:
+                own = np.bincount(self._place_of_slot, target.prior.shares.ravel()[self._slots]).astype(float)
+                originals = [
+                    Original(first_group + row, ties[group], self._gatherings[row])
+                    for row, group in enumerate(self._groups)
+                    if group in ties
+                ]
+                yield Copying(number, values, _shares(own), originals)
 
 
 def _shares(weights: Floats) -> Floats:
-    return np.asarray(weights / np.maximum(weights.sum(axis=-1, keepdims=True), 1e-300))
+    return np.asarray(weights / weights.sum() if weights.any() else np.full(len(weights), 1 / len(weights)))

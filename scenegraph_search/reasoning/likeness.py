@@ -1,8 +1,7 @@
 """How far advice about one type of furniture or room carries over to another."""
 
-from functools import lru_cache
-
 from ..knowledge import vocabulary
+from ..knowledge.vocabulary import word_cache
 from ..scene import IN
 from .places import Side, capacity
 
@@ -12,7 +11,7 @@ ALL_PURPOSE = frozenset(["shelf", "cart", "hook", "box", "basket", "bag", "mante
 UNLIKE_KIN = frozenset(["appliance", "fixture", "plumbing fixture"])  # an oven does not stand in for a fridge
 
 
-@lru_cache(maxsize=2**16)
+@word_cache
 def furniture_likeness(advised: Side, found: Side, literal: bool) -> float:
     """From 0 to 1. `literal` advice holds only for the type itself and its subtypes."""
     if advised[1] != found[1]:
@@ -26,12 +25,12 @@ def furniture_likeness(advised: Side, found: Side, literal: bool) -> float:
     return size * _likeness(kin, others + ["storage"] * is_storage(found), literal)
 
 
-@lru_cache(maxsize=2**14)
+@word_cache
 def room_likeness(advised: str, found: str, literal: bool) -> float:
     return _likeness(vocabulary().room_lineage(advised), vocabulary().room_lineage(found), literal)
 
 
-@lru_cache(maxsize=2**14)
+@word_cache
 def is_storage(side: Side) -> bool:
     """Whether things are put away there: inside what has a door, or on what has nothing but shelves or hooks."""
     kind, kin = vocabulary().kind(side[0]), vocabulary().lineage(side[0])
@@ -42,7 +41,7 @@ def is_storage(side: Side) -> bool:
     return not STORAGE.isdisjoint(kin) and (side[1] == IN or not kind.inside)
 
 
-@lru_cache(maxsize=2**14)
+@word_cache
 def has_one_purpose(side: Side) -> bool:
     """Whether a place is made for certain things, as a freezer, a toolbox or a shoe rack is."""
     kin = vocabulary().lineage(side[0])

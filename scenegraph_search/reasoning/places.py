@@ -1,113 +1,66 @@
-"""A home as knowledge sees it: which nodes have an inside or a top, of what type, and in what kind of room.
+"""A scene as knowledge sees it: which nodes have an inside or a top, of what type, and in what kind of room."""
 
-A slot is the inside or the top of a node. Arrays over slots are (nodes, 2), or flat with index 2 * node + side.
-"""
-
-from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from math import log, nan
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..inference.semiring import Floats, Ints
-from ..knowledge import understand, vocabulary
-from ..knowledge.pool import room_key
-from ..scene import IN, ON, Apartment
+from ..knowledge import Vocabulary, understand, vocabulary
+from ..knowledge.vocabulary import word_cache
+from ..scene import IN, ON, Scene, Tree
+from ..scene.tree import ITEM, PIECE, ROOM, Floats, Ints, Mask, Typed
+from .rooms import RoomTypes, guessed_room, named_room
 
 UNKNOWN_CAPACITY = (1.5, 3.0)  # inside and top of furniture that the vocabulary lacks
+UNKNOWN_ITEM = 0.05  # of that: an unknown thing that lies on furniture is seldom a holder
 PARTS = frozenset(["shelf", "drawer"])  # inside other furniture, these are part of its inside
-STRAY_PIECES = 0.02  # how many pieces of a type a room holds where that type does not belong
-ROOM_EVIDENCE = 0.7  # tempers the guess of a room's type: furniture comes in sets, and open-plan rooms are two types
 
 Side = tuple[str, int]  # a type, and IN or ON
-Mixture = tuple[tuple[str, float], ...]  # types of room, with probabilities
 
 
 class Holder(NamedTuple):
-    """All that decides a slot's share of domain knowledge."""
+    """All but its room that decides a slot's share of domain knowledge."""
 
-    room: Mixture
     own: Side
     host: Side | None  # what a shelf or drawer is part of
     capacity: float
 
 
+class Entries(NamedTuple):
+    """One for each slot that holds, and for each piece that a room without furniture is expected to have."""
+
+    slot: Ints
+    holder: Ints  # of `Places.holders`
+    room: Ints  # of `Places.room_types`
+    pieces: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Places:
-    types: list[str]  # the distinct types of the nodes
+    types: list[str]  # the distinct types of the nodes, as the vocabulary names them
     type: Ints  # each node's, as an index
-    holds: NDArray[np.bool_]  # (nodes, 2)
-    size: Floats  # (nodes, 3), stated or typical; NaN if unknown
-    measured: NDArray[np.bool_]  # the size is stated
-    rooms: dict[int, Mixture]
+    holds: Mask  # (nodes, 2)
+    measured: Mask  # the node's size is stated
+    rooms: dict[int, RoomTypes]  # by node
+    room_types: list[RoomTypes]  # distinct
     holders: list[Holder]  # distinct
-    # One entry for each slot that holds, and for each piece that an unmapped room is expected to have:
-    slot: Ints
-    holder: Ints
-    count: Floats
+    entries: Entries
 
     @staticmethod
-    def of(home: Apartment) -> "Places":
-        return home.cached("places", lambda: _compile(home))
+    def of(scene: Scene) -> "Places":
+        return scene.derived(_places, vocabulary())
 
 
-def _compile(home: Apartment) -> Places:
-    tree = home.tree
-    parents, room_of, ends = tree.parent.tolist(), tree.room.tolist(), tree.end.tolist()
-    names = ["floor" if not n.parent else _type(n.type, parents[parents[i]] == 0) for i, n in enumerate(tree.nodes)]
-    listed = np.zeros((len(tree), 2), dtype=bool)
-    listed[tree.parent[1:], tree.edge[1:]] = True
-    rooms = {
-        i: _room(tree.nodes[i].type, frozenset(names[i + 1 : ends[i]]))
-        for i in np.flatnonzero(tree.depth == 1).tolist()
-    }
-
-    types = {name: i for i, name in enumerate(dict.fromkeys(names))}
-    type_of = np.array([types[name] for name in names])
-    kinds = [vocabulary().kind(name) for name in types]
-    amounts = np.array([(k.inside, k.top) if k else UNKNOWN_CAPACITY for k in kinds])[type_of]
-    # An unknown thing that stands in a room is furniture; one that lies on furniture is seldom a holder.
-    amounts[np.array([k is None for k in kinds])[type_of] & (tree.depth > 2)] /= 20
-    amounts[tree.depth == 1] = amounts[tree.depth == 1, ON, None] * [1, 0]  # "in a room" is on its floor
-    holds = (amounts > 0) | listed
-    holds[:, IN] |= np.array([node.closed for node in tree.nodes])
-    holds[0] = False
-
-    holders: dict[Holder, int] = {}
-    entries: list[tuple[int, int, float]] = []
-    for slot, amount in zip(np.flatnonzero(holds).tolist(), amounts[holds].tolist()):
-        i, side = divmod(slot, 2)
-        room, parent = rooms[room_of[i]], parents[i]
-        part = parent > 0 and parents[parent] > 0 and tree.nodes[i].relation == "in" and is_part(names[i])
-        own = usual_side(names[i], side)
-        amount = amount or capacity(own) / 2 or UNKNOWN_CAPACITY[side]  # the file says that it holds, so it does
-        holder = Holder(room, own, usual_side(names[parent], IN) if part else None, amount)
-        entries.append((slot, holders.setdefault(holder, len(holders)), 1))
-        if parent == 0 and ends[i] == i + 1:
-            entries += [(slot, holders.setdefault(h, len(holders)), n) for h, n in _expected_furniture(room)]
-
-    size = np.array([k.size if k else (nan,) * 3 for k in kinds])[type_of]
-    measured = np.array([node.size is not None and min(node.size) > 0 for node in tree.nodes])
-    size[measured] = np.array([tree.nodes[i].size for i in np.flatnonzero(measured)]).reshape(-1, 3)
-    size[tree.depth <= 1] = nan
-    table = np.array(entries).reshape(-1, 3).T
-    slots, which = table[:2].astype(np.intp)
-    return Places(list(types), type_of, holds, size, measured, rooms, list(holders), slots, which, table[2])
+def type_of(typed: Typed, _: Vocabulary | None = None) -> str:
+    """A node's type in the vocabulary. "In a room" is on its floor."""
+    return "floor" if typed.level <= ROOM else understand(typed.type, furniture=typed.level == PIECE).type
 
 
-def _type(name: str, furniture: bool) -> str:
-    return understand(name, furniture).type
-
-
-@lru_cache(maxsize=2**14)
+@word_cache
 def usual_side(name: str, side: int) -> Side:
     """People say "in the shelf" and "on the shelf" for one place: the side that the type has."""
-    kind = vocabulary().kind(name)
-    if kind and not (kind.inside, kind.top)[side] and (kind.inside or kind.top):
-        side = 1 - side
+    if not capacity((name, side)) and capacity((name, 1 - side)):
+        return name, 1 - side
     return name, side
 
 
@@ -116,55 +69,100 @@ def capacity(side: Side) -> float:
     return (kind.inside, kind.top)[side[1]] if kind else 0
 
 
-@lru_cache(maxsize=2**14)
+@word_cache
 def is_part(name: str) -> bool:
     return not PARTS.isdisjoint(vocabulary().lineage(name))
 
 
-@lru_cache(maxsize=4096)
-def _room(name: str, contents: frozenset[str]) -> Mixture:
-    """A room's type by its name or, failing that, by naive Bayes on its furniture."""
-    key, known = room_key(name), vocabulary()
-    if key in known.rooms:
-        return ((key, 1.0),)
-    logs = np.log([_commonness()[room] for room in known.rooms])
-    for kind in map(known.kind, sorted(contents)):
-        if kind and kind.furniture:
-            logs += ROOM_EVIDENCE * _fit(kind.name)
-    chances = np.exp(logs - logs.max())
-    chances[chances < 0.02] = 0
-    # Its own name stays, so that a user's table can speak of it.
-    return (key, 1.0), *((room, float(p / chances.sum())) for room, p in zip(known.rooms, chances) if p)
+def _places(scene: Scene, known: Vocabulary) -> Places:
+    tree = scene.tree
+    types, type_numbers = np.unique(tree.types.each(type_of, known), return_inverse=True)
+    names: list[str] = types.tolist()
+    node_types = type_numbers[tree.types.codes]
+
+    holds = tree.types.per_node(_capacities, known) > 0
+    holds.flat[tree.holder] = True  # the file says that it holds, so it does
+    holds[:, IN] |= tree.closed
+    holds[0] = False
+
+    rooms = _rooms(tree, names, node_types)
+    room_numbers = {room: number for number, room in enumerate(dict.fromkeys(rooms.values()))}
+    room_of_node = np.zeros(len(tree), dtype=np.intp)
+    room_of_node[list(rooms)] = [room_numbers[room] for room in rooms.values()]
+
+    slots = np.flatnonzero(holds)
+    holders, holder = _holders(tree, slots, known)
+    parts = [Entries(slots, holder, room_of_node[tree.room[slots // 2]], np.ones(len(slots)))]
+    for node, room in rooms.items():
+        if tree.end[node] == node + 1:
+            expected = _expected_furniture(room)
+            numbers = np.array([holders.setdefault(piece, len(holders)) for piece in expected], dtype=np.intp)
+            same = np.ones_like(numbers)
+            parts.append(Entries(2 * node * same, numbers, room_numbers[room] * same, np.array([*expected.values()])))
+    entries = Entries._make(map(np.concatenate, zip(*parts)))
+    measured = (tree.size[:, 0] > 0) & (tree.size[:, 1] > 0) & (tree.size[:, 2] > 0)
+    return Places(names, node_types, holds, measured, rooms, list(room_numbers), list(holders), entries)
 
 
-@cache
-def _commonness() -> dict[str, float]:
-    """How much of all furniture stands in each type of room, as a prior on a room's type."""
-    known = vocabulary()
-    kinds = [kind for kind in map(known.kind, known.furniture) if kind]
-    return {room: 0.01 + sum(kind.rooms.get(room, 0) for kind in kinds) for room in known.rooms}
+def _rooms(tree: Tree, types: list[str], node_types: Ints) -> dict[int, RoomTypes]:
+    rooms = {}
+    for node in np.flatnonzero(tree.is_room).tolist():
+        name = tree.nodes[node].type
+        room = named_room(name)
+        if room is None:
+            held = (types[number] for number in set(node_types[node + 1 : tree.end[node]].tolist()))
+            room = guessed_room(name, frozenset(filter(vocabulary().is_furniture, held)))
+        rooms[node] = room
+    return rooms
 
 
-@cache
-def _fit(name: str) -> Floats:
-    """The log of how many pieces like this each type of room has."""
-    known = vocabulary()
-    kind, kin = known.kind(name), known.lineage(name)[:2]
-    assert kind
-    pieces = (
-        max(
-            min(1, sum(room.furniture.get(k, 0) / (1 + 4 * i) for i, k in enumerate(kin))), kind.rooms.get(room.name, 0)
-        )
-        for room in known.rooms.values()
-    )
-    return np.array([log(STRAY_PIECES + n) for n in pieces])
+def _holders(tree: Tree, slots: Ints, known: Vocabulary) -> tuple[dict[Holder, int], Ints]:
+    """The distinct holders with their numbers, and the number of each slot's."""
+    nodes = slots // 2
+    own = tree.types.codes[nodes]
+    is_hosted = tree.is_item[nodes] & (tree.edge[nodes] == IN) & tree.types.each(_is_part, known)[own]
+    host = np.where(is_hosted, tree.types.codes[tree.parent[nodes]], -1)
+    typed = tree.types.values
+    codes, which = np.unique(((host + 1) * len(typed) + own) * 2 + slots % 2, return_inverse=True)
+    holders: dict[Holder, int] = {}
+    numbers = []
+    for code in codes.tolist():
+        host_code, own_code = divmod(code // 2, len(typed))
+        holder = _holder(typed[own_code], code % 2, typed[host_code - 1] if host_code else None)
+        numbers.append(holders.setdefault(holder, len(holders)))
+    return holders, np.array(numbers, dtype=np.intp)[which]
 
 
-@lru_cache(maxsize=4096)
-def _expected_furniture(room: Mixture) -> Iterable[tuple[Holder, float]]:
-    pieces: dict[Side, float] = {}
+@word_cache
+def _holder(typed: Typed, side: int, host: Typed | None) -> Holder:
+    own = usual_side(type_of(typed), side)
+    amount = _capacities(typed, vocabulary())[side] or capacity(own) / 2 or UNKNOWN_CAPACITY[side]
+    return Holder(own, host and usual_side(type_of(host), IN), amount)
+
+
+def _capacities(typed: Typed, known: Vocabulary) -> tuple[float, float]:
+    """How much a type's inside and top hold."""
+    kind = known.kind(type_of(typed))
+    if kind is None:
+        share = UNKNOWN_ITEM if typed.level == ITEM else 1
+        return share * UNKNOWN_CAPACITY[IN], share * UNKNOWN_CAPACITY[ON]
+    return (kind.top, 0.0) if typed.level <= ROOM else (kind.inside, kind.top)
+
+
+def _is_part(typed: Typed, _: Vocabulary) -> bool:
+    return is_part(type_of(typed))
+
+
+@word_cache
+def _expected_furniture(room: RoomTypes) -> dict[Holder, float]:
+    """How many insides and tops of each type such a room has."""
+    known = vocabulary().rooms
+    pieces: dict[Holder, float] = {}
     for name, chance in room:
-        for furniture, count in vocabulary().rooms[name].furniture.items() if name in vocabulary().rooms else ():
+        usual = known[name].furniture if name in known else {}
+        for furniture, count in usual.items():
             for side in (furniture, IN), (furniture, ON):
-                pieces[side] = pieces.get(side, 0) + chance * count
-    return [(Holder(room, side, None, capacity(side)), n) for side, n in pieces.items() if capacity(side)]
+                if capacity(side):
+                    holder = Holder(side, None, capacity(side))
+                    pieces[holder] = pieces.get(holder, 0) + chance * count
+    return pieces

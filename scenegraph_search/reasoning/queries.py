@@ -1,54 +1,42 @@
 """Where is it?"""
 
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import Literal
 
-import numpy as np
-
-from ..errors import Error
-from ..files import StrPath
-from ..inference import DISJOINT, FactorGraph, Families, propagate
-from ..knowledge import Knowledge
-from ..knowledge.pool import TableLike
-from ..scene import Apartment
-from .answers import Answer, answer, by_elimination
-from .doubts import doubts
-from .hints import Hint, parse_hints
-from .joint import Joint, Query
-from .model import Evidence, Model, Weights, as_list
+from ..errors import Error, ImpossibleEvidenceError
+from ..scene import HomeLike
+from .answers import Answer
+from .assumptions import Assumptions, KnowledgeLike, MemoryLike
+from .checking import checked_scene
+from .factors.hints import Hint
+from .finds import Finds, with_finds
+from .model import as_list, compile_model, searched_likelihood
+from .posterior import infer
+from .prior import Factor
+from .question import Evidence
 from .target import Target
-
-if TYPE_CHECKING:
-    from ..memory import Memory
-
-MemoryLike: TypeAlias = "Memory | StrPath"
-MAX_TOGETHER = 100  # each pair may have a factor
-
-
-def gather(hints: Iterable[Hint | str] = (), memory: "MemoryLike | None" = None) -> list[Evidence]:
-    """The factors of a household's memory and of hints, in the order in which they apply."""
-    if memory is None:
-        return [*parse_hints(hints)]
-    from . import habits
-
-    return [*habits.evidence(memory), *parse_hints(hints)]
+from .weights import Weights
 
 
 def where(
-    home: Apartment,
+    home: HomeLike,
     target: str | Target,
     searched: Iterable[str] = (),
     *,
-    knowledge: "Knowledge | TableLike | None" = None,
-    memory: "MemoryLike | None" = None,
+    found: Finds | None = None,
+    knowledge: KnowledgeLike = None,
+    memory: MemoryLike = None,
     hints: Iterable[Hint | str] = (),
     miss_rate: float = 0,
     weights: Weights | str = "default",
+    factors: Sequence[Factor] = (),
     evidence: Sequence[Evidence] = (),
     engine: Literal["propagation", "pgmpy"] = "propagation",
 ) -> Answer:
     """Where `target` probably is, after searches of some places that each miss it with `miss_rate`.
+
+    `found` maps objects that have just been found to their places, which moves the objects that are kept with them.
+    `factors` and `evidence` add your own to the model. The `engine` pgmpy checks the answer by variable elimination.
 
     >>> from scenegraph_search import load
     >>> where(load("studio"), "yoghurt").places[0].place
@@ -56,63 +44,75 @@ def where(
     """
     if engine not in ("propagation", "pgmpy"):
         raise Error(f"The engine is 'propagation' or 'pgmpy', not {engine!r}.")
-    model = Model.of(home, target, Knowledge.of(knowledge), Weights.of(weights), [*evidence, *gather(hints, memory)])
-    if not doubts(home):
-        return (answer if engine == "propagation" else by_elimination)(model, model.history(searched, miss_rate))
-    if engine == "pgmpy":
-        raise Error("The pgmpy engine does not take a home with 'elsewhere'.")
-    return _jointly([Query(model, as_list(searched), miss_rate)])[0]
+    assumptions = Assumptions.of(knowledge, memory, hints, weights, factors, evidence)
+    (answer,) = _ask(home, [Target.of(target)], [as_list(searched)], miss_rate, found or {}, assumptions)
+    if engine == "propagation":
+        return answer
+    from .elimination import by_elimination
+
+    return by_elimination(answer.model)
 
 
 def where_all(
-    home: Apartment,
+    home: HomeLike,
     targets: Sequence[str | Target],
     searched: Iterable[str] | Mapping[str, Iterable[str]] = (),
     *,
-    found: Mapping[str, str] | None = None,
+    found: Finds | None = None,
     related: bool = True,
-    knowledge: "Knowledge | TableLike | None" = None,
-    memory: "MemoryLike | None" = None,
+    knowledge: KnowledgeLike = None,
+    memory: MemoryLike = None,
     hints: Iterable[Hint | str] = (),
     miss_rate: float = 0,
     weights: Weights | str = "default",
+    factors: Sequence[Factor] = (),
     evidence: Sequence[Evidence] = (),
 ) -> list[Answer]:
-    """An answer for each of several targets, in one run of the engine.
+    """An answer for each of several targets. The options are those of `where`.
 
-    Targets that keep company are reasoned about jointly, unless `related` is false. `searched` lists places where
-    none of them was, or maps a target to its own. `found` maps a target to the place where it is.
+    `searched` lists places where none of them was, or maps a target to its own. What is known of one target bears on
+    those that are kept with it, unless `related` is false.
     """
-    found, words = found or {}, [str(target) for target in targets]
-    for word in {*found, *(searched if isinstance(searched, Mapping) else ())} - set(words):
-        raise Error(f"{word!r} is not among the targets.")
-    places = searched if isinstance(searched, Mapping) else dict.fromkeys(words, as_list(searched))
-    shared = Knowledge.of(knowledge), Weights.of(weights), [*evidence, *gather(hints, memory)]
-    queries = [
-        Query(Model.of(home, target, *shared), as_list(places.get(word, ())), miss_rate, found.get(word))
-        for target, word in zip(targets, words)
-    ]
-    if not queries:
-        return []
-    if related:
-        return _jointly(queries)
-    if found or doubts(home) or shared[1] != Weights():
-        return [_jointly([query])[0] for query in queries]
-    models = [query.model for query in queries]
-    direct = np.stack([q.model.potentials(q.model.history(q.searched, miss_rate))[1] for q in queries], axis=-1)
-    beliefs = propagate(FactorGraph(models[0].states, [Families(models[0].hierarchy, direct)]))
-    chances, absent = np.exp(beliefs.log_direct[0]), beliefs.of(0)[DISJOINT]
-    return [Answer.of(model, chances[..., k], float(absent[k])) for k, model in enumerate(models)]
+    if isinstance(targets, str):
+        raise Error("Give a list of targets.")
+    scene = checked_scene(home)
+    wanted = list(dict.fromkeys(map(Target.of, targets)))
+    places = _searched_for_each(wanted, searched)
+    found = found or {}
+    assumptions = Assumptions.of(knowledge, memory, hints, weights, factors, evidence)
+    if related and wanted:
+        answers = _ask(scene, wanted, places, miss_rate, found, assumptions)
+    else:
+        answers = []
+        for target, own in zip(wanted, places):
+            own_find = {word: place for word, place in found.items() if word == str(target)}
+            answers += _ask(scene, [target], [own], miss_rate, own_find, assumptions)
+    by_target = dict(zip(wanted, answers))
+    return [by_target[Target.of(target)] for target in targets]
 
 
-def _jointly(queries: list[Query]) -> list[Answer]:
-    if len(queries) > MAX_TOGETHER:
-        raise Error(f"At most {MAX_TOGETHER} targets are reasoned about jointly. Pass related=False for more.")
-    joint = Joint(queries)
-    beliefs, answers = joint.solve(), []
-    if not beliefs.converged:
-        warnings.warn(f"Belief propagation did not converge (residual {beliefs.residual:.1g}).", stacklevel=3)
-    for k, query in enumerate(queries):
-        chances, absent, rooms = joint.chances(beliefs, k)
-        answers.append(Answer(query.model, chances, absent, beliefs.converged, rooms))
+def _searched_for_each(targets: list[Target], searched: Iterable[str] | Mapping[str, Iterable[str]]) -> list[list[str]]:
+    if not isinstance(searched, Mapping):
+        return [as_list(searched)] * len(targets)
+    words = [str(target) for target in targets]
+    for word in searched:
+        if word not in words:
+            raise Error(f"{word!r} is not among the targets.")
+    return [as_list(searched.get(word, ())) for word in words]
+
+
+def _ask(
+    home: HomeLike,
+    targets: list[Target],
+    searched: list[list[str]],
+    miss_rate: float,
+    found: Finds,
+    assumptions: Assumptions,
+) -> list[Answer]:
+    scene, found_at = with_finds(checked_scene(home), targets, found)
+    model = compile_model(scene, targets, assumptions, found_at)
+    answers = infer(model, [searched_likelihood(scene, places, miss_rate) for places in searched])
+    for target, answer in zip(targets, answers):
+        if target in found_at and not answer.located.any():
+            raise ImpossibleEvidenceError(f"{str(target)!r} cannot be found at {found_at[target]!r} and missed there.")
     return answers

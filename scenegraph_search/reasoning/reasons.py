@@ -1,41 +1,74 @@
 """Why a place is likely or not, in a few words."""
 
+from functools import cached_property
 from math import log
 
 import numpy as np
 
-from . import context
-from .model import Model
+from ..knowledge.company import SIBLING
+from ..scene.tree import Floats
+from .factors.context import Context, affinities
+from .factors.domain import DomainKnowledge
+from .factors.listing import Listing
+from .factors.paper import Floors
+from .factors.physical import Physical
+from .model import PRESENCE, TargetModel
+from .profile import Profile
 
 USUALNESS = (2.5, "a usual place"), (12, "sometimes there")  # within these factors of the best place
-NOTABLE = 1.5  # a factor of evidence is named if it raises a place so much above the median one
-PRIORS = "physical", "knowledge", "context", "listed"
+NOTABLE = 1.5  # a factor is named if it raises a place so much above the median one
+HAVE_OWN_WORDS = {Physical.name, DomainKnowledge.name, Context.name, Listing.name, Floors.name, PRESENCE}
+MAX_COMPANIONS = 2
 
 
-def reason(model: Model, node: int, side: int) -> str:
-    if (node, side) not in model.reasons:
-        model.reasons[node, side] = _reason(model, node, side)
-    return model.reasons[node, side]
+class Reasons:
+    """For the slots of one target's expanded scene."""
 
+    def __init__(self, model: TargetModel) -> None:
+        self._question = model.question
+        self._possible = model.prior.possible
+        self._logs = model.prior.by_name()
 
-def _reason(model: Model, node: int, side: int) -> str:
-    tree, possible = model.tree, model.possible
-    if not possible[node, side]:
-        return "it would not fit" if model.places.holds[node, side] else f"it has no {('inside', 'top')[side]}"
-    below = slice(node + 1, tree.end[node])
-    held = (node + 1 + np.flatnonzero((tree.parent[below] == node) & (tree.edge[below] == side))).tolist()
-    if not set(held).isdisjoint(model.listed):
-        return "listed there"
-    evidence = {name: logs for name, logs in model.factors.items() if name not in PRIORS}
-    reasons = [name for name, logs in evidence.items() if logs[node, side] > np.median(logs[possible]) + log(NOTABLE)]
-    if not model.advised:
-        reasons = reasons or ["holds things in general"]
-    elif (known := model.factors.get("knowledge")) is not None:
-        behind = (known[possible].max() - known[node, side]) / model.weights.knowledge
-        reasons.append(next((text for most, text in USUALNESS if behind < log(most)), "an unusual place"))
-    if model.weights.context and tree.depth[node] > 1 and held:
-        affinity = {i: context.affinity_of(model.meaning, model.places.types[model.places.type[i]]) for i in held}
-        near = sorted((i for i in held if affinity[i] >= context.SIBLING), key=lambda i: -affinity[i])
-        if company := list(dict.fromkeys(tree.nodes[i].name for i in near))[:2]:
-            reasons.append(f"with the {' and the '.join(company)}")
-    return "; ".join(reasons)
+    def of(self, node: int, side: int) -> str:
+        question = self._question
+        tree = question.tree
+        if not self._possible[node, side]:
+            return "it would not fit" if question.places.holds[node, side] else f"it has no {('inside', 'top')[side]}"
+        if 2 * node + side in tree.holder[question.listed]:
+            return "listed there"
+        reasons = [name for name, least in self._notable.items() if self._logs[name][node, side] > least]
+        if not self._is_known:
+            reasons = reasons or ["holds things in general"]
+        elif DomainKnowledge.name in self._logs:
+            behind = (self._best_known - self._logs[DomainKnowledge.name][node, side]) / question.weights.knowledge
+            reasons.append(next((text for most, text in USUALNESS if behind < log(most)), "an unusual place"))
+        if question.weights.context and (companions := self._companions(node, side)):
+            reasons.append(f"with the {' and the '.join(companions)}")
+        return "; ".join(reasons)
+
+    def _companions(self, node: int, side: int) -> list[str]:
+        tree = self._question.tree
+        held = [child for child in tree.children(node).tolist() if tree.edge[child] == side]
+        close = [child for child in held if self._affinities[child] >= SIBLING]
+        close.sort(key=lambda child: -self._affinities[child])
+        return list(dict.fromkeys(tree.nodes[child].name for child in close))[:MAX_COMPANIONS]
+
+    @cached_property
+    def _affinities(self) -> Floats:
+        return affinities(self._question.tree, self._question.meaning)
+
+    @cached_property
+    def _notable(self) -> dict[str, float]:
+        """For each other factor, the log above which it is named."""
+        others = {name: logs for name, logs in self._logs.items() if name not in HAVE_OWN_WORDS}
+        return {name: float(np.median(logs[self._possible])) + log(NOTABLE) for name, logs in others.items()}
+
+    @cached_property
+    def _best_known(self) -> float:
+        return float(self._logs[DomainKnowledge.name][self._possible].max())
+
+    @cached_property
+    def _is_known(self) -> bool:
+        question = self._question
+        meanings = (member.meaning(question.tree, question.knowledge) for member in question.target.members)
+        return any(Profile.of(question.scene, question.knowledge, meaning).is_known for meaning in meanings)

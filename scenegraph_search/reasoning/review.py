@@ -5,28 +5,31 @@ from typing import Any
 
 from ..errors import suggest
 from ..knowledge import understand, vocabulary
-from ..scene import Apartment
+from ..knowledge.words import usual_relation
+from ..scene import HomeLike, Scene
+from ..scene.alternatives import expand
 from ..scene.occupancy import occupancy
-from .doubts import doubts
+from .checking import checked_scene
 from .places import Places
 
 MAX_SUGGESTIONS = 20  # each takes some milliseconds
 OUTSIDE = 0.5  # metres beyond an outline; less is ordinary mapping error
 
 
-def review(home: Apartment) -> list[str]:
+def review(home: Scene) -> list[str]:
     occupancy(home)  # a map that cannot be read is an error
-    doubts(home)
+    expand(home, usual_relation)
     return [*_cut_off(home), *_misplaced(home), *_untyped_rooms(home), *_unknown_words(home)]
 
 
-def verdict(home: Apartment) -> dict[str, Any]:
+def verdict(home: HomeLike) -> dict[str, Any]:
     """What `check` says of a valid home."""
-    rooms = len(home.rooms)
-    return {"ok": True, "problems": [], "notes": review(home), "rooms": rooms, "things": len(home.nodes) - rooms}
+    scene = checked_scene(home)
+    rooms = len(scene.rooms)
+    return {"ok": True, "problems": [], "notes": review(scene), "rooms": rooms, "things": len(scene.nodes) - rooms}
 
 
-def _cut_off(home: Apartment) -> Iterator[str]:
+def _cut_off(home: Scene) -> Iterator[str]:
     import networkx as nx
 
     if any(home.doors.values()):
@@ -37,7 +40,7 @@ def _cut_off(home: Apartment) -> Iterator[str]:
                 yield f"No doors lead from {home.start!r} to {room!r}, so a search cannot reach it."
 
 
-def _misplaced(home: Apartment) -> Iterator[str]:
+def _misplaced(home: Scene) -> Iterator[str]:
     import shapely
 
     for room in home.rooms:
@@ -50,14 +53,14 @@ def _misplaced(home: Apartment) -> Iterator[str]:
                     yield f"{path!r} stands {metres:.1f} m outside its room. Positions share one frame for the home."
 
 
-def _untyped_rooms(home: Apartment) -> Iterator[str]:
+def _untyped_rooms(home: Scene) -> Iterator[str]:
     for i, (named, *guesses) in Places.of(home).rooms.items():
         if named[0] not in vocabulary().rooms:
             room, guess = home.tree.paths[i], max(guesses, key=lambda guess: guess[1])[0]
             yield f"The room {room!r} has no known type; its furniture suggests {guess}. Give it a 'type:'."
 
 
-def _unknown_words(home: Apartment) -> Iterator[str]:
+def _unknown_words(home: Scene) -> Iterator[str]:
     first = {node.type: path for path, node in reversed(list(home.nodes.items())) if node.parent}
     unknown = [(word, path) for word, path in reversed(first.items()) if understand(word).how == "unknown"]
     for count, (word, path) in enumerate(unknown):

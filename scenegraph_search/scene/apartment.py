@@ -1,27 +1,21 @@
-"""A home: rooms, furniture and items in one tree, and the doors between the rooms."""
+"""A home that can be edited."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
 from pathlib import Path
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from ..errors import Error, suggest
-from . import schema
+from ..errors import suggest
+from . import schema, units
+from .exporting import to_graph
+from .home import Contents, Home, PlaceError, is_item, is_room, is_within, room_of
 from .schema import Node, Point, Relation, fold
+from .snapshot import Scene
 from .tree import RELATIONS, Tree
 
 if TYPE_CHECKING:
     import networkx as nx
 
-T = TypeVar("T")
-MAX_CACHED = 512  # a server is asked for any number of targets
 
-
-class PlaceError(Error):
-    """A place is unknown or ambiguous, or an edit would break the home."""
-
-
-class Apartment:
+class Apartment(Home):
     """A scene graph. Every node is known by its path, and any unambiguous end of a path names it.
 
     >>> home = Apartment()
@@ -30,225 +24,257 @@ class Apartment:
     """
 
     def __init__(self, name: str = "", tidy: bool = False) -> None:
-        self.name, self.tidy = name, tidy
+        self.name = name
+        self.tidy = tidy
         self.map: Path | None = None
         self._start: str | None = None
-        self._nodes: dict[str, Node] = {}
-        self._children: dict[str, list[str]] = {}
-        self._doors: dict[str, dict[str, Point | None]] = {}
-        self._cache: dict[Hashable, Any] = {}
-
-    def __repr__(self) -> str:
-        return f"<Apartment {self.name!r}: {len(self.rooms)} rooms, {len(self._nodes)} nodes>"
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        super().__setattr__(name, value)
-        if name in ("name", "tidy", "map"):  # these are edits too
-            self._cache = {}
+        self._contents = Contents()
+        self._shared = False  # a copy or a snapshot has the same contents
+        self._own_lists: set[str] = set()  # the nodes whose lists of children are shared with none
+        self._base: Scene | None = None  # the last snapshot
+        self._touched: set[str] = set()  # the nodes in whose subtrees something has changed since
+        self._same_plan = True  # none of those changes has moved a room or a door
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_cache": {}}
+        self._share()  # `copy.copy` takes this state as it is
+        return vars(self) | {"_base": None, "_touched": set(), "_own_lists": set()}
 
-    @property
-    def nodes(self) -> Mapping[str, Node]:
-        """Every node by its path, parents before their children."""
-        return MappingProxyType(self._nodes)
+    @staticmethod
+    def of(home: Home) -> "Apartment":
+        """A copy that can be edited. It takes no time until it is."""
+        copy = Apartment(home.name, home.tidy)
+        copy.map = home.map
+        copy._start = home._start
+        copy._contents = home._contents
+        copy._shared = True
+        if isinstance(home, Apartment):
+            home._share()
+            copy._base = home._base
+            copy._touched = home._touched.copy()
+            copy._same_plan = home._same_plan
+        elif isinstance(home, Scene):
+            copy._base = home
+        return copy
 
-    @property
-    def rooms(self) -> list[str]:
-        return self.children("")
+    def copy(self) -> "Apartment":
+        return Apartment.of(self)
 
-    @property
-    def doors(self) -> Mapping[str, Mapping[str, Point | None]]:
-        """For each room with doors, its neighbours and the doors' positions, where known."""
-        return self._doors
+    def snapshot(self) -> Scene:
+        """The home as it is now. After an edit, only the parts that it touched are read again."""
+        base = self._base
+        contents = self._contents
+        if base is None:
+            scene = Scene(self, Tree.of(contents.nodes, contents.children))
+        else:
+            same_plan = self._same_plan and (base.map, base.start) == (self.map, self.start)
+            if same_plan and not self._touched and (base.name, base.tidy) == (self.name, self.tidy):
+                return base
+            tree = base.tree.revised(contents.nodes, contents.children, self._touched)
+            scene = Scene(self, tree, base.floor_plan if same_plan else None)
+        self._share()
+        self._base = scene
+        self._touched = set()
+        self._same_plan = True
+        return scene
 
     @property
     def start(self) -> str:
         """The room in which a robot starts."""
-        return self._start or next(iter(self._children.get("", ())), "")
+        return super().start
 
     @start.setter
     def start(self, room: str) -> None:
         self._start = self._room(room)
-        self._cache = {}
 
     @property
     def tree(self) -> Tree:
-        return self.cached("tree", lambda: Tree.of(self._nodes, self._children))
+        return self.snapshot().tree
 
     @property
     def graph(self) -> "nx.DiGraph[str]":
-        """The home as a read-only graph. Edit `home.graph.copy()` and pass it to `from_graph`."""
-        from .graph import to_graph
-
-        return self.cached("graph", lambda: to_graph(self))
-
-    def cached(self, key: Hashable, make: Callable[[], T]) -> T:
-        """What `make` derives from this home, kept until the next edit."""
-        cache = self._cache
-        if key not in cache:
-            if len(cache) > MAX_CACHED or len(cache) * len(self._nodes) > 16 * schema.MAX_NODES:
-                cache = self._cache = {name: value for name, value in list(cache.items()) if isinstance(name, str)}
-            cache[key] = make()
-        value: T = cache[key]
-        return value
-
-    def children(self, path: str) -> list[str]:
-        return list(self._children.get(path, ()))
-
-    def subtree(self, path: str) -> Iterator[str]:
-        """A path and everything below it, parents first."""
-        stack = [path]
-        while stack:
-            yield (path := stack.pop())
-            stack += reversed(self._children.get(path, ()))
-
-    def resolve(self, place: str) -> str:
-        """The full path of a place. Letter case, spaces and underscores matter only to break a tie."""
-        if place in self._nodes:
-            return place
-        parts = [part.strip() for part in place.strip().strip("/").split("/")]
-        typed, folded = "/" + "/".join(parts), fold("/" + "/".join(parts))
-        named = self.cached("names", self._by_name).get(fold(parts[-1]), [])
-        loose = [path for path in named if fold(f"/{path}").endswith(folded)]
-        exact = [path for path in loose if f"/{path}".endswith(typed)]
-        matches = exact or [path for path in loose if fold(f"/{path}") == folded] or loose
-        if not matches:
-            ends = ("/".join(path.split("/")[-len(parts) :]) for path in self._nodes)
-            raise PlaceError(f"There is no place {place[:200]!r}.{suggest(typed[1:], ends)}")
-        if len(matches) > 1:
-            raise PlaceError(f"{place!r} could be {', '.join(matches[:6])}{', ...' * (len(matches) > 6)}. Say which.")
-        return matches[0]
-
-    def copy(self) -> "Apartment":
-        home = Apartment()
-        home.__dict__.update(self.__dict__)  # the cache is shared until either is edited
-        home._nodes = dict(self._nodes)
-        home._children = {path: list(children) for path, children in self._children.items()}
-        home._doors = {room: dict(doors) for room, doors in self._doors.items()}
-        return home
+        """The home as a read-only graph. Edit `home.graph.copy()`, which can be passed wherever a home can."""
+        return self.snapshot().derived(to_graph)
 
     def add(self, name: str, parent: str = "", relation: Relation = "in", **fields: Any) -> str:
         """Add a room, or a thing in or on `parent`, with a file's keys. A taken name is numbered. Returns its path."""
         parent = parent and self.resolve(parent)
-        if fault := schema.name_fault(name := name.strip()):
+        name = schema.clean_name(name)
+        if fault := schema.name_fault(name):
             raise PlaceError(fault)
-        node = Node(self._free_name(parent, name), parent, relation, schema.default_type(name))
-        self._check_room_for(parent, relation, [node.name], 1)
+        node = Node(self.free_name(parent, name), parent, relation, schema.default_type(name))
+        self._check_limits(parent, relation, [node.name], added=1)
         return self.insert(node._replace(**self._checked(node, fields)))
 
     def insert(self, node: Node) -> str:
         """Add a node that is known to be valid, such as one of another apartment."""
         path = f"{node.parent}/{node.name}" if node.parent else node.name
-        if path not in self._nodes:
-            self._children.setdefault(node.parent, []).append(path)
-        self._nodes[path], self._cache = node, {}
+        contents = self._edit(path, within=node.parent)
+        if path not in contents.nodes:
+            self._children_to_edit(node.parent).append(path)
+            if contents.by_name is not None:
+                contents.by_name[fold(node.name)] = (*self._named(node.name), path)
+        contents.nodes[path] = node
         return path
 
     def update(self, place: str, **fields: Any) -> None:
         """Change a node's fields, such as `closed=False`."""
         path = self.resolve(place)
-        self._nodes[path] = self._nodes[path]._replace(**self._checked(self._nodes[path], fields))
-        self._cache = {"names": self._cache["names"]} if "names" in self._cache else {}
+        node = self.nodes[path]
+        changed = node._replace(**self._checked(node, fields))
+        self._edit(path, within=path).nodes[path] = changed
 
     def remove(self, place: str) -> None:
         """Remove a node with all that it holds."""
         path = self.resolve(place)
-        self._detach(path, None)
-        for other in self._doors.pop(path, ()):
-            del self._doors[other][path]
+        self._detach(path, new_path=None)
+        doors = self._contents.doors
+        for other in doors.pop(path, ()):
+            doors[other] = {room: position for room, position in doors[other].items() if room != path}
         if self._start == path:
             self._start = None
 
     def move(self, place: str, parent: str, relation: Relation = "in") -> str:
         """Carry a thing, with all that it holds, to another place. Their positions are then unknown."""
-        path, parent = self.resolve(place), self.resolve(parent)
-        top = self._nodes[path]
-        if not top.parent or f"{parent}/".startswith(f"{path}/"):
+        path = self.resolve(place)
+        parent = self.resolve(parent)
+        top = self.nodes[path]
+        if not top.parent or is_within(parent, path):
             raise PlaceError(f"{path!r} cannot move to {parent!r}: a room stays, and nothing holds itself.")
-        name = top.name if top.parent == parent else self._free_name(parent, top.name)
-        moved = {old: self._nodes[old] for old in self.subtree(path)}
-        self._check_room_for(parent, relation, [name + old[len(path) :] for old in moved], 0)
-        new = f"{parent}/{name}"
-        self._detach(path, new)
+        name = top.name if top.parent == parent else self.free_name(parent, top.name)
+        carried = {old: self.nodes[old] for old in self.subtree(path)}
+        self._check_limits(parent, relation, [name + old.removeprefix(path) for old in carried], added=0)
+        new_path = f"{parent}/{name}"
+        self._detach(path, new_path)
         self.insert(top._replace(name=name, parent=parent, relation=relation, position=None, elsewhere=None))
-        for node in list(moved.values())[1:]:
-            self.insert(node._replace(parent=new + node.parent[len(path) :], position=None))
-        return new
+        for node in list(carried.values())[1:]:
+            held = node._replace(parent=new_path + node.parent.removeprefix(path), position=None)
+            self.insert(_redirected(held, path, new_path))
+        return new_path
 
     def connect(self, room: str, other: str, position: Point | None = None) -> None:
         """Add a door between two rooms."""
-        a, b = self._room(room), self._room(other)
-        if a == b:
-            raise PlaceError(f"A door of {a!r} leads back to it. List only other rooms.")
-        known = self._doors.get(a, {}).get(b)
+        room = self._room(room)
+        other = self._room(other)
+        if room == other:
+            raise PlaceError(f"A door of {room!r} leads back to it. List only other rooms.")
+        known = self.doors.get(room, {}).get(other)
         if position is not None:
             position = _valid(schema.Door, {"door": position})["door"]
             if known and position and known[:2] != position[:2]:
-                raise PlaceError(f"The door between {a!r} and {b!r} has two positions. Keep one.")
-        for here, there in (a, b), (b, a):
-            if len(doors := self._doors.get(here, {})) >= schema.MAX_DOORS and there not in doors:
+                raise PlaceError(f"The door between {room!r} and {other!r} has two positions. Keep one.")
+        sides = [(room, other), (other, room)]
+        for here, there in sides:
+            if len(self.doors.get(here, {}).keys() | {there}) > schema.MAX_DOORS:
                 raise PlaceError(f"{here!r} has more than the limit of {schema.MAX_DOORS} doors.")
-        self._doors.setdefault(a, {})[b] = self._doors.setdefault(b, {})[a] = position or known
-        self._cache = {}
+        doors = self._edit(room, within=None).doors
+        for here, there in sides:
+            doors[here] = doors.get(here, {}) | {there: position or known}
+
+    def free_name(self, parent: str, name: str) -> str:
+        """The name itself or, if something in or on `parent` has it, the name with the first free number."""
+        free = name
+        number = 1
+        while (f"{parent}/{free}" if parent else free) in self._contents.nodes:
+            number += 1
+            free = f"{name}_{number}"
+        return free
+
+    def _share(self) -> None:
+        self._shared = True
+        self._own_lists = set()
+
+    def _edit(self, path: str, within: str | None) -> Contents:
+        """The contents, ready for a change to `path` that stays within the subtree of another node."""
+        if self._shared:
+            shared = self._contents
+            by_name = None if shared.by_name is None else shared.by_name.copy()
+            self._contents = Contents(shared.nodes.copy(), shared.children.copy(), shared.doors.copy(), by_name)
+            self._shared = False
+        if self._base is not None:
+            self._same_plan = self._same_plan and not self._shapes_plan(path)
+            if within is not None:
+                self._touched.add(within)
+        return self._contents
+
+    def _shapes_plan(self, path: str) -> bool:
+        """Whether a node says where a room lies. Without an outline or a position, a room lies amid its furniture."""
+        if is_room(path) or is_item(path):
+            return is_room(path)
+        room = self.nodes[room_of(path)]
+        return not (room.outline or room.position)
+
+    def _children_to_edit(self, path: str) -> list[str]:
+        children = self._contents.children
+        if path not in self._own_lists:
+            children[path] = list(children.get(path, ()))
+            self._own_lists.add(path)
+        return children[path]
 
     def _room(self, name: str) -> str:
-        if name in self._nodes and not self._nodes[name].parent:
+        if name in self.nodes and not self.nodes[name].parent:
             return name
         matches = [room for room in self.rooms if fold(room) == fold(name)]
         if len(matches) != 1:
             raise PlaceError(f"There is no room {name[:200]!r}.{suggest(name, self.rooms)}")
         return matches[0]
 
-    def _by_name(self) -> dict[str, list[str]]:
-        names: dict[str, list[str]] = {}
-        for path, node in self._nodes.items():
-            names.setdefault(fold(node.name), []).append(path)
-        return names
-
-    def _free_name(self, parent: str, name: str) -> str:
-        free, number = name, 1
-        while (f"{parent}/{free}" if parent else free) in self._nodes:
-            number += 1
-            free = f"{name}_{number}"
-        return free
-
-    def _check_room_for(self, parent: str, relation: str, below: list[str], added: int) -> None:
+    def _check_limits(self, parent: str, relation: str, below: list[str], added: int) -> None:
         """Refuse an edit after which the home could not be saved and read again."""
         if relation not in RELATIONS or not (parent or relation == "in"):
             raise PlaceError(f"A relation is 'in' or, for a thing, 'on'; not {relation!r}.")
         paths = [f"{parent}/{path}".lstrip("/") for path in below]
         if any(path.count("/") >= schema.MAX_DEPTH or len(path) > schema.MAX_PATH for path in paths):
             raise PlaceError(f"A path is limited to {schema.MAX_DEPTH} levels and {schema.MAX_PATH} characters.")
-        if len(self._nodes) + added > schema.MAX_NODES:
+        if len(self.nodes) + added > schema.MAX_NODES:
             raise PlaceError(f"A home is limited to {schema.MAX_NODES:,} rooms and things.")
 
     def _checked(self, node: Node, fields: dict[str, Any]) -> dict[str, Any]:
-        kind = schema.Thing if node.parent else schema.Room
-        values = _valid(kind, {key: value for key, value in fields.items() if value is not None})
-        if others := values.get("elsewhere"):
-            values["elsewhere"] = others = {self.resolve(place): chance for place, chance in others.items()}
-            inside = f"{node.parent}/{node.name}/"
-            if not node.parent or sum(others.values()) > 1 + 1e-9 or any(f"{p}/".startswith(inside) for p in others):
+        """Fields as a node holds them. None stands for a field's default."""
+        given = {key: value for key, value in fields.items() if value is not None}
+        values = _valid(schema.Thing if node.parent else schema.Room, given) if given else {}
+        if values.get("elsewhere"):
+            candidates = {self.resolve(place): chance for place, chance in values["elsewhere"].items()}
+            holds_itself = any(is_within(place, f"{node.parent}/{node.name}") for place in candidates)
+            if not node.parent or holds_itself or sum(candidates.values()) > 1 + 1e-9:
                 raise PlaceError(
                     "'elsewhere' takes places outside the thing, with probabilities that sum to at most 1."
                 )
-        defaults = Node._field_defaults
-        return {key: defaults[key] for key, value in fields.items() if value is None and key in defaults} | values
+            values["elsewhere"] = candidates
+        room = self.nodes.get(room_of(node.parent))
+        if "position" in values and room and room.outline:
+            fault = units.position_fault(values["position"], units.bounds(room.outline))
+            if fault:
+                raise PlaceError(fault)
+        cleared = {key: default for key, default in Node._field_defaults.items() if key in fields.keys() - given.keys()}
+        return cleared | values
 
-    def _detach(self, path: str, new: str | None) -> None:
-        """Take a subtree out, and point what refers to it at `new`."""
-        self._children[self._nodes[path].parent].remove(path)
+    def _detach(self, path: str, new_path: str | None) -> None:
+        """Take a subtree out, and point the uncertain edges that lead into it at `new_path`."""
+        parent = self.nodes[path].parent
+        contents = self._edit(path, within=parent)
+        self._children_to_edit(parent).remove(path)
         for gone in list(self.subtree(path)):
-            del self._nodes[gone]
-            self._children.pop(gone, None)
-        for other, node in self._nodes.items():
-            if node.elsewhere:
-                kept = {p: c for p, c in node.elsewhere.items() if not f"{p}/".startswith(f"{path}/")}
-                moved = {new + p[len(path) :]: c for p, c in node.elsewhere.items() if new and p not in kept}
-                self._nodes[other] = node._replace(elsewhere=kept | moved or None)
-        self._cache = {}
+            name = contents.nodes.pop(gone).name
+            contents.children.pop(gone, None)
+            self._own_lists.discard(gone)
+            if contents.by_name is not None:
+                contents.by_name[fold(name)] = tuple(other for other in self._named(name) if other != gone)
+        uncertain = [(other, node) for other, node in contents.nodes.items() if node.elsewhere]
+        for other, node in uncertain:
+            redirected = _redirected(node, path, new_path)
+            if redirected != node:
+                self._edit(other, within=other).nodes[other] = redirected
+
+
+def _redirected(node: Node, path: str, new_path: str | None) -> Node:
+    """A node whose candidate places within `path` have moved to `new_path`, or are gone."""
+    candidates = {}
+    for place, chance in (node.elsewhere or {}).items():
+        if not is_within(place, path):
+            candidates[place] = chance
+        elif new_path:
+            candidates[new_path + place.removeprefix(path)] = chance
+    return node._replace(elsewhere=candidates or None)
 
 
 def _valid(kind: type, fields: dict[str, Any]) -> dict[str, Any]:

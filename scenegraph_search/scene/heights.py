@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from .apartment import Apartment
+from .home import Home
 
 OVERHEAD = 2.2  # metres: a room whose every centre is higher has nothing that stands on the ground
 CEILING = 2.9  # what hangs from a wall or a ceiling of the ground floor ends below this
@@ -11,7 +11,7 @@ USUAL_CENTRE = 0.4  # above the floor, for furniture of unknown size
 NOISE = 0.3  # a detected thing may seem to lie this far below the floor
 
 
-def floor_level(home: Apartment, room: str) -> float:
+def floor_level(home: Home, room: str) -> float:
     """The height of a room's floor in the home's own numbers: 0, unless its furniture stands on another storey."""
     centres, bottoms, tops = [], [], []
     for path in home.children(room):

@@ -12,9 +12,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from ..errors import FileError, Problem
 from ..files import StrPath, read_bytes
-from .apartment import Apartment
 from .document import line_of, parse
+from .graph import HomeLike, as_scene
 from .schema import Point
+from .snapshot import Scene
 from .travel import TravelGrid
 
 Floats = NDArray[np.float64]
@@ -107,10 +108,13 @@ class OccupancyMap:
         return TravelGrid(self.free, self.resolution)
 
 
-def occupancy(home: Apartment) -> OccupancyMap | None:
+def occupancy(home: HomeLike) -> OccupancyMap | None:
     """The map of a home, if it names one."""
-    path = home.map
-    return home.cached(("occupancy", path), lambda: read_map(path)) if path else None
+    return as_scene(home).floor_plan.derived(_own_map)
+
+
+def _own_map(scene: Scene) -> OccupancyMap | None:
+    return read_map(scene.map) if scene.map else None
 
 
 _Share = Annotated[float, Field(ge=0, le=1)]

@@ -17,6 +17,7 @@ MAX_NODES = 250_000
 MAX_DEPTH = 100
 MAX_NAME = 200
 MAX_PATH = 2_000
+MAX_CANDIDATES = 200  # under `elsewhere`, in a whole home: each takes one evaluation of the factors
 MAX_DOORS = 1_000  # of one room: travel links each pair of them
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")  # would steer a terminal, or cannot be encoded
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from .apartment import Apartment
-from .layout import Floats
+from .home import Home
+from .tree import Floats
 
 UNSIZED = 0.5  # metres across, for furniture with a position but no size
 MARGIN = 0.3  # metres around the furniture of a room that has no outline
 
 
-def footprint(home: Apartment, path: str) -> Floats | None:
+def footprint(home: Home, path: str) -> Floats | None:
     """The four corners of a thing that has a position."""
     node = home.nodes[path]
     if node.position is None:
@@ -19,7 +19,7 @@ def footprint(home: Apartment, path: str) -> Floats | None:
     return np.asarray(half * [[-1, -1], [1, -1], [1, 1], [-1, 1]] @ [[cos, sin], [-sin, cos]] + node.position[:2])
 
 
-def outline(home: Apartment, room: str) -> Floats | None:
+def outline(home: Home, room: str) -> Floats | None:
     """A room's own outline or, failing that, a rectangle around its furniture."""
     if given := home.nodes[room].outline:
         return np.array(given)
@@ -30,7 +30,7 @@ def outline(home: Apartment, room: str) -> Floats | None:
     return np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
 
 
-def has_geometry(home: Apartment) -> bool:
+def has_geometry(home: Home) -> bool:
     """Whether a floor plan would show the home: every room has a shape, and most furniture a position."""
     placed = [node.position is not None for node in home.nodes.values() if node.parent and "/" not in node.parent]
     return 2 * sum(placed) >= len(placed) and all(outline(home, room) is not None for room in home.rooms)

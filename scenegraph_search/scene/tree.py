@@ -1,70 +1,208 @@
-"""An apartment as flat arrays."""
+"""A home as flat arrays.
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+A slot is the inside or the top of a node. An array over slots is (nodes, 2), or flat with the index 2 * node + side.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
+from math import nan
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .column import Column
 from .schema import Node, Relation
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 IN, ON = 0, 1
 RELATIONS: tuple[Relation, Relation] = ("in", "on")
+ROOM, PIECE, ITEM = (
+    1,
+    2,
+    3,
+)  # the levels of a home: a piece stands directly in a room, and all that is deeper is an item
 ROOT = Node("", "", "in", "")
 
 
-@dataclass(frozen=True, eq=False)
+class Typed(NamedTuple):
+    """A node's type as its file gives it, and its level: the same word may mean a piece or an item."""
+
+    type: str
+    level: int
+
+
+class Named(NamedTuple):
+    """All that says whether a node is the thing asked for."""
+
+    name: str
+    type: str
+
+
+class _Rows(NamedTuple):
+    """What each node says of itself. The rest of a tree follows from the order of its nodes and their depths."""
+
+    depth: Ints
+    edge: Ints
+    closed: Mask
+    uncertain: Mask
+    size: Floats
+    position: Floats
+
+
 class Tree:
-    """Nodes in depth-first order, so that the subtree of node i is `i:end[i]`. Node 0 is the apartment itself."""
+    """Nodes in depth-first order, so that the subtree of node i is `i:end[i]`. Node 0 is the home itself."""
 
-    paths: list[str]
-    nodes: list[Node]
-    index: dict[str, int]
-    parent: NDArray[np.intp]  # -1 for the root
-    edge: NDArray[np.intp]  # IN or ON
-    end: NDArray[np.intp]
-    depth: NDArray[np.intp]  # 1 for rooms, 2 for their furniture
-    room: NDArray[np.intp]
-    piece: NDArray[np.intp]  # the ancestor that stands directly in the room; a room is its own
-    lid: NDArray[np.intp]  # (n, 2): the nearest closed node that hides this inside or top; 0 if none
+    def __init__(
+        self, paths: list[str], nodes: list[Node], rows: _Rows, types: Column[Typed], names: Column[Named]
+    ) -> None:
+        self.paths = paths
+        self.nodes = nodes
+        self.types = types
+        self.names = names
+        self.index = dict(zip(paths, range(len(paths))))
+        self._rows = rows
+        self.depth = rows.depth
+        self.edge = rows.edge  # IN or ON
+        self.closed = rows.closed
+        self.uncertain = rows.uncertain  # it may stand elsewhere
+        self.size = rows.size  # (nodes, 3); NaN where the file gives none
+        self.position = rows.position  # the same
 
-    @classmethod
-    def of(cls, nodes: Mapping[str, Node], children: Mapping[str, list[str]]) -> "Tree":
-        paths, records, index = [""], [ROOT], {"": 0}
-        rows = [(-1, IN, 0, 0, 0, 0, 0)]
-        stack = children.get("", [])[::-1]
-        while stack:
-            node = nodes[path := stack.pop()]
-            i = index[path] = len(paths)
-            parent, edge = index[node.parent], node.relation == "on"
-            _, _, depth, room, piece, *lids = rows[parent]
-            lid = lids[edge]
-            inner = i if node.closed else lid
-            # What lies on a room's floor is behind its door too.
-            outer = lid if depth else inner
-            rows.append((parent, edge, depth + 1, room or i, piece if depth > 1 else i, inner, outer))
-            paths.append(path)
-            records.append(node)
-            if path in children:  # in before on, as in a file, so that saving a home does not renumber it
-                stack += sorted(children[path], key=lambda child: nodes[child].relation)[::-1]
-        end = list(range(1, len(paths) + 1))
-        for i in range(len(paths) - 1, 0, -1):
-            end[rows[i][0]] = max(end[rows[i][0]], end[i])
-        t = np.array(rows, dtype=np.intp).T.copy()
-        return cls(paths, records, index, t[0], t[1], np.array(end), t[2], t[3], t[4], t[5:].T.copy())
+        numbers = np.arange(len(paths))
+        self.is_room: Mask = self.depth == ROOM
+        self.is_piece: Mask = self.depth == PIECE
+        self.is_item: Mask = self.depth >= ITEM
+        self.room: Ints = np.maximum.accumulate(np.where(self.is_room, numbers, 0))
+        self.piece: Ints = np.maximum.accumulate(np.where(self.is_item, 0, numbers))  # a room is its own
+        self.parent: Ints = np.full(len(paths), -1)
+        self.end: Ints = numbers + 1
+        self.lid: Ints = np.zeros((len(paths), 2), dtype=np.intp)  # the nearest closed node that hides a slot, or 0
+        self.around: Ints = np.zeros(len(paths), dtype=np.intp)  # the same for the node itself
+        self._link()
+        for array in vars(self).values():
+            if isinstance(array, np.ndarray):
+                array.flags.writeable = False
+
+    @staticmethod
+    def of(nodes: Mapping[str, Node], children: Mapping[str, Sequence[str]]) -> "Tree":
+        paths, depths = _walk(nodes, children, "", 0)
+        records = [ROOT, *(nodes[path] for path in paths[1:])]
+        return Tree(paths, records, _rows(records, depths), Column(_typed(records, depths)), Column(_named(records)))
+
+    def revised(self, nodes: Mapping[str, Node], children: Mapping[str, Sequence[str]], touched: set[str]) -> "Tree":
+        """The tree of an edited home, in which nothing has changed outside the subtrees of the `touched` paths."""
+        if "" in touched:
+            return Tree.of(nodes, children)
+        paths: list[str] = []
+        records: list[Node] = []
+        fresh: list[Node] = []
+        fresh_depths: list[int] = []
+        sources = []  # rows of this tree, or after them of the fresh nodes
+        kept_from = 0
+        for top in sorted(self.index[path] for path in touched if path in self.index):
+            if top < kept_from:  # it lies within the subtree that was just walked
+                continue
+            walked, depths = _walk(nodes, children, self.paths[top], int(self.depth[top]))
+            walked_records = [nodes[path] for path in walked]
+            paths += self.paths[kept_from:top] + walked
+            records += self.nodes[kept_from:top] + walked_records
+            sources += [np.arange(kept_from, top), len(self) + len(fresh) + np.arange(len(walked))]
+            fresh += walked_records
+            fresh_depths += depths
+            kept_from = int(self.end[top])
+        if not fresh:
+            return self
+        paths += self.paths[kept_from:]
+        records += self.nodes[kept_from:]
+        source = np.concatenate([*sources, np.arange(kept_from, len(self))])
+
+        columns = zip(self._rows, _rows(fresh, fresh_depths))
+        rows = _Rows._make(np.concatenate([old, new]).take(source, axis=0) for old, new in columns)
+        types = self.types.revised(source, _typed(fresh, fresh_depths))
+        return Tree(paths, records, rows, types, self.names.revised(source, _named(fresh)))
 
     def __len__(self) -> int:
         return len(self.paths)
 
     @cached_property
-    def around(self) -> NDArray[np.intp]:
-        """The nearest closed node that hides each node itself; 0 if none."""
-        return np.where(self.depth > 1, self.lid[self.parent, self.edge], 0)
+    def holder(self) -> Ints:
+        """The flat slot in which each node lies; 0 for the root."""
+        return np.asarray(np.maximum(2 * self.parent + self.edge, 0))
 
-    def covered(self, searched: Iterable[int]) -> NDArray[np.bool_]:
-        """(nodes, 2): the insides and tops that searches of some nodes cover. A search stops at closed things."""
+    def below(self, node: int) -> slice:
+        """A node with all that it holds."""
+        return slice(node, int(self.end[node]))
+
+    def children(self, node: int) -> Ints:
+        return node + np.flatnonzero(self.parent[self.below(node)] == node)
+
+    def covered(self, searched: Iterable[int]) -> Mask:
+        """The slots that searches of some nodes cover. A search stops at closed things."""
         covered = np.zeros((len(self), 2), dtype=bool)
-        for i in searched:
-            covered[i : self.end[i]] |= self.lid[i : self.end[i]] <= i
+        for node in searched:
+            covered[self.below(node)] |= self.lid[self.below(node)] <= node
         return covered
+
+    def _link(self) -> None:
+        by_depth = np.argsort(self.depth.astype(np.uint16), kind="stable")
+        levels = np.split(by_depth, np.bincount(self.depth).cumsum()[:-1])
+        for above, level in pairwise(levels):
+            parents = above[above.searchsorted(level) - 1]
+            around = self.lid[parents, self.edge[level]]
+            inside = np.where(self.closed[level], level, around)
+            self.parent[level] = parents
+            self.around[level] = around
+            self.lid[level, IN] = inside
+            self.lid[level, ON] = inside if above is levels[0] else around  # a room's door hides all of it
+        for level in reversed(levels[1:]):
+            np.maximum.at(self.end, self.parent[level], self.end[level])
+
+
+def _walk(
+    nodes: Mapping[str, Node], children: Mapping[str, Sequence[str]], top: str, depth: int
+) -> tuple[list[str], list[int]]:
+    """The paths of a subtree, and their depths. In comes before on, as in a file, so that saving keeps the order."""
+    paths = []
+    depths = []
+    stack = [(top, depth)]
+    while stack:
+        path, depth = stack.pop()
+        paths.append(path)
+        depths.append(depth)
+        if held := children.get(path):
+            in_order = sorted(held, key=lambda child: nodes[child].relation)
+            stack += [(child, depth + 1) for child in reversed(in_order)]
+    return paths, depths
+
+
+def _rows(nodes: Sequence[Node], depths: Sequence[int]) -> _Rows:
+    return _Rows(
+        depth=np.array(depths, dtype=np.intp),
+        edge=np.array([node.relation == "on" for node in nodes], dtype=np.intp),
+        closed=np.array([node.closed for node in nodes], dtype=bool),
+        uncertain=np.array([bool(node.elsewhere) for node in nodes]),
+        size=_triples([node.size for node in nodes]),
+        position=_triples([node.position for node in nodes]),
+    )
+
+
+def _triples(values: Sequence[Any]) -> Floats:
+    """(n, 3) numbers, with NaN for those that are left out."""
+    triples = np.full((len(values), 3), nan)
+    given = [row for row, value in enumerate(values) if value]
+    if given:
+        triples[given] = [(*values[row], nan)[:3] for row in given]
+    return triples
+
+
+def _typed(nodes: Sequence[Node], depths: Sequence[int]) -> Iterable[Typed]:
+    return (Typed(node.type, min(depth, ITEM)) for node, depth in zip(nodes, depths))
+
+
+def _named(nodes: Sequence[Node]) -> Iterable[Named]:
+    return (Named(node.name, node.type) for node in nodes)

@@ -8,7 +8,8 @@ from typing import Any
 import yaml
 
 from ..files import StrPath, write_atomically
-from .apartment import Apartment
+from .graph import HomeLike, as_home
+from .home import Home
 from .schema import VERSION, Node, default_type
 from .tree import RELATIONS
 
@@ -19,9 +20,12 @@ def node_fields(node: Node) -> dict[str, Any]:
     return fields | {k: getattr(node, k) for k, default in Node._field_defaults.items() if getattr(node, k) != default}
 
 
-def to_dict(home: Apartment, folder: StrPath | None = None) -> dict[str, Any]:
+def to_dict(home: HomeLike, folder: StrPath | None = None) -> dict[str, Any]:
     """The apartment as data with the keys of a file. The path of its map is relative to `folder`, if given."""
+    return _document(as_home(home), folder)
 
+
+def _document(home: Home, folder: StrPath | None) -> dict[str, Any]:
     def describe(path: str) -> dict[str, Any]:
         body = node_fields(home.nodes[path])
         if doors := home.doors.get(path):
@@ -51,11 +55,11 @@ for _sequence in list, tuple:
     _Dumper.add_representer(_sequence, lambda d, items: d.represent_sequence("tag:yaml.org,2002:seq", items, True))
 
 
-def dumps(home: Apartment, folder: StrPath | None = None) -> str:
+def dumps(home: HomeLike, folder: StrPath | None = None) -> str:
     return yaml.dump(to_dict(home, folder), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
 
 
-def save(home: Apartment, path: StrPath) -> None:
+def save(home: HomeLike, path: StrPath) -> None:
     """Write YAML, or JSON if the name ends in `.json`."""
     folder = Path(path).absolute().parent
     if Path(path).suffix.lower() == ".json":

@@ -1,16 +1,21 @@
-"""The observe-reason-act loop: costs, strategies and plans."""
+"""The observe-reason-act loop: beliefs, strategies and plans."""
 
-from .actions import Action, Outcome, Report, Sighting
+from ..sensors import Action, Detector, Report, Robot, Sighting
+from .belief import Belief
 from .collecting import Collection
-from .loop import Search
+from .deciding import decide
 from .plans import Plan, plan
-from .robot import Detector, Robot
+from .setting import SearchOptions
+from .single import Search
 from .situation import Situation
 from .strategies import STRATEGIES, Strategy
+from .task import Outcome
+from .updating import Step, update
 
 __all__ = [
     "STRATEGIES",
     "Action",
+    "Belief",
     "Collection",
     "Detector",
     "Outcome",
@@ -18,8 +23,12 @@ __all__ = [
     "Report",
     "Robot",
     "Search",
+    "SearchOptions",
     "Sighting",
     "Situation",
+    "Step",
     "Strategy",
+    "decide",
     "plan",
+    "update",
 ]

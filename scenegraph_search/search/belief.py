@@ -1,143 +1,109 @@
-"""What a robot knows in one search: its map, where it is, what is open, and how well each place has been seen."""
+"""What a robot knows in one search. It is a value: `update` gives the next one, and reading it changes nothing."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from math import log
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..errors import Error
-from ..inference.semiring import ZERO, Floats, Ints
-from ..reasoning import Model
-from ..reasoning.answers import answer
-from ..scene import Apartment
-from ..scene.layout import Layout, door_position, room_of, stop_of
+from ..knowledge.words import usual_relation
+from ..reasoning import Answer, Model, Target, Weights, compile_model, infer
+from ..reasoning.model import searched_likelihood
+from ..scene import Scene
+from ..scene.alternatives import Alternatives, expand
+from ..scene.home import room_of, stop_of
 from ..scene.schema import Point
-from .actions import Sighting
-from .mapping import MapUpdate
-from .robot import Detector
-
-CONFIRMED = 0.99  # the belief at which a detection that may be a false alarm ends the search
-OVERWHELMING = 1e8  # the likelihood ratio that ends it even where knowledge says that the target cannot be
+from ..scene.tree import Ints, Mask
+from ..sensors.coverage import Coverage, Renumbering
+from .mapping import MapEdit
+from .task import Task
 
 
+@dataclass(frozen=True, eq=False)
 class Belief:
-    """`home` takes each sighting at once. `model` is made from it, as `compiled`, only when that can matter.
+    """Arrays are over the nodes of the expanded scene, which is the map itself unless it has uncertain edges."""
 
-    `history` is the log likelihood of all looks for each slot of the model, relative to the target being absent.
-    """
+    task: Task
+    scene: Scene  # the map, with all that has been seen
+    alternatives: Alternatives
+    coverage: tuple[Coverage, ...]  # for each target
+    is_open: Mask
+    at: str  # a room or a piece of furniture
+    point: Point | None = None  # where the robot stands, if it is at a pose
+    came_from: str = ""  # where it was before its last action
+    failures: Mapping[tuple[str, str], int] = field(default_factory=dict)  # how often, by action and place
+    found: Mapping[Target, str] = field(default_factory=dict)
+    _models: dict[Weights, Model] = field(default_factory=dict)  # shared by beliefs with this map and these finds
 
-    def __init__(self, home: Apartment, model_of: Callable[[Apartment], Model], detector: Detector, at: str) -> None:
-        self.home, self._model_of, self.detector = home.copy(), model_of, detector
-        self.compiled, self.model = self.home, model_of(self.home)
-        self.history = np.zeros((len(self.model.tree), 2))
-        self.is_open = np.arange(len(self.model.tree)) == 0
-        self.at = stop_of(at)
-        self.failures = Counter[tuple[str, str]]()
-        self.blocked: frozenset[str] = frozenset()  # rooms that cannot be entered
-        self._ground = self.home  # rooms and furniture change seldom, and distances are dear
-        self.stale = False
-        self._columns: tuple[Model | None, Apartment | None, Ints] = None, None, np.zeros(0, dtype=np.intp)
-
-    @property
-    def layout(self) -> Layout:
-        return Layout.of(self._ground, self.blocked)
-
-    def metres(self, nodes: Ints) -> Floats:
-        """From the robot to rooms and pieces of furniture of the model."""
-        ground, layout = self._ground, self.layout
-        stops = ground.cached(
-            "stops", lambda: {p: i for i, p in enumerate(p for p in ground.nodes if p.count("/") < 2)}
+    @staticmethod
+    def at_start(
+        task: Task, scene: Scene, start: str, searched: Sequence[str], found: Mapping[Target, str]
+    ) -> "Belief":
+        alternatives = expand(scene, usual_relation)
+        looks = searched_likelihood(scene, searched, miss_rate=0)
+        coverage = tuple(
+            task.sensor.nothing_seen(task.question(alternatives.scene, target), looks, detector)
+            for target, detector in zip(task.targets, task.detectors)
         )
-        spots = ground.cached(("spots", self.blocked), lambda: layout.spots(list(stops)))
-        row = ground.cached(("metres", self.blocked, self.at), lambda: layout.distances([self.at], spots)[0])
-        if self._columns[0] is not self.model or self._columns[1] is not ground:
-            self._columns = self.model, ground, np.array([stops.get(path, -1) for path in self.model.tree.paths])
-        return np.asarray(row[self._columns[2][nodes]])
+        is_open = np.arange(len(looks)) == 0
+        belief = Belief(task, scene, alternatives, coverage, is_open, at=stop_of(start), came_from=stop_of(start))
+        return belief.with_found(found)
 
-    def rooms_between(self, origin: str, goal: str) -> list[str]:
-        ways = self._ground.cached(("ways", self.blocked, origin), dict[str, list[str]])
-        if goal not in ways:
-            ways[goal] = self.layout.rooms_between(origin, goal)
-        return ways[goal]
+    @cached_property
+    def answers(self) -> list[Answer]:
+        """Where each target probably is."""
+        return infer(self.model(self.task.assumptions.weights), [each.log_likelihood for each in self.coverage])
 
-    def door(self, room: str, other: str) -> Point | None:
-        home = self._ground
-        linked = other in home.doors.get(room, ())
-        return home.cached(("door", room, other), lambda: door_position(home, room, other)) if linked else None
+    def model(self, weights: Weights) -> Model:
+        if weights not in self._models:
+            self._models[weights] = compile_model(
+                self.scene, self.task.targets, self.task.assuming(weights), self.found
+            )
+        return self._models[weights]
 
-    def see(self, sightings: Sequence[Sighting], place: str) -> str | None:
-        """Put sightings on the map, all or none. Returns the place that holds the target, if that is among them."""
-        if not sightings:
-            return None
-        index = self.model.tree.index
-        opened = place in index and bool(self.is_open[index[place]])
-        update = MapUpdate(self.home, place, opened, self.model.target, trusted=not self.detector.false_alarm_rate)
-        for sighting in sightings:
-            update.see(sighting)
-        if place not in update.home.nodes:
-            raise Error(f"A report about {place!r} cannot also say that it stands elsewhere.")
-        if update.changed:
-            self.refresh(items=bool(update.moves))  # what moves takes along the history that it had before
-            self.home, self.stale = update.home, True
-            self._ground = update.home if update.new_ground else self._ground
-            if update.new_sites or update.new_ground:
-                self.refresh(moved=update.moved)
-        return update.holder
+    def with_found(self, found: Mapping[Target, str]) -> "Belief":
+        """A target is where it was found, whatever earlier looks there said."""
+        coverage = list(self.coverage)
+        for number, target in enumerate(self.task.targets):
+            if target in found:
+                looks = coverage[number].looks.copy()
+                looks[self.alternatives.copies_of(found[target])] = 0
+                coverage[number] = coverage[number].with_looks(looks)
+        return replace(self, coverage=tuple(coverage), found={**self.found, **found}, _models={})
 
-    def refresh(self, items: bool = True, moved: Callable[[str], str] = str) -> None:
-        """Compile the map again if it has changed, unless new `items` are all that it has, and do not matter."""
-        if not (self.stale and items):
-            return
-        before = {moved(path): i for i, path in enumerate(self.model.tree.paths)}
-        self.compiled, self.model, self.stale = self.home, self._model_of(self.home), False
-        tree = self.model.tree
-        source = np.array([before.get(path, -1) for path in tree.paths])
-        self.history, self.is_open = self.history[source], self.is_open[source] & (source >= 0)
-        for i in np.flatnonzero(source < 0).tolist():  # an item was covered by the looks that covered its place
-            hidden = (tree.lid[i] == i) | (tree.depth[i] <= 2)
-            self.history[i] = np.where(hidden, 0, self.history[tree.parent[i], tree.edge[i]])
-        self.at = self.at if self.at in tree.index else room_of(self.at)
+    def with_map(self, edit: MapEdit) -> "Belief":
+        """The belief on an edited map. What was known of each node stays with it, wherever it is carried."""
+        scene = edit.home.snapshot()
+        if scene is self.scene:
+            return self
+        alternatives = expand(scene, usual_relation)
+        nodes = self._renumbering(alternatives, edit)
+        coverage = tuple(
+            each.in_scene_of(self.task.question(alternatives.scene, target), nodes)
+            for each, target in zip(self.coverage, self.task.targets)
+        )
+        return replace(
+            self,
+            scene=scene,
+            alternatives=alternatives,
+            coverage=coverage,
+            is_open=self.is_open[nodes.source] & (nodes.source >= 0),
+            at=self.at if self.at in scene.nodes else room_of(self.at),
+            found={target: edit.moved(place) for target, place in self.found.items()},
+            _models={},
+        )
 
-    def take(self, action: str, place: str, failed: bool, sees_rooms: bool, missed: bool) -> None:
-        """Take in an action. One that failed is no evidence."""
-        if failed:
-            self.failures[action, place] += 1
-            return
-        self.refresh(items=place not in self.model.tree.index)
-        tree = self.model.tree
-        i = tree.index[place]
-        is_door = action == "open" and tree.depth[i] == 1 and not sees_rooms
-        self.at = self.at if is_door else stop_of(place)
-        self.failures.pop((action, place), None)
-        self._open(i if action == "open" or tree.depth[i] == 1 else tree.around[i])
-        if missed and (action == "look" or (action == "open" and sees_rooms)):
-            hit, alarm = self.detector.hit_rate, self.detector.false_alarm_rate
-            self.history[self._covered(place, sees_rooms)] += log((1 - hit) / (1 - alarm)) if hit < 1 else ZERO
-
-    def detect(self, place: str, sees_rooms: bool) -> bool:
-        """Take in a report of the target, and say whether it can be believed."""
-        if not self.detector.false_alarm_rate:
-            return True
-        self.refresh()
-        covered = self._covered(place, sees_rooms)
-        ratio = log(self.detector.hit_rate / self.detector.false_alarm_rate)
-        self.history[covered] = np.nan_to_num(self.history[covered], neginf=-log(OVERWHELMING)) + ratio
-        believed = answer(self.model, self.history).chances[covered].sum() >= CONFIRMED
-        return bool(believed or (self.history[covered] >= log(OVERWHELMING)).any())
-
-    def _open(self, i: int) -> None:
-        """A node is open, and so must be all that hides it."""
-        tree = self.model.tree
-        while i:
-            self.is_open[i] = True
-            i = tree.around[i]
-
-    def _covered(self, place: str, sees_rooms: bool) -> NDArray[np.bool_]:
-        tree = self.model.tree
-        i = tree.index[place]
-        end = tree.end[i] if sees_rooms or tree.depth[i] > 1 else i + 1
-        covered = np.zeros(self.history.shape, dtype=bool)
-        covered[i:end] = self.is_open[tree.lid[i:end]]
-        return covered
+    def _renumbering(self, alternatives: Alternatives, edit: MapEdit) -> Renumbering:
+        old = self.alternatives.scene.tree
+        new = alternatives.scene.tree
+        if not (edit.moves or self.alternatives.edges or alternatives.edges):  # new nodes leave the others in order
+            source: Ints = np.zeros(len(new), dtype=np.intp)
+            source[[new.index[path] for path in edit.added]] = -1
+            source[source == 0] = np.arange(len(old))
+            return Renumbering(source, has_moved=source[:0])
+        now = [edit.moved(path) for path in old.paths]
+        numbers = dict(zip(now, range(len(old))))
+        # A thing that turns up at one of its candidates has been covered as its copy there was.
+        numbers |= {old.paths[node]: node for node in np.flatnonzero(~self.alternatives.is_listed).tolist()}
+        source = np.array([numbers.get(path, -1) for path in new.paths])
+        return Renumbering(source, has_moved=np.flatnonzero([then != path for then, path in zip(old.paths, now)]))

@@ -1,87 +1,122 @@
 """Sightings written onto a map."""
 
 from collections import Counter
+from typing import Any
+
+import numpy as np
 
 from ..errors import Error
+from ..knowledge import understand
 from ..knowledge.words import usual_relation
 from ..reasoning import Target
-from ..scene import Apartment, Relation
-from ..scene.layout import room_of
-from .actions import Sighting
+from ..reasoning.finds import add_find
+from ..scene import Apartment, Node, Relation, Scene
+from ..scene.home import is_within, room_of
+from ..scene.schema import clean_name
+from ..sensors import Sighting
 
 
-class MapUpdate:
-    """The sightings of one report at `place`, applied to a copy of the map. Seeing a thing again adds no other.
+class MapEdit:
+    """The sightings of one report at `place`, applied to a copy of the map. Seeing a thing again adds no other."""
 
-    The target goes on the map only if the detector is `trusted`.
-    """
-
-    def __init__(self, home: Apartment, place: str, opened: bool, target: Target, trusted: bool) -> None:
-        self.home, self.place, self.opened, self.target, self.trusted = home.copy(), place, opened, target, trusted
-        self.holder: str | None = None  # of the target
-        self.changed = self.new_sites = self.new_ground = False
+    def __init__(self, scene: Scene, place: str, is_opened: bool) -> None:
+        self.home = Apartment.of(scene)
+        self.added: list[str] = []
         self.moves: list[tuple[str, str]] = []
+        self._place = place
+        self._is_opened = is_opened
+        self._uncertain = [scene.tree.paths[node] for node in np.flatnonzero(scene.tree.uncertain)]
         self._times = Counter[tuple[str, str]]()
 
     def moved(self, path: str) -> str:
         """Where a path of the old map is now."""
         for old, new in self.moves:
-            path = new + path[len(old) :] if f"{path}/".startswith(f"{old}/") else path
+            if is_within(path, old):
+                path = new + path.removeprefix(old)
         return path
 
-    def see(self, seen: Sighting) -> None:
-        place = self.home.resolve(seen.place or self.place)
-        if seen.relation == "door":
-            return self._room(seen, room_of(place))
-        if seen.relation not in ("in", "on", None):
+    def place_of(self, seen: Sighting) -> str:
+        if seen.relation not in ("in", "on", "door", None):
             raise Error(f"A sighting's relation is 'in', 'on' or 'door'; not {seen.relation!r}.")
-        if seen.is_of(self.target):
-            self.holder = self.holder or place
-            if not self.trusted:
-                return None
-        self._times[place, seen.name] += 1
-        name = seen.name if (times := self._times[place, seen.name]) == 1 else f"{seen.name}_{times}"
-        if path := self._identify(seen, f"{place}/{name}"):
-            return self._again(seen, path, place, seen.relation)
-        path = self.home.add(name, place, seen.relation or self._usual_relation(place), **seen.fields)
-        self.changed = True
-        self.new_sites |= self.home.nodes[path].closed
-        self.new_ground |= "/" not in place
+        return self.home.resolve(seen.place or self._place)
 
-    def _room(self, seen: Sighting, here: str) -> None:
-        home, fields = self.home, dict(seen.fields)
+    def see(self, seen: Sighting) -> None:
+        place = self.place_of(seen)
+        name = clean_name(seen.name)
+        if seen.relation == "door":
+            self._see_room(name, dict(seen.fields), room_of(place))
+            return
+        self._times[place, name] += 1
+        if self._times[place, name] > 1:
+            name = f"{name}_{self._times[place, name]}"
+        if path := self._identify(seen, place, f"{place}/{name}"):
+            self._see_again(seen, path, place, seen.relation)
+        else:
+            relation = seen.relation or self._usual_relation(place)
+            self.added.append(self.home.add(name, place, relation, **seen.fields))
+
+    def find(self, target: Target, place: str) -> None:
+        """Put a target on the map that was reported without a sighting."""
+        if path := add_find(self.home, target, place, self._usual_relation(place)):
+            self.added.append(path)
+
+    def _see_room(self, name: str, fields: dict[str, Any], here: str) -> None:
+        home = self.home
         door = fields.pop("door", None)
-        linked = any(home.doors.values()) or len(home.rooms) == 1  # without doors, every room is in reach already
-        if seen.name not in home.rooms:
-            home.add(seen.name, **fields)
-            self.changed = self.new_ground = True
-        if linked and seen.name not in home.doors.get(here, ()):
-            home.connect(here, seen.name, door)
-            self.changed = self.new_ground = True
+        is_linked = any(home.doors.values()) or len(home.rooms) == 1  # without doors, every room is in reach already
+        if name not in home.nodes:
+            self.added.append(home.add(name, **fields))
+        if is_linked and name not in home.doors.get(here, ()):
+            home.connect(here, name, door)
 
-    def _again(self, seen: Sighting, path: str, place: str, relation: Relation | None) -> None:
+    def _see_again(self, seen: Sighting, path: str, place: str, relation: Relation | None) -> None:
         """Where a sighting contradicts the map, the sighting wins."""
-        home, node = self.home, self.home.nodes[path]
+        home = self.home
+        node = home.nodes[path]
         if node.parent != place or relation not in (None, node.relation):
-            self.moves.append((path, path := home.move(path, place, relation or self._usual_relation(place))))
-        if fields := {k: v for k, v in seen.fields.items() if v != getattr(home.nodes[path], k, ...)}:
-            home.update(path, **fields)
-        if home.nodes[path].elsewhere:  # the doubt is settled
-            home.update(path, elsewhere=None)
-        if home.nodes[path] != node:
-            self.changed = self.new_sites = True
-            self.new_ground |= "/" not in place or "/" not in node.parent
+            new_path = home.move(path, place, relation or self._usual_relation(place))
+            self.moves.append((path, new_path))
+            path = new_path
+            node = home.nodes[path]
+        changes = {key: value for key, value in seen.fields.items() if _differs(node, key, value)}
+        if node.elsewhere:  # it is known now where it stands
+            changes["elsewhere"] = None
+        if changes:
+            home.update(path, **changes)
 
-    def _identify(self, seen: Sighting, path: str) -> str | None:
+    def _identify(self, seen: Sighting, place: str, path: str) -> str | None:
         """The node of the map that a sighting is of."""
         nodes = self.home.nodes
-        if (wanted := seen.fields.get("id")) is not None and not (path in nodes and nodes[path].id == str(wanted)):
-            same = next((p for p, node in nodes.items() if node.id == str(wanted)), None)
+        wanted = seen.fields.get("id")
+        if wanted is not None and not (path in nodes and nodes[path].id == str(wanted)):
+            same = self._with_id(str(wanted))
             if same or (path in nodes and nodes[path].id):
                 return same
         if seen.was is not None and (seen.was in nodes or path not in nodes):
             return self.home.resolve(seen.was)
-        return path if path in nodes else None
+        if path in nodes:
+            return path
+        return self._expected(seen, place) if wanted is None else None
+
+    def _with_id(self, wanted: str) -> str | None:
+        return next((path for path, node in self.home.nodes.items() if node.id == wanted), None)
+
+    def _expected(self, seen: Sighting, place: str) -> str | None:
+        """A thing of uncertain place that may stand here: one of this name, or else of this type."""
+        nodes = {path: self.home.nodes[path] for path in map(self.moved, self._uncertain)}
+        here = {
+            path: node for path, node in nodes.items() if node.elsewhere and place in (node.parent, *node.elsewhere)
+        }
+        named = [path for path, node in here.items() if node.name == clean_name(seen.name)]
+        alike = [path for path, node in here.items() if understand(node.type).type == understand(seen.type).type]
+        return next(iter(named + alike), None)
 
     def _usual_relation(self, place: str) -> Relation:
-        return usual_relation(self.home.nodes[place], self.opened and place == self.place)
+        return usual_relation(self.home.nodes[place], opened=self._is_opened and place == self._place)
+
+
+def _differs(node: Node, key: str, value: object) -> bool:
+    known = getattr(node, key, ...)
+    if isinstance(known, tuple) and isinstance(value, list | tuple | np.ndarray):
+        return not np.array_equal(known, value)
+    return known is ... or isinstance(value, np.ndarray) or known != value

@@ -1,95 +1,145 @@
 """A whole search ahead of time: the route that it takes for as long as nothing is found."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
-from numpy.random import Generator
 
 from ..errors import Error
-from ..inference.semiring import Floats
 from ..progress import track
 from ..reasoning import Target
-from ..scene import Apartment
-from .actions import Action
-from .choices import LAST_RESORT
-from .loop import Search
-from .sites import Sites
-from .situation import Situation
-from .strategies import Strategy
+from ..scene import HomeLike
+from ..scene.tree import Floats
+from ..sensors import Action, Report
+from .belief import Belief
+from .deciding import LAST_RESORT, Options
+from .reach import reach
+from .setting import SearchOptions, Setting
+from .updating import Step, update
 
 MAX_LOOKS = 1000
 QUICK = 500  # nodes in a home whose plan needs no progress bar
+NOTABLE = 0.005  # the chance from which a place that is out of reach is named
 
 
 class Plan(NamedTuple):
-    """`found[i]` is the chance that the steps up to i find all that is wanted. Both figures assume that it is there."""
+    """All figures assume that what is wanted is in the home.
+
+    `found[i]` is the chance that the steps up to i find all of it. `expected_seconds` is the mean time until then,
+    or until the route ends. `out_of_reach` gives the places that the robot cannot search, with their chances.
+    """
 
     steps: list[Action]
     found: list[float]
     expected_seconds: float
     understood: str
+    out_of_reach: dict[str, float]
+    is_cut_short: bool  # it has as many looks as it may, and places are left
+
+    @property
+    def chance(self) -> float:
+        """That the whole route finds all that is wanted."""
+        return self.found[-1] if self.found else 0.0
 
     def to_dict(self) -> dict[str, Any]:
-        steps = [step._asdict() | {"found": found} for step, found in zip(self.steps, self.found)]
-        return {"understood": self.understood, "steps": steps, "expected_seconds": self.expected_seconds}
+        return {
+            "understood": self.understood,
+            "steps": [step._asdict() | {"found": found} for step, found in zip(self.steps, self.found)],
+            "expected_seconds": self.expected_seconds,
+            "chance": self.chance,
+            "out_of_reach": self.out_of_reach,
+            "is_cut_short": self.is_cut_short,
+        }
 
 
 def plan(
-    home: Apartment,
+    home: HomeLike,
     target: str | Target | Sequence[str | Target],
     *,
-    strategy: Strategy | str = "planner",
     looks: int = MAX_LOOKS,
     progress: bool = False,
-    **options: Any,
+    **options: Unpack[SearchOptions],
 ) -> Plan:
-    """Plan up to `looks` looks, for one target or for all of a list. The other options are those of `Search`."""
-    targets = [Target.of(t) for t in ([target] if isinstance(target, str | Target) else target)]
+    """Plan up to `looks` looks, for one target or for all of a list. `SearchOptions` describes the other options."""
+    targets = list(dict.fromkeys(map(Target.of, [target] if isinstance(target, str | Target) else target)))
     if not targets:
         raise Error("Name at least one object to look for.")
-    # Whatever a strategy believes, its plan is costed by the best belief that there is.
-    judges = [Search(home, each, **options).belief for each in targets]
-    priors = np.array([judge.chances / (judge.chances.sum() or 1) for judge in judges])
-    committed = _Committed(Strategy.of(strategy), priors.mean(axis=0))
-    committed.search = search = Search(home, Target.any_of(*targets), strategy=committed, **options)
-    quick = len(home.nodes) <= QUICK and not search.robot.camera and search.state.detector.hit_rate > 0.8
-    steps, found, seconds, done = [], [], 0.0, 0.0
-    for _ in track(range(looks), "Planning", show=progress and not quick):
-        while not search.done:
-            steps.append(action := search.next_action())
-            seconds += (1 - done) * action.seconds
-            search.report(action)
+    setting = Setting.of(home, targets, options)
+    first = setting.first_belief()
+    understood = " ".join(answer.understood for answer in first.answers)
+    wanted = {each: answer for each, answer in zip(targets, first.answers) if each not in first.found}
+    if not wanted:
+        raise Error("All that is wanted has been found already.")
+    priors = np.array([answer.located / (answer.located.sum() or 1) for answer in wanted.values()])
+
+    # Nothing is found on the way, so one belief in any of the targets keeps track of what has been covered.
+    walker = first
+    if len(targets) > 1:
+        task = replace(setting.task, targets=(Target.any_of(*wanted),))
+        walker = Belief.at_start(task, first.scene, setting.start, setting.searched, found={})
+    is_quick = (
+        len(first.scene.nodes) <= QUICK and not setting.task.robot.camera and walker.task.detectors[0].hit_rate > 0.8
+    )
+    routes = _routes(walker, setting, priors.mean(axis=0))
+
+    steps: list[Action] = []
+    found = []
+    seconds = 0.0
+    chance = 0.0
+    for route in track(islice(routes, looks), "Planning", show=progress and not is_quick):
+        for action, belief in route:
+            steps.append(action._replace(step=len(steps)))
+            seconds += (1 - chance) * action.seconds
             if action.action != "go":
-                missed = np.minimum(np.exp(search.state.history), 1)
-                done = float((priors * (1 - missed)).sum(axis=(1, 2)).prod().clip(0, 1))
-            found.append(done)
-            if action.action == "look":
-                break
-    return Plan(steps, found, seconds, " ".join(judge.understood for judge in judges))
+                covered = -np.expm1(np.minimum(belief.coverage[0].log_likelihood, 0))
+                chance = float((priors * covered).sum(axis=(1, 2)).prod().clip(0, 1))
+            found.append(chance)
+    out_of_reach = _out_of_reach(walker, priors.mean(axis=0))
+    return Plan(steps, found, seconds, understood, out_of_reach, is_cut_short=next(routes, None) is not None)
 
 
-class _Committed(Strategy):
-    """Follows all of another strategy's order, which stays good while nothing is seen.
+def _routes(belief: Belief, setting: Setting, prior: Floats) -> Iterator[list[tuple[Action, Belief]]]:
+    """The way to each look, with the belief after each action. A strategy's whole order holds while nothing is seen.
 
     The plan is for one instance of each target, as `where` is, and weighs the targets of a list equally.
     """
+    order: list[int] = []
+    steps = 0
+    seconds = 0.0
+    while (options := Options(belief, setting.strategy)).wanted:
+        situation = options.situation
+        while order and order[0] not in situation.sites:
+            order.pop(0)
+        if not order:
+            chance = options.wanted[0].prospects.chances(prior * np.exp(belief.coverage[0].log_likelihood))
+            chance += LAST_RESORT * situation.chance
+            single = replace(situation, chance=chance / chance.sum(), instances=1)
+            chosen = setting.strategy.choose(single, np.random.default_rng([setting.seed, steps]))
+            order = situation.sites[list(chosen)].tolist()
+        route: list[tuple[Action, Belief]] = []
+        for action in options.route(int(situation.sites.searchsorted(order.pop(0)))):
+            seconds += action.seconds
+            if seconds > setting.budget:
+                yield route
+                return
+            belief = update(belief, Step(Report(action)))
+            route.append((action, belief))
+            if belief.task.sensor.shows(Report(action)):  # what an opening shows may change the way on
+                break
+        steps += len(route)
+        yield route
 
-    search: Search
 
-    def __init__(self, strategy: Strategy, prior: Floats) -> None:
-        self.strategy, self.weights, self.maximise, self.prior = strategy, strategy.weights, strategy.maximise, prior
-        self.order: list[int] = []
-
-    def choose(self, situation: Situation, rng: Generator) -> Sequence[int]:
-        state = self.search.state
-        while True:
-            if not self.order:
-                sites = Sites.of(state.compiled, self.search.robot.sees_rooms)
-                chance = sites.gather(np.add, self.prior * np.exp(state.history))[situation.sites]
-                chance += LAST_RESORT * situation.chance
-                single = replace(situation, chance=chance / chance.sum(), instances=1)
-                self.order = situation.sites[list(self.strategy.choose(single, rng))].tolist()
-            if len(at := np.flatnonzero(situation.sites == self.order.pop(0))):
-                return [int(at[0])]
+def _out_of_reach(belief: Belief, prior: Floats) -> dict[str, float]:
+    """Each room that no doors lead to, and each container that is too high to open, most probable first."""
+    scene = belief.alternatives.scene
+    views = scene.derived(belief.task.sensor.views)
+    chances = views.gather(np.add, prior)
+    chances[reach(belief, views, chances > 0).sites] = 0
+    is_too_high = views.height > belief.task.robot.reach
+    causes = np.where(is_too_high, views.node, scene.tree.room[views.node])
+    totals = np.bincount(causes, chances)
+    ranked = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals >= NOTABLE)]
+    return {scene.tree.paths[node]: float(totals[node]) for node in ranked}

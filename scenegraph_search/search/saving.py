@@ -1,92 +1,176 @@
 """A search as a file: how it began and all its reports, which are played again to resume it."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
 from math import inf
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import Error, FileError
 from ..files import StrPath, read_text, write_atomically
 from ..knowledge import Knowledge, Table
-from ..reasoning import Evidence, Hint, Target
+from ..memory import Memory
+from ..memory.learning import Habit
+from ..memory.store import Recollection
+from ..reasoning import Evidence, Factor, Hint, Target, Weights
+from ..reasoning.recall import Recall
 from ..scene import from_dict, to_dict
-from .actions import Action
-from .loop import Search
-from .robot import Robot
+from ..scene.schema import clean_name
+from ..sensors import Action, Report, Robot, Sensor
+from ..sensors.choosing import sensor_of
+from .migrating import from_version_1
+from .setting import SearchOptions, Setting
 from .strategies import STRATEGIES, Strategy
 
-FORMAT, VERSION = "scenegraph-search search", 1
+FORMAT = "scenegraph-search search"
+VERSION = 2
 MAX_BYTES = 512 * 2**20
 
+Document = dict[str, Any]
 
-def save(search: Search, path: StrPath) -> None:
-    knowledge = search.knowledge
-    state = {
+
+class Saved(NamedTuple):
+    kind: str
+    id: str
+    setting: Setting
+    reports: list[Report]
+    route: list[Action]  # what is left of the way to the next look
+
+
+class OwnParts(NamedTuple):
+    """A user's own code, of which a file has only the names."""
+
+    strategy: Strategy | None
+    sensor: Sensor | None
+    factors: Sequence[Factor]
+    evidence: Sequence[Evidence]
+
+
+def save(saved: Saved, path: StrPath) -> None:
+    setting = saved.setting
+    task = setting.task
+    assumed = task.assumptions
+    is_own_sensor = type(task.sensor) is not type(sensor_of(task.robot))
+    document = {
         "format": FORMAT,
         "version": VERSION,
-        "home": to_dict(search.first_home),
-        "target": asdict(search.target),
-        "strategy": search.strategy.name,
-        "robot": search.robot.model_dump(),
-        "tables": [[table.name, table.rows] for table in knowledge.tables],
-        "blend": [[table.name, table.rows] for table in knowledge.blend],
-        "sources": knowledge.sources,
-        "evidence": [evidence.name for evidence in search.evidence],
-        "hints": [asdict(hint) for hint in search.hints],
-        "memory": search.memory and str(Path(getattr(search.memory, "path", search.memory)).absolute()),  # type: ignore[arg-type]
-        "searched": search.searched,
-        "start": search.start,
-        "budget": None if search.budget == inf else search.budget,
-        "seed": search.seed,
-        "reports": [
-            r._asdict() | {"action": r.action._asdict(), "seen": [s.to_dict() for s in r.seen]} for r in search.reports
-        ],
-        "route": [action._asdict() for action in search.route],
+        "kind": saved.kind,
+        "id": saved.id,
+        "home": to_dict(setting.scene),
+        "targets": [asdict(target) for target in task.targets],
+        "strategy": setting.strategy.name,
+        "robot": task.robot.model_dump(),
+        "sensor": type(task.sensor).__name__ if is_own_sensor else None,
+        "tables": [[table.name, table.rows] for table in assumed.knowledge.tables],
+        "blend": [[table.name, table.rows] for table in assumed.knowledge.blend],
+        "sources": assumed.knowledge.sources,
+        "weights": {name: None if weight == inf else weight for name, weight in asdict(assumed.weights).items()},
+        "factors": [factor.name for factor in assumed.own_factors],
+        "evidence": [evidence.name for evidence in assumed.own_evidence],
+        "hints": [asdict(hint) for hint in assumed.hints],
+        "memory": assumed.recall and _recall_document(assumed.recall),
+        "searched": setting.searched,
+        "found": setting.found,
+        "start": setting.start,
+        "budget": None if setting.budget == inf else setting.budget,
+        "seed": setting.seed,
+        "reports": [_report_document(report) for report in saved.reports],
+        "route": [action._asdict() for action in saved.route],
     }
-    write_atomically(path, json.dumps(state, default=lambda array: array.tolist()) + "\n")
+    write_atomically(path, json.dumps(document, default=lambda array: array.tolist()) + "\n")
 
 
-def load(path: StrPath, strategy: Strategy | None, evidence: Sequence[Evidence]) -> Search:
+@contextmanager
+def reading(path: StrPath) -> Iterator[Document]:
+    """A file's document, in the present version. Whatever goes wrong within the block is a fault of that file."""
     text = read_text(path, MAX_BYTES)
     try:
-        state = json.loads(text)
-        if state["format"] != FORMAT or state["version"] != VERSION:
-            raise Error(f"This is not version {VERSION} of a saved search. A later version needs a later release.")
-        return _resume(state, strategy, evidence)
+        document = json.loads(text)
+        if document["format"] != FORMAT or document["version"] not in (1, VERSION):
+            raise Error(f"This is not a saved search of version 1 to {VERSION}. A later version needs a later release.")
+        yield from_version_1(document) if document["version"] == 1 else document
     except Error as error:
         raise FileError.at(path, 0, str(error)) from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise FileError.at(path, getattr(error, "lineno", 0), f"This is not a whole saved search: {error!r}.") from None
 
 
-def _resume(state: dict[str, Any], strategy: Strategy | None, evidence: Sequence[Evidence]) -> Search:
-    if strategy is None and state["strategy"] not in STRATEGIES:
-        raise Error(f"The search used a strategy of your own, {state['strategy']!r}. Pass it as strategy=.")
-    if lacking := set(state["evidence"]) - {e.name for e in evidence}:
-        raise Error(f"The search used evidence that is not in the file ({', '.join(lacking)}). Pass it as evidence=.")
-    tables, blend = ([Table.from_cells(enumerate(rows), name) for name, rows in state[k]] for k in ("tables", "blend"))
-    search = Search(
-        from_dict(state["home"], "."),
-        _target(state["target"]),
-        strategy=strategy or state["strategy"],
-        robot=Robot(**state["robot"]),
-        knowledge=Knowledge(*tables, blend=blend, sources=state["sources"]),
-        hints=[Hint(**hint) for hint in state["hints"]],
-        evidence=evidence,
-        budget=inf if state["budget"] is None else state["budget"],
-        **{key: state[key] for key in ("memory", "searched", "start", "seed")},
-    )
-    for report in state["reports"]:
-        search.report(**report | {"action": _action(report["action"])})
-    search.route = [_action(action) for action in state["route"]]
-    return search
+def restore(document: Document, own: OwnParts) -> Saved:
+    _check_own_parts(document, own)
+    options: SearchOptions = {
+        "strategy": own.strategy or document["strategy"],
+        "robot": Robot(**document["robot"]),
+        "sensor": own.sensor,
+        "knowledge": Knowledge(
+            *_tables(document["tables"]), blend=_tables(document["blend"]), sources=document["sources"]
+        ),
+        "weights": _weights(document["weights"]),
+        "factors": own.factors,
+        "evidence": own.evidence,
+        "hints": [Hint(**hint) for hint in document["hints"]],
+        "searched": document["searched"],
+        "found": document["found"],
+        "start": document["start"],
+        "budget": inf if document["budget"] is None else document["budget"],
+        "seed": document["seed"],
+    }
+    setting = Setting.of(from_dict(document["home"], "."), list(map(_target, document["targets"])), options)
+    if document["memory"]:
+        assumptions = replace(setting.task.assumptions, recall=_recall(document["memory"]))
+        setting = replace(setting, task=replace(setting.task, assumptions=assumptions))
+    reports = list(map(_report, document["reports"]))
+    return Saved(document["kind"], document["id"], setting, reports, list(map(_action, document["route"])))
 
 
-def _target(fields: dict[str, Any]) -> Target:
-    return Target(fields["word"], fields["size"], fields["particular"], tuple(map(_target, fields["others"])))
+def _check_own_parts(document: Document, own: OwnParts) -> None:
+    if own.strategy is None and document["strategy"] not in STRATEGIES:
+        raise Error(f"The search used a strategy of your own, {document['strategy']!r}. Pass it as strategy=.")
+    if own.sensor is None and document["sensor"]:
+        raise Error(f"The search used a sensor of your own, {document['sensor']}. Pass it as sensor=.")
+    for key, given in ("factors", own.factors), ("evidence", own.evidence):
+        if lacking := set(document[key]) - {part.name for part in given}:
+            raise Error(f"The search used {key} that the file does not hold ({', '.join(lacking)}). Pass {key}= again.")
 
 
-def _action(fields: dict[str, Any]) -> Action:
-    return Action(**fields)._replace(pose=fields["pose"] and tuple(fields["pose"]))
+def _recall_document(recall: Recall) -> Document:
+    """What was read, so that the search resumes as it was, whatever has been remembered or forgotten since."""
+    return {"path": str(recall.memory.path.absolute()), "now": recall.now, "read": recall.read}
+
+
+def _recall(document: Document) -> Recall:
+    read = {
+        word: Recollection([(Habit.from_json(habit), likeness) for habit, likeness in habits], marks)
+        for word, (habits, marks) in document["read"].items()
+    }
+    return Recall(Memory(document["path"]), document["now"], read)
+
+
+def _report_document(report: Report) -> Document:
+    return report._asdict() | {"action": report.action._asdict(), "seen": [seen.to_dict() for seen in report.seen]}
+
+
+def _report(document: Document) -> Report:
+    found = document["found"] if isinstance(document["found"], bool) else tuple(document["found"])
+    action = _action(document["action"])
+    return Report.of(action, document["seen"], found, document["failed"], document["seconds"], document["pose"])
+
+
+def _action(document: Document) -> Action:
+    pose = document["pose"] and tuple(document["pose"])
+    return Action(**document)._replace(place=clean_name(document["place"]), pose=pose)
+
+
+def _target(document: Document) -> Target:
+    fields: Document = document | {"others": tuple(map(_target, document["others"]))}
+    return Target(**fields)
+
+
+def _weights(document: Document) -> Weights:
+    """JSON has no infinity."""
+    weights: Document = {name: inf if weight is None else weight for name, weight in document.items()}
+    return Weights(**weights)
+
+
+def _tables(documents: list[Any]) -> list[Table]:
+    return [Table.from_cells(enumerate(rows), name) for name, rows in documents]

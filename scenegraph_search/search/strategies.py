@@ -25,6 +25,10 @@ class Strategy:
         """Indices of sites in the order to search them. A search takes the first and asks again."""
         raise NotImplementedError
 
+    def weights_for(self, own: Weights) -> Weights:
+        """The weights of the belief that it is given: the search's `own`, unless it asks for others."""
+        return own if self.weights == PRESETS["default"] else self.weights
+
     @staticmethod
     def of(strategy: "Strategy | str") -> "Strategy":
         if isinstance(strategy, str) and strategy not in STRATEGIES:
@@ -42,7 +46,8 @@ def best(scores: Floats, rng: Generator) -> list[int]:
 class Greedy(Strategy):
     """The paper's baseline: the node that is most probable by itself."""
 
-    name, weights = "greedy", PRESETS["greedy"]
+    name = "greedy"
+    weights = PRESETS["greedy"]
 
     def choose(self, situation: Situation, rng: Generator) -> Sequence[int]:
         return best(situation.peak, rng)
@@ -51,7 +56,9 @@ class Greedy(Strategy):
 class Propagation(Greedy):
     """The paper's method: on to the most probable joint state."""
 
-    name, weights, maximise = "propagation", PRESETS["paper"], True
+    name = "propagation"
+    weights = PRESETS["paper"]
+    maximise = True
 
 
 class Random(Strategy):

@@ -57,6 +57,7 @@ class Wanted(About):
 
 class Clues(Body):
     searched: Places = Field([], description="Places where it was not found.")
+    found: dict[Text, Text] = Field({}, max_length=MAX_TARGETS, description="Objects just found, with their places.")
     hints: list[Text] = Field([], max_length=MAX_HINTS, examples=[["near the sofa", "not in hall, 95%"]])
 
 
@@ -77,7 +78,6 @@ class Where(Weighing, Wanted):
 
 class WhereAll(Weighing, About):
     targets: Words
-    found: dict[Text, Text] = Field({}, max_length=MAX_TARGETS, description="The places of targets already found.")
     top: Top | None = None
 
 

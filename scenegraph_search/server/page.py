@@ -7,8 +7,10 @@ import numpy as np
 from fastapi import APIRouter
 
 from ..reasoning import where
-from ..scene import Apartment, dumps
-from ..scene.layout import Layout, door_position, position, room_of
+from ..scene import Apartment, Home, dumps
+from ..scene.home import room_of
+from ..scene.layout import Layout
+from ..scene.positions import door_position, position
 from ..scene.shapes import footprint, has_geometry, outline
 from ..search import plan
 from . import bodies
@@ -23,11 +25,11 @@ router = APIRouter(prefix="/page", include_in_schema=False)
 @router.get("/text")
 def text(service: Served) -> Json:
     """The home to start editing from. A request cannot name a map, so that is left out."""
-    if service.text and not service.home.map:
+    if service.text and not service.scene.map:
         return Json({"text": service.text, "has_map": False})
-    home = service.home.copy()
+    home = Apartment.of(service.scene)
     home.map = None
-    return Json({"text": dumps(home), "has_map": bool(service.home.map)})
+    return Json({"text": dumps(home), "has_map": bool(service.scene.map)})
 
 
 @router.post("/shapes", dependencies=SLOW)
@@ -54,7 +56,8 @@ def shapes(body: bodies.About, service: Served) -> Json:
 @router.post("/belief", dependencies=SLOW)
 def belief(body: bodies.Route, service: Served) -> Json:
     home = service.home_of(body)
-    answer, tree = where(home, body.wanted, **service.clues(body)), home.tree
+    answer = where(home, body.wanted, **service.clues(body))
+    tree = answer.model.scene.tree
     route = plan(home, body.wanted, looks=LOOKS, **service.route(body)).to_dict()["steps"]
     start = home.resolve(body.start or home.start)
     totals = np.bincount(tree.piece, answer.chances.sum(axis=1))
@@ -72,7 +75,8 @@ def belief(body: bodies.Route, service: Served) -> Json:
 @router.post("/race", dependencies=SLOWEST)
 def race(body: bodies.Race, service: Served) -> Json:
     """Each rival's search of the home, with the target at one place and nowhere else."""
-    truth, target = service.home_of(body).copy(), body.wanted
+    truth = Apartment.of(service.home_of(body))
+    target = body.wanted
     for path, node in reversed(list(truth.nodes.items())):
         if target.matches(node):
             truth.remove(path)
@@ -84,9 +88,9 @@ def race(body: bodies.Race, service: Served) -> Json:
     return Json(runs)
 
 
-def _with_ways(home: Apartment, at: str, steps: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+def _with_ways(home: Home, at: str, steps: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """Give each walk the rooms that it leads through, from the first to the last."""
-    layout = Layout.of(home)
+    layout = Layout(home)
     for step in steps:
         if step["action"] == "go" and not step.get("failed"):
             step, at = step | {"rooms": [room_of(at), *layout.rooms_between(at, step["place"])]}, step["place"]

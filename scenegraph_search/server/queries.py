@@ -8,8 +8,9 @@ from fastapi import APIRouter, Depends, HTTPException, Request
 
 from .. import reasoning, search, simulation
 from ..errors import Error, FileError
+from ..reasoning.explanation import explain_answer
 from ..reasoning.review import verdict
-from ..scene import Apartment
+from ..scene import HomeLike
 from . import bodies
 from .service import SENT, Json, Served
 
@@ -43,20 +44,21 @@ def where(body: bodies.Where, service: Served) -> Json:
 @router.post("/where-all", dependencies=SLOW)
 def where_all(body: bodies.WhereAll, service: Served) -> Json:
     """A list with an answer for each of several targets, reasoned about jointly."""
-    answers = reasoning.where_all(service.home_of(body), body.targets, found=body.found, **service.query(body))
+    answers = reasoning.where_all(service.home_of(body), body.targets, **service.query(body))
     return Json([answer.to_dict(body.top) for answer in answers])
 
 
 @router.post("/explain", dependencies=SLOW)
 def explain(body: bodies.Explain, service: Served) -> Json:
     """Which factor raised or lowered each place: `places` (`place`, `probability`, `factors`, `reason`)."""
-    rows = reasoning.explain(service.home_of(body), body.wanted, **body.pick("places", "top"), **service.query(body))
-    return Json({"understood": service.understood(body.target), "places": [row._asdict() for row in rows]})
+    answer = reasoning.where(service.home_of(body), body.wanted, **service.query(body))
+    rows = explain_answer(answer, body.places, body.top)
+    return Json({"understood": answer.understood, "places": [row._asdict() for row in rows]})
 
 
 @router.post("/plan", dependencies=SLOWEST)
 def plan(body: bodies.Plan, service: Served) -> Json:
-    """The route that finds the target soonest: `steps` (`action`, `place`, `pose`) and `expected_seconds`."""
+    """The route that finds the target soonest: `steps`, `expected_seconds`, its `chance`, and `out_of_reach`."""
     targets: list[str | reasoning.Target] = [body.wanted, *body.more]
     return Json(search.plan(service.home_of(body), targets, looks=body.looks, **service.route(body)).to_dict())
 
@@ -74,8 +76,9 @@ def check(body: bodies.About, service: Served) -> Json:
     """Every problem in an apartment, with its line. The status is 200 whether or not it is `ok`."""
     try:
         return Json(verdict(service.home_of(body)))
-    except FileError as error:
-        return Json({"ok": False, "problems": problems(error)})
+    except Error as error:
+        faults = error if isinstance(error, FileError) else FileError.of(SENT, error)
+        return Json({"ok": False, "problems": problems(faults)})
 
 
 def problems(error: FileError) -> list[dict[str, Any]]:
@@ -85,7 +88,7 @@ def problems(error: FileError) -> list[dict[str, Any]]:
     return [problem._asdict() for problem in error.problems]
 
 
-def episode(truth: Apartment, target: reasoning.Target, **options: Any) -> simulation.Episode:
+def episode(truth: HomeLike, target: reasoning.Target, **options: Any) -> simulation.Episode:
     deadline = time.monotonic() + MAX_SECONDS
 
     def watch(_: search.Search) -> None:

@@ -40,7 +40,7 @@ class Server:
         self._store: Store = app.state.store
         try:
             # Load the tables and the planner now: the first robot should not wait, nor be the one to meet a bad file.
-            plan(service.home, "mug", looks=1, knowledge=service.knowledge, memory=service.memory, robot=service.robot)
+            plan(service.scene, "mug", looks=1, knowledge=service.knowledge, memory=service.memory, robot=service.robot)
             self._socket = _listen(host, port)
         except BaseException:
             self._store.close()

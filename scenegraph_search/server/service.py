@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Annotated, Any
 
@@ -12,8 +12,8 @@ from fastapi.responses import JSONResponse
 
 from ..errors import FileError
 from ..knowledge import Knowledge
-from ..reasoning.queries import MemoryLike
-from ..scene import Apartment, loads
+from ..reasoning.assumptions import MemoryLike
+from ..scene import HomeLike, Scene, as_scene, loads
 from ..scene.document import parse
 from ..scene.shapes import outline
 from ..search import Robot
@@ -28,19 +28,24 @@ MAX_CELLS = 1_000_000  # of a camera's grids, if a request brings the home or th
 class Service:
     """A home and what is known of it. `text` is its file, for the page's editor."""
 
-    home: Apartment
+    home: HomeLike
     knowledge: Knowledge = field(default_factory=Knowledge)
-    memory: "MemoryLike | None" = None
+    memory: MemoryLike = None
     robot: Robot | None = None
     text: str | None = None
 
-    def home_of(self, body: bodies.About) -> Apartment:
+    @cached_property
+    def scene(self) -> Scene:
+        """The served home, as it was when it was first asked about."""
+        return as_scene(self.home)
+
+    def home_of(self, body: bodies.About) -> Scene:
         if body.home is None:
-            return self.home
+            return self.scene
         return _sent(body.home if isinstance(body.home, str) else json.dumps(body.home, ensure_ascii=False))
 
     def clues(self, body: bodies.Clues) -> dict[str, Any]:
-        return {"knowledge": self.knowledge, "memory": self.memory, **body.pick("searched", "hints")}
+        return {"knowledge": self.knowledge, "memory": self.memory, **body.pick("searched", "found", "hints")}
 
     def query(self, body: bodies.Weighing) -> dict[str, Any]:
         return self.clues(body) | {"miss_rate": body.miss_rate, "weights": body.preset}
@@ -63,7 +68,7 @@ class Service:
 
 
 @lru_cache(maxsize=8)
-def _sent(text: str) -> Apartment:
+def _sent(text: str) -> Scene:
     """The page sends its edited home with every question. Without a folder, `loads` refuses to name a map."""
     data = text.encode(errors="surrogatepass")
     values = [parse(data, SENT)[0]]
@@ -76,7 +81,7 @@ def _sent(text: str) -> Apartment:
     _at_most(MAX_NODES, len(home.nodes) * variants, "rooms and things, counted again for each 'elsewhere'")
     _at_most(MAX_ROOMS, len(home.rooms), "rooms")
     _at_most(MAX_DOORS, sum(map(len, home.doors.values())) // 2, "doors")
-    return home
+    return home.snapshot()
 
 
 def _at_most(limit: int, count: float, what: str) -> None:

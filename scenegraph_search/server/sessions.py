@@ -33,7 +33,7 @@ class State(BaseModel):
         return cls(
             id=id,
             target=str(search.target),
-            understood=search.knowledge.describe(search.state.model.meaning),
+            understood=search.understood,
             action=None if search.done else bodies.Step.model_construct(**search.next_action()._asdict()),
             **{name: getattr(search, name) for name in ("done", "outcome", "found_at", "at", "steps", "seconds")},
         )

@@ -11,10 +11,10 @@ from ..metric.grid import OBJECT_HEIGHT, Array
 from ..metric.space import Space
 from ..metric.visibility import see, visible
 from ..reasoning import Target
-from ..scene import Apartment
-from ..scene.layout import room_of
+from ..scene import Scene
+from ..scene.home import room_of
 from ..scene.schema import Point
-from ..search import Action, Report, Robot, Sighting
+from ..sensors import Action, Report, Robot, Sensor, Sighting
 from ..sensors.camera.detections import holder_at
 from ..sensors.camera.geometry import space_of, surface_of
 from ..sensors.camera.ways import metres
@@ -24,29 +24,37 @@ from .world import World
 class CameraWorld(World):
     """A look with a pose shows what is in the picture. An item without a position gets a seeded one on its holder."""
 
-    def __init__(self, truth: Apartment, target: Target, robot: Robot, rng: Generator) -> None:
-        super().__init__(truth, target, robot, rng)
+    def __init__(self, truth: Scene, target: Target, robot: Robot, sensor: Sensor, rng: Generator) -> None:
+        super().__init__(truth, target, robot, sensor, rng)
         assert robot.camera
-        self.camera, self._seed = robot.camera, int(rng.integers(2**31))
+        self.camera = robot.camera
         self.point: Point | None = None
+        self._seed = int(rng.integers(2**31))
         self._goal: Point | None = None
         self._spots: dict[str, dict[int, Point]] = {}
         self._in_picture: list[int] | None = None
 
     def perform(self, action: Action) -> Report:
-        tree, i, room = self.tree, self.tree.index[action.place], room_of(action.place)
-        self._goal, self._in_picture = action.pose and action.pose[:2], None
-        opened = tree.depth[i] > 1 and tree.nodes[i].closed and self.is_open[i]
+        tree = self.tree
+        node = tree.index[action.place]
+        room = room_of(action.place)
+        self._goal = action.pose and action.pose[:2]
+        self._in_picture = None
+        is_opened = tree.closed[node] and self.is_open[node] and not tree.is_room[node]
         space = space_of(self.truth, room, self.camera.cell)
-        if not (space and action.action == "look" and action.pose and len(action.pose) > 2) or opened:
+        if not (space and action.action == "look" and action.pose and len(action.pose) > 2) or is_opened:
             return super().perform(action)
-        pose, spots = Pose(*action.pose), self.spots(room)
+        pose = Pose(*action.pose)
+        spots = self.spots(room)
         points = np.reshape([space.above_floor(spot) for spot in spots.values()], (-1, 3))
         shown = np.array(list(spots))[visible(space, self.camera.frustum, pose, points)[0]]
         # To see a thing is to see what holds it.
-        self._in_picture = [j for j in range(tree.room[i] + 1, tree.end[tree.room[i]]) if _holds(tree.end, j, shown)]
+        things = range(tree.room[node] + 1, tree.end[tree.room[node]])
+        self._in_picture = [thing for thing in things if _holds(tree.end, thing, shown)]
         report = super().perform(action)
-        seen = [*self._located(report.seen, spots), *(self._false_alarm(room, space, pose) if report.found else ())]
+        seen = list(self._located(report.seen, spots))
+        if report.found:
+            seen += self._false_alarm(room, space, pose)
         return report._replace(seen=tuple(seen), found=False, pose=pose)
 
     def spots(self, room: str) -> dict[int, Point]:
@@ -91,8 +99,8 @@ class CameraWorld(World):
             spot = _draw(space, np.flatnonzero(shown), self.rng)
             yield Sighting(self.target.word, holder_at(room, space, spot), fields={"position": spot})
 
-    def _visible(self, i: int) -> list[int]:
-        return super()._visible(i) if self._in_picture is None else self._in_picture
+    def _visible(self, node: int) -> list[int]:
+        return super()._visible(node) if self._in_picture is None else self._in_picture
 
     def _distance(self, place: str) -> float:
         length = super()._distance(place)

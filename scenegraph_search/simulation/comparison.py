@@ -6,17 +6,20 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import cycle, islice
 from math import sqrt
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from ..errors import Error
 from ..knowledge import Knowledge, Row, Table, understand, vocabulary
 from ..progress import track
+from ..reasoning.model import as_list
 from ..reasoning.places import is_part
-from ..scene import RELATIONS, Apartment
+from ..scene import RELATIONS, Home, HomeLike, Scene, as_scene
+from ..scene.graph import is_graph
+from ..scene.home import is_room
 from ..search import STRATEGIES, Strategy
-from .episodes import simulate
+from .episodes import EpisodeOptions, simulate
 from .intervals import wilson
 
 if TYPE_CHECKING:
@@ -60,30 +63,33 @@ class Comparison:
 
 
 def compare(
-    homes: Apartment | Iterable[Apartment],
+    homes: "HomeLike | Iterable[HomeLike]",
     strategies: Iterable[Strategy | str] = tuple(STRATEGIES),
     *,
     targets: Sequence[str] = (),
     trials: int | None = None,
-    seed: int = 0,
     wrong_knowledge: bool = False,
     executor: Executor | None = None,
     progress: bool = False,
-    **options: Any,
+    **options: Unpack[EpisodeOptions],
 ) -> Comparison:
     """Hide each type of item in turn, or each of `targets`, for one round or for `trials` trials a home.
 
     With `wrong_knowledge`, each target is taken to be kept like some other object. The other options are those of
     `simulate`. Any executor gives the same results.
     """
+    seed = options.pop("seed", 0)
+    if "strategy" in options:
+        raise Error("Give the strategies to compare as a list, after the homes.")
     chosen = [Strategy.of(strategy) for strategy in strategies]
     if len({s.name for s in chosen}) < max(len(chosen), 1):
         raise Error("Give at least one strategy, and each a name of its own.")
     if seed < 0 or not 1 <= (1 if trials is None else trials) <= MAX_TRIALS:
         raise Error(f"The seed cannot be negative, and the number of trials is from 1 to {MAX_TRIALS:,}.")
     jobs = []
-    for k, home in enumerate([homes] if isinstance(homes, Apartment) else homes):
-        rng, hidden = np.random.default_rng([seed, k]), list(targets) or item_types(home)
+    for k, home in enumerate(_scenes(homes)):
+        rng = np.random.default_rng([seed, k])
+        hidden = as_list(targets) or item_types(home)
         if not hidden:
             raise Error(f"The apartment {home.name or k + 1!r} has no items to hide. List some in or on its furniture.")
         rounds = islice(cycle(rng.permutation(hidden).tolist()), trials or len(hidden))
@@ -91,14 +97,19 @@ def compare(
         jobs += [(home, todo[i : i + BATCH]) for i in range(0, len(todo), BATCH)]
     if not jobs:
         raise Error("Give at least one apartment.")
-    run = partial(_run, chosen, wrong_knowledge, options)
+    run = partial(_run, chosen, wrong_knowledge, dict(options))
     batches = track(executor.map(run, jobs) if executor else map(run, jobs), "Searching", len(jobs), progress)
     return Comparison([episode for batch in batches for episode in batch])
 
 
-def item_types(home: Apartment) -> list[str]:
+def _scenes(homes: "HomeLike | Iterable[HomeLike]") -> list[Scene]:
+    is_one = isinstance(homes, Home | str) or is_graph(homes) or not isinstance(homes, Iterable)
+    return [as_scene(home) for home in ([homes] if is_one else homes)]  # type: ignore[arg-type, union-attr]
+
+
+def item_types(home: Home) -> list[str]:
     """The types of what lies in and on the furniture, without the furniture's own shelves and drawers."""
-    things = (node.type for node in home.nodes.values() if "/" in node.parent)
+    things = (node.type for node in home.nodes.values() if not is_room(node.parent))
     return [name for name in dict.fromkeys(things) if not is_part(understand(name, True).type)]
 
 
@@ -113,12 +124,12 @@ def mistaken(target: str, rng: np.random.Generator) -> Knowledge:
     return Knowledge(Table(rows, f"the habits of {other.type}"))
 
 
-def _run(strategies: list[Strategy], wrong: bool, options: Record, job: tuple[Apartment, list[Trial]]) -> list[Record]:
+def _run(strategies: list[Strategy], wrong: bool, options: Record, job: tuple[Scene, list[Trial]]) -> list[Record]:
     return [record for trial in job[1] for record in _trial(strategies, wrong, options, job[0], *trial)]
 
 
 def _trial(
-    strategies: list[Strategy], wrong: bool, options: Record, home: Apartment, target: str, seed: int
+    strategies: list[Strategy], wrong: bool, options: Record, home: Scene, target: str, seed: int
 ) -> Iterator[Record]:
     options = options | ({"knowledge": mistaken(target, np.random.default_rng(seed))} if wrong else {})
     # The paper counts the front door, which keeps the optimum above 0.

@@ -1,15 +1,30 @@
 """One search in a simulated world."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 from ..errors import Error
 from ..reasoning import Target
-from ..scene import Apartment
-from ..search import Report, Robot, Search
-from .world import PAPER_ROBOT, Rules, World, first_map, staged
+from ..reasoning.checking import checked_scene
+from ..scene import HomeLike
+from ..search import Search
+from ..search.setting import DEFAULT_ROBOT, SharedOptions
+from ..sensors import Report, Robot, Sensor
+from .staging import Rules, first_map, staged
+from .world import World
+
+PAPER_ROBOT = Robot(sees_rooms=True, hit_rate=1)
+WORLD_STREAM = 1 << 31  # keeps the world's random numbers apart from those of the search's steps
+
+
+class EpisodeOptions(SharedOptions, total=False):
+    """Those of a search, and those of its world."""
+
+    world: Rules
+    mapped: bool  # the robot starts with the rooms and the furniture, as by default; or else with one room
+    sensor: Robot | Sensor | None  # the profile that is true, if `robot` is only assumed; or a sensor of your own
 
 
 class Episode(NamedTuple):
@@ -25,46 +40,46 @@ class Episode(NamedTuple):
 
     def to_dict(self) -> dict[str, Any]:
         trace = [
-            r.action._asdict() | {"seconds": r.seconds, "seen": [s.name for s in r.seen], "failed": r.failed}
-            for r in self.trace
+            report.action._asdict()
+            | {"seconds": report.seconds, "seen": [seen.name for seen in report.seen], "failed": report.failed}
+            for report in self.trace
         ]
         return self._asdict() | {"trace": trace}
 
 
-def begin(
-    home: Apartment,
-    target: str | Target,
-    *,
-    world: Rules = "default",
-    mapped: bool = True,
-    robot: Robot | None = None,
-    sensor: Robot | None = None,
-    seed: int = 0,
-    **options: Any,
-) -> tuple[Search, World]:
-    """A search and its world. `robot` is what the search assumes, and `sensor` what is true of it, if that differs."""
-    wanted, truth = Target.of(target), staged(home, world)
-    robot = robot or (PAPER_ROBOT if world == "paper" else Robot())
-    if world == "paper" and robot.camera:
-        raise Error("In the paper's world a robot sees whole rooms. Use the default world for one with a camera.")
-    robot = robot.model_copy(update={"sees_rooms": True}) if world == "paper" and not robot.sees_rooms else robot
-    search = Search(first_map(truth, wanted, mapped), wanted, robot=robot, seed=seed, **options)
-    true_robot = sensor.model_copy(update={"sees_rooms": robot.sees_rooms}) if sensor else robot
-    rng = np.random.default_rng([seed, 1 << 31])
-    if not robot.camera:
-        return search, World(truth, wanted, true_robot, rng)
-    from .camera import CameraWorld
+def begin(home: HomeLike, target: str | Target, **options: Unpack[EpisodeOptions]) -> tuple[Search, World]:
+    """A search, and the world in which `home` is the truth. `EpisodeOptions` describes the options."""
+    wanted = Target.of(target)
+    rules = options.pop("world", "default")
+    mapped = options.pop("mapped", True)
+    sensor = options.pop("sensor", None)
+    truth = staged(checked_scene(home), rules)
+    robot = _robot_in(rules, options.get("robot"))
+    own_sensor = sensor if isinstance(sensor, Sensor) else None
+    search_options: Any = {**options, "robot": robot, "sensor": own_sensor}
+    search = Search(first_map(truth, wanted, mapped), wanted, **search_options)
 
-    true_robot = true_robot.model_copy(update={"camera": true_robot.camera or robot.camera})
-    return search, CameraWorld(truth, wanted, true_robot, rng)
+    true_robot = sensor if isinstance(sensor, Robot) else robot
+    rng = np.random.default_rng([search.setting.seed, WORLD_STREAM])
+    if own_sensor or not robot.camera:
+        world = World(truth, wanted, true_robot, search.setting.task.sensor, rng)
+    else:
+        from .camera import CameraWorld
+
+        true_robot = true_robot.model_copy(update={"camera": true_robot.camera or robot.camera})
+        world = CameraWorld(truth, wanted, true_robot, search.setting.task.sensor, rng)
+    world.at = search.start
+    return search, world
 
 
 def simulate(
-    home: Apartment, target: str | Target, *, watch: Callable[[Search], None] | None = None, **options: Any
+    home: HomeLike,
+    target: str | Target,
+    *,
+    watch: Callable[[Search], None] | None = None,
+    **options: Unpack[EpisodeOptions],
 ) -> Episode:
     """Search `home`, which is the truth. `watch` is called before each action, and at the end.
-
-    The options are those of `begin` and of `Search`.
 
     >>> from scenegraph_search import load
     >>> simulate(load("studio"), "milk").found_at
@@ -76,6 +91,26 @@ def simulate(
             watch(search)
         if search.done:
             break
-        search.report(*world.perform(search.next_action()))
-    totals = world.seconds, world.metres, world.opens, *world.best()
-    return Episode(str(search.outcome), world.holds_target(search.found_at), search.found_at, *totals, search.reports)
+        search.take(world.perform(search.next_action()))
+    optimum = world.optimum()
+    return Episode(
+        outcome=str(search.outcome),
+        success=world.holds_target(search.found_at),
+        found_at=search.found_at,
+        seconds=world.seconds,
+        metres=world.metres,
+        opens=world.opens,
+        best_metres=optimum.metres,
+        best_opens=optimum.opens,
+        trace=search.reports,
+    )
+
+
+def _robot_in(rules: Rules, robot: Robot | None) -> Robot:
+    if rules != "paper":
+        return robot or DEFAULT_ROBOT
+    if robot is None:
+        return PAPER_ROBOT
+    if robot.camera:
+        raise Error("In the paper's world a robot sees whole rooms. Use the default world for one with a camera.")
+    return robot.model_copy(update={"sees_rooms": True})

@@ -1,26 +1,29 @@
 """Object search as a Gymnasium environment: the `gym` extra."""
 
-from typing import Any
+import os
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import Error, MissingExtraError
-from ..scene import Apartment, load
-from ..search.sites import Sites
+from ..files import StrPath
+from ..scene import HomeLike, as_scene, load
+from ..search.deciding import Options
+from ..sensors import Sensor
 from .comparison import item_types
-from .episodes import begin
+from .episodes import EpisodeOptions, begin
 
 try:
     import gymnasium
 except ImportError:
     raise MissingExtraError("gym") from None
 
-Observation = dict[str, NDArray[Any]]
+Arrays = dict[str, NDArray[Any]]
 LONGEST = 1e9  # seconds, as a finite bound for the observation space
 
 
-class SearchEnv(gymnasium.Env[Observation, np.int64]):
+class SearchEnv(gymnasium.Env[Arrays, np.int64]):
     """An action searches one site: the walk, the openings and the look. Its reward is minus the seconds taken.
 
     The observation gives each site's `chance`, its cost in `seconds`, and the `action_mask`; `info["places"]` names
@@ -28,11 +31,15 @@ class SearchEnv(gymnasium.Env[Observation, np.int64]):
     otherwise it is any of the home's items. The other options are those of `simulate`.
     """
 
-    def __init__(self, home: Apartment | str = "family-house", render_mode: None = None, **options: Any) -> None:
-        self.home, self.options = load(home) if isinstance(home, str) else home, options
-        self.targets, size = item_types(self.home), len(Sites.of(self.home, False).node)
+    def __init__(
+        self, home: "HomeLike | StrPath" = "family-house", render_mode: None = None, **options: Unpack[EpisodeOptions]
+    ) -> None:
+        self.home = as_scene(load(home) if isinstance(home, str | os.PathLike) else home)
+        self.options = options
+        self.targets = item_types(self.home)
         if not self.targets:
             raise Error("The apartment has no items to hide. List some in or on its furniture.")
+        size = len(Sensor().views(self.home))
         self.action_space = gymnasium.spaces.Discrete(size)
         self.observation_space = gymnasium.spaces.Dict(  # type: ignore[assignment]
             chance=gymnasium.spaces.Box(0, 1, (size,)),
@@ -41,37 +48,43 @@ class SearchEnv(gymnasium.Env[Observation, np.int64]):
         )
         self._mask = np.zeros(size, dtype=np.int8)
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observation, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Arrays, dict[str, Any]]:
         super().reset(seed=seed)
         target = (options or {}).get("target") or str(self.np_random.choice(self.targets))
-        self.search, self.world = begin(self.home, target, seed=int(self.np_random.integers(2**31)), **self.options)
+        episode: EpisodeOptions = {**self.options, "seed": int(self.np_random.integers(2**31))}
+        self.search, self.world = begin(self.home, target, **episode)
         return self._observe()
 
-    def step(self, action: np.int64) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        search, before = self.search, self.world.seconds
+    def step(self, action: np.int64) -> tuple[Arrays, float, bool, bool, dict[str, Any]]:
+        before = self.world.seconds
         if self._mask[action]:
-            search.route = self._choice.route(int(self._mask[:action].sum()))
-            while search.route:
-                search.report(*self.world.perform(search.route[0]._replace(step=len(search.reports))))
+            for step in self._options.route(int(self._mask[:action].sum())):
+                report = self.world.perform(step._replace(step=self.search.steps))
+                self.search.take(report)
+                if report.failed or self.world.sensor.shows(report):
+                    break
         else:
-            self.world.seconds += search.robot.look_seconds
+            self.world.seconds += self.search.robot.look_seconds
         observation, info = self._observe()
-        ended = not self._mask.any()
-        return observation, before - self.world.seconds, ended, not ended and self.world.seconds > search.budget, info
+        terminated = not self._mask.any()
+        truncated = not terminated and self.world.seconds > self.search.setting.budget
+        return observation, before - self.world.seconds, terminated, truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         return self._mask > 0
 
-    def _observe(self) -> tuple[Observation, dict[str, Any]]:
-        self._choice, self._mask = self.search.choice(), np.zeros_like(self._mask)
-        chance, seconds = np.zeros((2, len(self._mask)), dtype=np.float32)
+    def _observe(self) -> tuple[Arrays, dict[str, Any]]:
+        self._options = Options(self.search.state, self.search.setting.strategy)
+        self._mask = np.zeros_like(self._mask)
+        chance = np.zeros(len(self._mask), dtype=np.float32)
+        seconds = np.zeros(len(self._mask), dtype=np.float32)
         places = [""] * len(self._mask)
-        if not self._choice.outcome and self.search.found_at is None:
-            s = self._choice.situation
-            chance[s.sites], seconds[s.sites], self._mask[s.sites] = s.chance, s.cost, 1
-            for site, place in zip(s.sites, s.places):
+        if self._options.wanted:
+            situation = self._options.situation
+            self._mask[situation.sites] = 1
+            chance[situation.sites] = situation.chance
+            seconds[situation.sites] = situation.cost
+            for site, place in zip(situation.sites, situation.places):
                 places[site] = place
         success = self.world.holds_target(self.search.found_at)
         info = {"target": self.search.target.word, "places": places, "success": success}

@@ -18,8 +18,8 @@ from ..inference.semiring import Floats
 from ..knowledge import vocabulary
 from ..memory import Memory, Observation
 from ..memory.learning import DAY
-from ..memory.log import observed
-from ..reasoning import Evidence, Model, habits, where
+from ..reasoning import Evidence, Question, habits, where
+from ..reasoning.question import mixture
 from ..scene import RELATIONS, Apartment, Relation
 from .episodes import begin
 
@@ -91,12 +91,12 @@ def live(
                 evidence = _evidence(method, memory, log, request)
                 search, world = begin(truth, request.target, evidence=evidence, seed=number, **options)
                 while not search.done:
-                    search.report(*world.perform(search.next_action()))
+                    search.take(world.perform(search.next_action()))
                 seconds.append(world.seconds)
                 if method == "memory":
                     memory.record(search, request.time)
                 elif method != "no memory":
-                    log += observed(search, request.time)
+                    log += search.observations(request.time)
         results[method] = np.reshape(seconds, (days, -1))
     return results
 
@@ -107,11 +107,11 @@ class _Baseline(NamedTuple):
     name: str
     scores: dict[tuple[str, str], float]
 
-    def log_factor(self, model: Model, prior: Floats) -> Floats:
+    def log_factor(self, question: Question, prior: Floats) -> Floats:
         shares = np.zeros(prior.shape)
         for (place, relation), score in self.scores.items():
-            shares[model.tree.index[place], int(relation == "on")] = TRUST * score / sum(self.scores.values())
-        return habits.mixture(prior, shares)
+            shares[question.tree.index[place], int(relation == "on")] = TRUST * score / sum(self.scores.values())
+        return mixture(prior, shares)
 
 
 def _evidence(method: str, memory: Memory, log: list[Observation], request: Request) -> list[Evidence]:

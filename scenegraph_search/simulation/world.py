@@ -1,165 +1,138 @@
 """The true home, and what a robot's actions show of it."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from ..errors import Error
-from ..knowledge import understand
 from ..reasoning import Target
-from ..reasoning.places import is_part
-from ..scene import Apartment, Node
-from ..scene.layout import Layout, room_of
+from ..scene import Node, Scene
+from ..scene.home import room_of
+from ..scene.layout import Layout
+from ..scene.tree import Ints
 from ..scene.writing import node_fields
-from ..search import Action, Report, Robot, Sighting
-
-Rules = Literal["default", "paper"]
-PAPER_ROBOT = Robot(sees_rooms=True, hit_rate=1)
+from ..sensors import Action, Report, Robot, Sensor, Sighting
 
 
-def staged(home: Apartment, rules: Rules) -> Apartment:
-    """The home as a world has it: in the paper's, every room starts closed."""
-    if rules not in ("default", "paper"):
-        raise Error(f"The world is 'default' or 'paper', not {rules!r}.")
+class Optimum(NamedTuple):
+    """The fewest metres and the fewest opens with which a robot that is told the answer finds an instance."""
 
-    def shut() -> Apartment:
-        closed = home.copy()
-        for room in home.rooms:
-            closed.update(room, closed=True)
-        return closed
-
-    return home.cached(f"world {rules}", shut if rules == "paper" else home.copy)
-
-
-def first_map(truth: Apartment, target: Target, mapped: bool = True) -> Apartment:
-    """What the robot starts with: the rooms and the furniture in plain view, or only the room where it stands."""
-
-    def draw() -> Apartment:
-        known, tree = Apartment(truth.name, truth.tidy), truth.tree
-        known.map = truth.map
-        for i, node in enumerate(tree.nodes[1:], 1):
-            fixed = tree.depth[i] <= 2 or (tree.around[i] <= tree.room[i] and _is_built_in(node))
-            wanted = fixed and not target.matches(node) if mapped else tree.paths[i] == truth.start
-            if wanted and (not node.parent or node.parent in known.nodes):
-                known.insert(node._replace(elsewhere=None))
-        for room, doors in truth.doors.items() if mapped else ():
-            for other, position in doors.items():
-                known.connect(room, other, position)
-        known.start = truth.start
-        return known
-
-    return truth.cached(("map", target, mapped), draw)
-
-
-def _is_built_in(node: Node) -> bool:
-    return is_part(understand(node.type, True).type)
+    metres: float
+    opens: int
 
 
 class World:
     """Carries out actions in `truth` with the true `robot`, and counts seconds, metres and opens."""
 
-    def __init__(self, truth: Apartment, target: Target, robot: Robot, rng: Generator) -> None:
-        self.truth, self.tree, self.target, self.robot, self.rng = truth, truth.tree, target, robot, rng
+    def __init__(self, truth: Scene, target: Target, robot: Robot, sensor: Sensor, rng: Generator) -> None:
+        self.truth = truth
+        self.tree = truth.tree
+        self.target = target
+        self.robot = robot
+        self.sensor = sensor
+        self.rng = rng
         self.detector = robot.detector(target.word)
-        self.instances: list[int] = truth.cached(
-            ("instances", target), lambda: [i for i, node in enumerate(self.tree.nodes) if target.matches(node)]
-        )
+        self.instances: list[int] = target.listed(self.tree).tolist()
         # Each instance has draws of its own, so that its k-th look goes the same way under every strategy.
         self._luck = dict(zip(self.instances, rng.spawn(len(self.instances))))
-        self.layout = Layout.of(truth)
+        self.layout = Layout(truth)
         self.is_open = np.arange(len(self.tree)) == 0
-        self.at, self.seconds, self.metres, self.opens = truth.start, 0.0, 0.0, 0
-        self.shown: set[str] = set()  # the places at which a real target has been detected
+        self.at = truth.start
+        self.seconds = 0.0
+        self.metres = 0.0
+        self.opens = 0
+        self._shown: set[str] = set()  # the places at which a real target has been detected
 
     def perform(self, action: Action) -> Report:
-        robot, tree, before = self.robot, self.tree, self.seconds
-        i = tree.index[action.place]
-        failed = not self.is_open[tree.around[i]]
-        if not failed and (action.action == "go" or (robot.sees_rooms and tree.depth[i] == 1)):
+        node = self.tree.index[action.place]
+        before = self.seconds
+        failed = not self.is_open[self.tree.around[node]]
+        if not failed and (action.action == "go" or (self.sensor.sees_rooms and self.tree.is_room[node])):
             failed = not self._go(action.place)
-        if not failed and action.action == "open":
-            self.is_open[i] = True
+        if action.action == "open" and not failed:
+            self.is_open[node] = True
             self.opens += 1
-            self.seconds += robot.open_seconds
-        self.seconds += robot.look_seconds * (action.action == "look")
-        sees = not failed and (action.action == "look" or (action.action == "open" and robot.sees_rooms))
-        seen = list(self._look(i)) if sees else []
-        alarm = sees and self.rng.random() < self.detector.false_alarm_rate and not self._in_view(i)
-        return Report(action, tuple(seen), alarm, failed, self.seconds - before)
+            self.seconds += self.robot.open_seconds
+        if action.action == "look":
+            self.seconds += self.robot.look_seconds
+        report = Report(action, failed=failed, seconds=self.seconds - before)
+        if not self.sensor.shows(report):
+            return report
+        visible = self._visible(node)
+        seen = (*self._detected(visible), *self._doors(node))
+        is_alarm = self.rng.random() < self.detector.false_alarm_rate and self._luck.keys().isdisjoint(visible)
+        return report._replace(seen=seen, found=is_alarm)
 
     def holds_target(self, place: str | None) -> bool:
-        return place in self.shown
+        return place in self._shown
 
-    def best(self) -> tuple[float, int]:
-        """The fewest metres and the fewest opens with which a robot that is told the answer finds an instance."""
-        return self.truth.cached(("best", self.target), self._best)
-
-    def _best(self) -> tuple[float, int]:
-        tree, start, ways = self.tree, self.truth.start, []
-        for i in self.instances:
-            stop = tree.paths[tree.piece[tree.parent[i]]]
-            if (metres := self._metres(start, stop)) < np.inf:
-                rooms = [start, *self.layout.rooms_between(start, stop)]
-                lids = {tree.index[room] for room in rooms if self.truth.nodes[room].closed}
-                while i := tree.around[i]:
-                    lids.add(i)
-                ways.append((metres, len(lids)))
-        return (min(m for m, _ in ways), min(n for _, n in ways)) if ways else (0.0, 0)
-
-    def _metres(self, origin: str, goal: str) -> float:
-        row = self.truth.cached(("true metres", origin), dict[str, float])
-        if goal not in row:
-            row[goal] = float(self.layout.distances([origin], [goal])[0, 0])
-        return row[goal]
+    def optimum(self) -> Optimum:
+        return self.truth.derived(_optimum, tuple(self.instances))
 
     def _distance(self, place: str) -> float:
-        return self._metres(self.at, place)
+        return float(self.layout.distances([self.at], [place])[0, 0])
 
     def _go(self, place: str) -> bool:
-        if (metres := self._distance(place)) == np.inf:
+        metres = self._distance(place)
+        if metres == np.inf:
             return False
         self.at = place
         self.metres += metres
         self.seconds += metres / self.robot.speed
         return True
 
-    def _in_view(self, i: int) -> list[int]:
-        return [j for j in self._visible(i) if j in self.instances]
+    def _visible(self, node: int) -> list[int]:
+        """The things that lie in the slots which a look covers."""
+        covered = self.truth.derived(self.sensor.views).covered(node, self.is_open)
+        below: Ints = np.arange(node + 1, self.tree.end[node])
+        is_covered = np.zeros(2 * (len(below) + 1), dtype=bool)
+        is_covered[covered - 2 * node] = True
+        visible: list[int] = below[is_covered[self.tree.holder[below] - 2 * node]].tolist()
+        return visible
 
-    def _visible(self, i: int) -> list[int]:
-        """From afar, a look at a room shows what stands in it, but nothing that lies on that."""
-        tree = self.tree
-        below = np.arange(i + 1, tree.end[i])
-        visible = self.is_open[tree.around[below]]
-        if tree.depth[i] == 1 and not self.robot.sees_rooms:
-            visible &= tree.depth[below] == 2
-        nodes: list[int] = below[visible].tolist()
-        return nodes
-
-    def _look(self, i: int) -> Iterator[Sighting]:
-        tree, truth, hidden_until = self.tree, self.truth, 0
-        sightings = truth.cached("sightings", dict[int, Sighting])
-        for j in self._visible(i):
-            node = tree.nodes[j]
-            if j < hidden_until:
+    def _detected(self, visible: list[int]) -> Iterator[Sighting]:
+        """The detector may miss a target, and then all that it holds."""
+        hidden_until = 0
+        for index in visible:
+            node = self.tree.nodes[index]
+            if index < hidden_until:
                 continue
-            if j in self.instances:
-                if self._luck[j].random() >= self.detector.hit_rate:
-                    hidden_until = tree.end[j]
+            if index in self._luck:
+                if self._luck[index].random() >= self.detector.hit_rate:
+                    hidden_until = self.tree.end[index]
                     continue
-                self.shown.add(node.parent)
-            if j not in sightings:
-                sightings[j] = Sighting(node.name, node.parent, node.relation, _looks(node))
-            yield sightings[j]
-        if tree.depth[i] == 1:
-            room = room_of(tree.paths[i])
-            doors = truth.doors.get(room, {}) if any(truth.doors.values()) else dict.fromkeys(truth.rooms)
-            for other, position in doors.items():
-                if other != room:
-                    yield Sighting(other, room, "door", _looks(truth.nodes[other]) | {"door": position})
+                self._shown.add(node.parent)
+            yield Sighting(node.name, node.parent, node.relation, _fields(node))
+
+    def _doors(self, node: int) -> Iterator[Sighting]:
+        if not self.tree.is_room[node]:
+            return
+        truth = self.truth
+        room = room_of(self.tree.paths[node])
+        doors = truth.doors.get(room, {}) if self.layout.doorways.has_doors else dict.fromkeys(truth.rooms)
+        for other, position in doors.items():
+            if other != room:
+                yield Sighting(other, room, "door", _fields(truth.nodes[other]) | {"door": position})
 
 
-def _looks(node: Node) -> dict[str, object]:
-    return node_fields(node._replace(elsewhere=None))
+def _fields(node: Node) -> dict[str, object]:
+    return node_fields(node._replace(elsewhere=None) if node.elsewhere else node)
+
+
+def _optimum(truth: Scene, instances: tuple[int, ...]) -> Optimum:
+    tree = truth.tree
+    layout = Layout(truth)
+    stops = [tree.paths[tree.piece[tree.parent[instance]]] for instance in instances]
+    ways = []
+    for instance, stop, metres in zip(instances, stops, layout.distances([truth.start], stops)[0].tolist()):
+        if metres == np.inf:
+            continue
+        rooms = [truth.start, *layout.rooms_between(truth.start, stop)]
+        lids = {tree.index[room] for room in rooms if truth.nodes[room].closed}
+        lid = tree.around[instance]
+        while lid:
+            lids.add(lid)
+            lid = tree.around[lid]
+        ways.append(Optimum(metres, len(lids)))
+    return Optimum(min((way.metres for way in ways), default=0.0), min((way.opens for way in ways), default=0))

@@ -1,6 +1,6 @@
 import click
 
-from ...errors import FileError
+from ...errors import Error, FileError
 from ...progress import waiting
 from ...reasoning.review import verdict
 from ...scene import load
@@ -18,10 +18,11 @@ def command(file: str, as_json: bool) -> None:
     try:
         with waiting("Checking"):
             result = verdict(load(file))
-    except FileError as error:
+    except Error as error:
+        faults = error if isinstance(error, FileError) else FileError.of(file, error)
         if as_json:
-            print_json({"ok": False, "problems": [problem._asdict() for problem in error.problems]})
-        raise
+            print_json({"ok": False, "problems": [problem._asdict() for problem in faults.problems]})
+        raise faults from None
     if as_json:
         return print_json(result)
     rooms, things, notes = result["rooms"], result["things"], result["notes"]

@@ -2,7 +2,8 @@ from typing import Any
 
 import click
 
-from ...reasoning import Target, explain
+from ...reasoning import Target, where
+from ...reasoning.explanation import explain_answer
 from ...scene import Apartment
 from ..options import home_argument, query_options
 from ..output import json_option, percent, print_json, print_table, printable
@@ -17,8 +18,9 @@ from ..output import json_option, percent, print_json, print_table, printable
 @json_option
 def command(home: Apartment, target: Target, query: dict[str, Any], places: list[str], top: int, as_json: bool) -> None:
     """Show which factor raised or lowered each place."""
-    rows, knowledge = explain(home, target, places=places, top=top, **query), query["knowledge"]
-    understood = knowledge.describe(knowledge.understand(target.word))
+    answer = where(home, target, **query)
+    rows = explain_answer(answer, places, top)
+    understood = answer.understood
     if as_json:
         return print_json({"understood": understood, "places": [row._asdict() for row in rows]})
     click.echo(printable(understood) + "\n")

@@ -25,8 +25,8 @@ SHOWN_IDS = 3
 def command(file: str, output: Path, scene: str | None, labels: str | None, map_: str | None, as_json: bool) -> None:
     """Convert another tool's scene to an apartment.
 
-    FILE is a ProcTHOR house, AI2-THOR object metadata, a VirtualHome graph, a Spark-DSG graph in JSON or a
-    pyrobosim world. Every repair and omission is listed; --json gives all their ids.
+    FILE is a ProcTHOR or Holodeck house, AI2-THOR object metadata, a VirtualHome graph, a Spark-DSG graph in JSON or
+    a pyrobosim world. Every repair, omission and guess is listed; --json gives all their ids.
     """
     with waiting("Importing"):
         imported = import_file(file, scene, labels, map_)

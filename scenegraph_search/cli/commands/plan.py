@@ -1,19 +1,20 @@
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ...errors import Error
-from ...reasoning import PRESETS, Target, where
+from ...reasoning import Target, where
 from ...scene import Apartment
-from ...search import plan
+from ...search import Plan, Robot, plan
 from ...search.plans import MAX_LOOKS
-from ..options import and_option, home_argument, query_options
+from ..options import and_option, home_argument, query_options, search_options
 from ..output import json_option, percent, print_json, print_table, printable
 from ..paths import PictureFile
 from ..searching import robot_option, seed_option, stops, strategy_option
 
-SHOWN = 0.95  # the table and the picture end once the target would have been found this often
+SHOWN = 0.95  # the table and the picture end once the route has had this share of its chance
+NAMED = 5  # of the places out of reach
 
 
 @click.command("plan")
@@ -25,7 +26,7 @@ SHOWN = 0.95  # the table and the picture end once the target would have been fo
 @robot_option("--robot", "The robot's profile.")
 @click.option("--start", metavar="PLACE", help="Where the robot is.  [default: the file's start]")
 @click.option("--looks", type=click.IntRange(1), default=MAX_LOOKS, help="The most looks to plan.")
-@click.option("--all", "whole", is_flag=True, help=f"Print the steps past a {SHOWN:.0%} chance too, as --json does.")
+@click.option("--all", "whole", is_flag=True, help="Print the last, least likely steps too, as --json does.")
 @click.option("-o", "--output", type=PictureFile(), metavar="PICTURE", help="Draw the route.")
 @seed_option
 @json_option
@@ -33,31 +34,61 @@ def command(
     home: Apartment,
     target: Target,
     query: dict[str, Any],
+    more: tuple[str, ...],
+    strategy: str,
+    robot: Robot | None,
+    start: str | None,
+    looks: int,
     whole: bool,
     output: Path | None,
+    seed: int,
     as_json: bool,
-    **options: Any,
 ) -> None:
     """Plan the route that finds TARGET soonest."""
-    more = options.pop("more")
-    if query.pop("weights") != PRESETS["default"] or query.pop("miss_rate"):
-        raise Error("A plan takes its weights from --strategy, and its miss rate from --robot.")
-    result = plan(home, [target, *more], progress=True, **query, **options)
-    count = next((i + 1 for i, found in enumerate(result.found) if found >= SHOWN and not whole), len(result.steps))
+    options: dict[str, Any] = search_options(query) | {
+        "strategy": strategy,
+        "robot": robot,
+        "start": start,
+        "seed": seed,
+    }
+    result = plan(home, [target, *more], looks=looks, progress=True, **options)
+    enough = (count for count, found in enumerate(result.found, 1) if found >= SHOWN * result.chance)
+    shown = len(result.steps) if whole or not result.chance else next(enough)
     if output:
         from ...plots import canvas
         from ...plots.home import draw
 
-        route = stops(home.resolve(options["start"] or home.start), result.steps[:count])
+        route = stops(home.resolve(start or home.start), result.steps[:shown])
         canvas.save(draw(home, where(home, Target.any_of(target, *more), **query), route), output)
     if as_json:
         return print_json(result.to_dict())
     click.echo(printable(result.understood) + "\n")
-    rows, clock = [], 0.0
-    for step, found in zip(result.steps[:count], result.found):
+    _print_steps(result, shown)
+    click.echo()
+    for line in _summary(result, shown, looks):
+        click.echo(printable(line))
+
+
+def _print_steps(result: Plan, shown: int) -> None:
+    rows = []
+    clock = 0.0
+    for step, found in zip(result.steps[:shown], result.found):
         clock += step.seconds
         told = [percent(found), step.reason] if step.action == "look" else ["", ""]
         rows.append([f"{clock:.0f} s", step.action, step.place, *told])
     print_table([">time", "action", "place", ">found by now", "why"], rows)
-    rest = f" --all prints {len(result.steps) - count} more steps." * (count < len(result.steps))
-    click.echo(f"\nExpected time: {result.expected_seconds:.0f} s.{rest}")
+
+
+def _summary(result: Plan, shown: int, looks: int) -> Iterator[str]:
+    yield (
+        f"Expected time: {result.expected_seconds:.0f} s, until it is found or the route ends. "
+        f"If it is in the home, this route finds it {percent(result.chance)} of the time."
+    )
+    if result.out_of_reach:
+        places = [f"{place} ({percent(chance)})" for place, chance in result.out_of_reach.items()]
+        more = f" and {len(places) - NAMED:,} more" if len(places) > NAMED else ""
+        yield f"Out of reach, for want of a door or by its height: {', '.join(places[:NAMED])}{more}."
+    if result.is_cut_short:
+        yield f"The route stops after {looks:,} looks, with places left. --looks sets that limit."
+    if shown < len(result.steps):
+        yield f"--all prints {len(result.steps) - shown:,} more steps."

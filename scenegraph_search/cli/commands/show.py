@@ -5,10 +5,10 @@ import click
 
 from ...errors import Error
 from ...progress import waiting
-from ...reasoning import PRESETS, Target, where
+from ...reasoning import Target, where
 from ...scene import Apartment
 from ...search import Robot, Search, plan
-from ..options import home_argument, query_options
+from ..options import home_argument, query_options, search_options
 from ..output import printable
 from ..paths import PictureFile
 from ..searching import robot_option, stops
@@ -33,13 +33,14 @@ def command(
         click.echo(printable(answer.understood), err=True)
     route, views = [], None
     if robot:
-        if not target or query.pop("weights") != PRESETS["default"] or query.pop("miss_rate"):
-            raise Error("--robot needs a TARGET, and takes no --preset, --weight or --miss-rate.")
-        steps = plan(home, target, robot=robot, looks=looks, progress=True, **query).steps
+        if not target:
+            raise Error("--robot needs a TARGET.")
+        options = search_options(query)
+        steps = plan(home, target, robot=robot, looks=looks, progress=True, **options).steps
         route = stops(home.start, steps)
         if robot.camera:
             from ...plots.camera import Views
 
-            views = Views.of(Search(home, target, robot=robot, **query), steps, cones=looks)
+            views = Views.of(Search(home, target, robot=robot, **options), steps, cones=looks)
     with waiting("Drawing"):
         canvas.save(draw(home, answer, route, views=views), output)

@@ -65,7 +65,9 @@ def command(
     rows, clock = [], 0.0
     for action, seen, found, failed, seconds, _ in episode.trace:
         clock += seconds or 0
-        names = [sighting.name for sighting in seen if sighting.relation != "door"] + ["(a false alarm)"] * found
+        names = [sighting.name for sighting in seen if sighting.relation != "door"] + (
+            ["(a false alarm)"] if found else []
+        )
         chance = percent(action.chance) if action.action != "go" else ""
         rows.append([f"{clock:.0f} s", action.action, action.place, chance, "failed" if failed else ", ".join(names)])
     print_table([">time", "action", "place", ">chance", "seen"], rows)

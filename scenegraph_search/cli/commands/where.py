@@ -18,7 +18,6 @@ ROWS = 8
 @click.option("--top", type=click.IntRange(1), help=f"How many places to list.  [default: {ROWS}; all in JSON]")
 @click.option("--engine", type=click.Choice(["propagation", "pgmpy"]), default="propagation", help="pgmpy is a check.")
 @and_option
-@click.option("--found", nargs=2, multiple=True, metavar="OBJECT PLACE", help="A related object that was just found.")
 @json_option
 def command(
     home: Apartment,
@@ -27,18 +26,15 @@ def command(
     top: int | None,
     engine: Any,
     more: list[str],
-    found: list[tuple[str, str]],
     as_json: bool,
 ) -> None:
     """Rank the places where TARGET may be."""
-    if not more and not found:
+    if not more:
         answers = [where(home, target, engine=engine, **query)]
     elif engine == "pgmpy":
         raise Error("The pgmpy engine takes one target.")
     else:
-        wanted: list[str | Target] = [target, *more]
-        targets = [*wanted, *(word for word in dict(found) if word not in map(str, wanted))]
-        answers = where_all(home, targets, found=dict(found), **query)[: len(wanted)]
+        answers = where_all(home, [target, *more], **query)
     if as_json:
         return print_json([answer.to_dict(top) for answer in answers] if more else answers[0].to_dict(top))
     for answer in answers:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from ...errors import Error
 from ...files import StrPath
 from ...progress import track
-from ...scene import Apartment, Relation
+from ...scene import Home, HomeLike, Relation
+from ...scene.graph import as_home
 from ..learning import items
 from ..table import Table
 from ..tally import Tally, is_furniture, is_room, type_name
@@ -47,9 +48,10 @@ class Figure(NamedTuple):
 class Survey:
     """The objects and places to count. What is not listed comes from `home`."""
 
-    def __init__(self, objects: Iterable[str] = (), places: Iterable[str] = (), home: Apartment | None = None) -> None:
+    def __init__(self, objects: Iterable[str] = (), places: Iterable[str] = (), home: "HomeLike | None" = None) -> None:
         if isinstance(objects, str) or isinstance(places, str):
             raise Error("Give the objects and the places as lists of names.")
+        home = None if home is None else as_home(home)
         things = list(objects) or (sorted({thing for _, thing in items(home)}) if home else [])
         named = [(name, is_room(name)) for name in places] or (list(_places(home)) if home else [])
         self._spellings: dict[str, str] = {}  # tables have names in lower case, and phrases as people write them
@@ -159,7 +161,7 @@ def scrape(survey: Survey, source: Source | Client, counts: StrPath, progress: b
     return Scrape(survey, {phrase: known[phrase] for phrase in phrases}, client.source.name)
 
 
-def _places(home: Apartment) -> Iterator[tuple[str, bool]]:
+def _places(home: Home) -> Iterator[tuple[str, bool]]:
     """The types of the rooms, of the furniture, and of whatever else holds something."""
     yield from ((room, True) for path in home.rooms if (room := room_type(home.nodes[path].type)))
     for path, node in home.nodes.items():

@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ...knowledge import understand
+from ...knowledge.company import SIBLING, affinity
 from ...knowledge.vocabulary import word_cache
 from ...metric.calculus import DIRECTIONS, NEAR, applicability
 from ...metric.grid import Array, turn
 from ...metric.masks import Rings, SpatialRelation
 from ...metric.relations import household_relations
 from ...metric.space import Space
-from ...reasoning.context import SIBLING, affinity
-from ...scene import Apartment, Node
-from ...scene.layout import position
+from ...scene import Home, Node
+from ...scene.positions import position
 
 COMPANIONS = Rings((0.4, 0.2, 0.1, 0.3))  # assumed for things that are kept together but have no learned relation
 BESIDE = 0.4  # metres from an item at which a hint about it holds e^-1 as well
@@ -43,7 +43,7 @@ class Sought(NamedTuple):
     hints: Sequence[Clue] = ()
 
 
-def weigh(home: Apartment, space: Space, surfaces: Mapping[int, str], sought: Sought) -> Array:
+def weigh(home: Home, space: Space, surfaces: Mapping[int, str], sought: Sought) -> Array:
     """A weight for each cell of a room, by its flat index. `surfaces` gives that of each node in the open."""
     tree = home.tree
     located = {i: name for i, name in surfaces.items() if tree.nodes[i].position and tree.nodes[i].parent}
@@ -83,7 +83,7 @@ def _relation(target: str, landmark: str) -> SpatialRelation | None:
     return COMPANIONS if target != landmark and affinity(target, landmark) >= SIBLING else None
 
 
-def _region(home: Apartment, space: Space, kind: str, landmark: int) -> Array:
+def _region(home: Home, space: Space, kind: str, landmark: int) -> Array:
     """How well a clue describes each [x, y] cell, from 0 to 1."""
     node = home.tree.nodes[landmark]
     assert node.position
@@ -98,7 +98,7 @@ def _region(home: Apartment, space: Space, kind: str, landmark: int) -> Array:
     )
 
 
-def _viewer(home: Apartment, space: Space, landmark: int) -> Sequence[float]:
+def _viewer(home: Home, space: Space, landmark: int) -> Sequence[float]:
     """A speaker faces an item's front or else its furniture's long side, and furniture from the middle of the room."""
     tree = home.tree
     node = tree.nodes[landmark]

@@ -12,9 +12,9 @@ from ...metric.camera import Camera, Pose
 from ...metric.grid import OBJECT_HEIGHT, SAME_OBJECT
 from ...metric.space import FLOOR, Space
 from ...metric.visibility import visible
-from ...scene import Apartment
+from ...scene import Home
 from ...scene.heights import floor_level
-from ...scene.layout import room_of
+from ...scene.home import room_of
 from ...scene.schema import Point
 
 MAX_DETECTIONS = 1000  # in one frame
@@ -55,7 +55,7 @@ def holder_at(room: str, space: Space | None, spot: Point) -> str:
     return room if surface == FLOOR else f"{room}/{surface}"
 
 
-def is_on_lid(home: Apartment, holder: str, spot: Point) -> bool:
+def is_on_lid(home: Home, holder: str, spot: Point) -> bool:
     """Whether a spot is above a closed holder, and not within it."""
     node = home.nodes[holder]
     if len(spot) < 3 or not (node.closed and node.parent and node.position and node.size):
@@ -66,7 +66,7 @@ def is_on_lid(home: Apartment, holder: str, spot: Point) -> bool:
 
 
 def recognise(
-    home: Apartment, holder: str, name: str, spot: Point, picture: Picture | None, taken: Collection[str] = ()
+    home: Home, holder: str, name: str, spot: Point, picture: Picture | None, taken: Collection[str] = ()
 ) -> Recognised | None:
     """The nearest thing of a type on a holder, unless that is elsewhere and out of the picture. None if it is new.
 
@@ -82,7 +82,7 @@ def recognise(
     return Recognised(best, moved=misfits[best] > SAME_OBJECT)
 
 
-def _misfit(home: Apartment, path: str, spot: Point, picture: Picture | None) -> float:
+def _misfit(home: Home, path: str, spot: Point, picture: Picture | None) -> float:
     """How ill a mapped thing fits a detection: up to SAME_OBJECT if it is there, and infinite if it is another."""
     node = home.nodes[path]
     reach = max(SAME_OBJECT, min(node.size[:2]) / 2 if node.size else 0)

@@ -10,19 +10,19 @@ from ...metric.camera import Camera, Pose
 from ...metric.grid import Patch
 from ...metric.space import FLOOR, TALL, Piece, Space
 from ...metric.visibility import see
-from ...scene import Apartment, Node
+from ...reasoning.places import is_part
+from ...scene import Home, Node
 from ...scene.heights import floor_level
-from ...scene.layout import stop_of
+from ...scene.home import stop_of
 from ...scene.occupancy import OccupancyMap, occupancy
 
 SMALL = 0.5  # metres: a smaller thing that is not furniture lies on the floor, and hides nothing
-RACKS = frozenset(["shelf", "drawer"])  # these, and their kinds, hold things at any height
 KEPT_ROOMS = 64
 
 _space = lru_cache(KEPT_ROOMS)(Space)
 
 
-def space_of(home: Apartment, room: str, cell: float) -> Space | None:
+def space_of(home: Home, room: str, cell: float) -> Space | None:
     """None for a room without an outline, or whose furniture is still to be seen. Equal rooms share one space."""
     outline = home.nodes[room].outline
     children = home.children(room)
@@ -44,7 +44,7 @@ def piece_of(node: Node, level: float) -> Piece | None:
         return None
     width, depth, height = size
     bottom = node.position[2] - level - height / 2 if len(node.position) == 3 else 0
-    is_rack = kind is not None and not RACKS.isdisjoint(vocabulary().lineage(kind.name))
+    is_rack = kind is not None and is_part(kind.name)  # shelves and drawers hold things at any height
     is_cupboard = kind is not None and kind.door and kind.inside > kind.top
     shelved = not node.closed and (is_rack or is_cupboard or height > TALL)
     x, y = node.position[:2]
@@ -59,7 +59,7 @@ def sight_of(space: Space, camera: Camera, pose: Pose) -> Patch:
     return sight
 
 
-def surface_of(home: Apartment, space: Space, path: str) -> str | None:
+def surface_of(home: Home, space: Space, path: str) -> str | None:
     """The surface that stands for a place and all that is open on it; None if the place has no geometry."""
     node = home.nodes[stop_of(path)]
     if not node.parent:
@@ -69,12 +69,12 @@ def surface_of(home: Apartment, space: Space, path: str) -> str | None:
     return FLOOR if node.position and space.contains(*node.position[:2]) else None
 
 
-def chart_of(home: Apartment, room: str) -> OccupancyMap | None:
+def chart_of(home: Home, room: str) -> OccupancyMap | None:
     """The home's map, if it shows this room: a map is of the floor on which the robot starts."""
     return occupancy(home) if home.nodes[room].floor == home.nodes[home.start].floor else None
 
 
-def room_at(home: Apartment, point: Sequence[float], near: str, within: float = 0.0) -> str | None:
+def room_at(home: Home, point: Sequence[float], near: str, within: float = 0.0) -> str | None:
     """The room at a point, or `within` metres of it, on the floor of the room `near`. That one wins where two meet."""
     spot = shapely.Point(point[:2])
     here = home.nodes[near]

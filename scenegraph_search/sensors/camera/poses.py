@@ -12,8 +12,8 @@ from ...metric.grid import Array, turn
 from ...metric.space import Piece, Space
 from ...metric.views import ViewSet
 from ...metric.visibility import in_sight, in_view
-from ...scene import Apartment
-from ...scene.layout import stop_of
+from ...scene import Home
+from ...scene.home import stop_of
 from ...scene.schema import Point
 from .geometry import sight_of
 from .room import RoomBelief
@@ -58,7 +58,7 @@ def best_view(
     return pose, hit_rate * float(belief.weights(window)[is_fresh].sum())
 
 
-def facing(home: Apartment, place: str, space: Space, views: ViewSet) -> Pose | None:
+def facing(home: Home, place: str, space: Space, views: ViewSet) -> Pose | None:
     """The pose at which to open a container and look into it.
 
     It holds the container's centre in view, and best combines being near it with showing all of it.
@@ -83,7 +83,7 @@ def facing(home: Apartment, place: str, space: Space, views: ViewSet) -> Pose | 
     return None
 
 
-def share_shown(home: Apartment, place: str, camera: Camera) -> float:
+def share_shown(home: Home, place: str, camera: Camera) -> float:
     """About how much of a place one view shows: all of it, unless it is the floor of a room with geometry."""
     outline = home.nodes[place].outline
     if not (outline and home.children(place)):
@@ -97,7 +97,7 @@ def _area(outline: tuple[Point, ...]) -> float:
     return shapely.Polygon(outline).area
 
 
-def _box_of(home: Apartment, place: str, space: Space) -> Piece | None:
+def _box_of(home: Home, place: str, space: Space) -> Piece | None:
     """The box of a piece of furniture, of a drawer in it, or of a container on it or on the floor."""
     node = home.nodes[place]
     stop = home.nodes[stop_of(place)]

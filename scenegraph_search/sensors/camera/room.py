@@ -17,7 +17,7 @@ from ...metric.belief import GridBelief
 from ...metric.camera import Camera, Detection, GridDetector, Pose
 from ...metric.grid import SAME_OBJECT, Array, Grid, Patch
 from ...metric.space import FLOOR, Space
-from ...scene import Apartment, Node
+from ...scene import Home, Node
 from .clues import Sought, is_piece, weigh
 from .geometry import sight_of, surface_of
 
@@ -66,7 +66,7 @@ class RoomBelief:
 
     @staticmethod
     def of(
-        home: Apartment,
+        home: Home,
         room: str,
         space: Space,
         sought: Sought,
@@ -101,7 +101,7 @@ class RoomBelief:
             cells=_carried_over(space, detector, earlier),
         )
 
-    def fits(self, home: Apartment, room: str) -> bool:
+    def fits(self, home: Home, room: str) -> bool:
         """Whether the room is still as this belief has it."""
         first = home.tree.index[room]
         return self.nodes == home.tree.nodes[first : home.tree.end[first]]

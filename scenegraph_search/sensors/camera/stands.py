@@ -11,8 +11,8 @@ from ...metric.camera import Camera
 from ...metric.grid import Array, Grid, group_in_squares, turn
 from ...metric.space import Space
 from ...metric.views import ViewSet
-from ...scene import Apartment
-from ...scene.layout import door_position, position
+from ...scene import Home
+from ...scene.positions import door_position, position
 from ...scene.schema import Point
 from .geometry import KEPT_ROOMS
 
@@ -22,7 +22,7 @@ DOORWAY = 0.6  # metres: free floor this near a door can be entered by it
 RIM = 12  # points around the base that must be free on a map
 
 
-def views_of(home: Apartment, room: str, space: Space, camera: Camera, radius: float) -> ViewSet:
+def views_of(home: Home, room: str, space: Space, camera: Camera, radius: float) -> ViewSet:
     """The useful views of a room, for a camera on a round base. They are kept for as long as they hold."""
     doors = (door_position(home, room, other) for other in home.doors.get(room, ()))
     start = position(home, home.start) if space.chart else None

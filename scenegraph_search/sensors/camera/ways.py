@@ -7,8 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...metric.grid import Array
-from ...scene.layout import STAIR, Layout, door_position, position, room_of
+from ...scene.doorways import STAIR
+from ...scene.home import room_of
+from ...scene.layout import Layout
 from ...scene.occupancy import OccupancyMap, occupancy
+from ...scene.positions import door_position, position
 from ...scene.schema import Point
 from .geometry import chart_of, space_of
 

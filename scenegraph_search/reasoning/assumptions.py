@@ -1,0 +1,91 @@
+"""All that a model is made from, but for the scene and the targets."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
+
+from ..files import StrPath
+from ..knowledge import Knowledge
+from ..knowledge.pool import TableLike
+from .factor_tree import Role
+from .factors.context import Context
+from .factors.domain import DomainKnowledge
+from .factors.hints import Hint, parse_hints
+from .factors.paper import Cooccurrence, Floors
+from .factors.physical import Physical
+from .prior import Factor, WeightedFactor
+from .question import Evidence
+from .weights import DEFAULT, Weights
+
+if TYPE_CHECKING:
+    from ..memory import Memory
+    from .recall import Recall
+
+KnowledgeLike: TypeAlias = "Knowledge | TableLike | None"
+MemoryLike: TypeAlias = "Memory | StrPath | None"
+
+
+@dataclass(frozen=True, eq=False)
+class Assumptions:
+    """A value: nothing that a caller changes afterwards reaches it."""
+
+    knowledge: Knowledge
+    weights: Weights = DEFAULT
+    own_factors: tuple[Factor, ...] = ()
+    own_evidence: tuple[Evidence, ...] = ()
+    hints: tuple[Hint, ...] = ()
+    recall: "Recall | None" = None
+    sees_rooms: bool = True  # as the paper's robot does; only its factors ask
+
+    @staticmethod
+    def of(
+        knowledge: KnowledgeLike = None,
+        memory: MemoryLike = None,
+        hints: Iterable[Hint | str] = (),
+        weights: Weights | str = DEFAULT,
+        factors: Sequence[Factor] = (),
+        evidence: Sequence[Evidence] = (),
+    ) -> "Assumptions":
+        """From the options that `where` and `Search` share."""
+        recall = None
+        if memory is not None:
+            from . import habits
+
+            recall = habits.recall(memory)
+        frozen = Knowledge.of(knowledge).snapshot()
+        return Assumptions(
+            frozen, Weights.of(weights), tuple(factors), tuple(evidence), tuple(parse_hints(hints)), recall
+        )
+
+    @property
+    def factors(self) -> tuple[WeightedFactor, ...]:
+        listed = _paper_factors(self) if self.weights.pairwise else _default_factors(self)
+        own = [WeightedFactor(factor) for factor in self.own_factors]
+        return tuple(factor for factor in listed + own if factor.weight)
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        if self.recall is None:
+            return [*self.own_evidence, *self.hints]
+        from . import habits
+
+        return [*habits.records(self.recall), *self.own_evidence, *self.hints]
+
+
+def _default_factors(assumed: Assumptions) -> list[WeightedFactor]:
+    return [
+        WeightedFactor(Physical(assumed.knowledge), assumed.weights.physical),
+        WeightedFactor(DomainKnowledge(assumed.knowledge), assumed.weights.knowledge),
+        WeightedFactor(Context(assumed.knowledge), assumed.weights.context),
+    ]
+
+
+def _paper_factors(assumed: Assumptions) -> list[WeightedFactor]:
+    weights = assumed.weights
+    floors = Floors(assumed.knowledge, alone=not weights.has_edges)
+    return [
+        WeightedFactor(Physical(assumed.knowledge), weights.physical, Role.PATH),
+        WeightedFactor(Cooccurrence(assumed.knowledge), weights.knowledge, Role.PATH),
+        WeightedFactor(Context(assumed.knowledge), weights.context),
+        WeightedFactor(floors, 0 if assumed.sees_rooms else weights.knowledge),
+    ]

@@ -1,0 +1,1 @@
+"""The factors of the model, each in a file. None changes anything, or reads what another has done."""

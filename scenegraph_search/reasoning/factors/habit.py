@@ -1,0 +1,38 @@
+"""Where this household puts the target down."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...scene.tree import Floats, Mask
+from ..question import Question, Record, mixture
+from ..recall import Recall
+
+UNRULY_ODDS = 0.1  # that an object ignores common sense
+MOST_UNRULY = 0.7  # the share that then goes anywhere
+
+
+@dataclass(frozen=True)
+class OwnHabit(Record):
+    recall: Recall
+    name = "habit"
+    rank = 2
+
+    def seen_at(self, question: Question) -> Mask:
+        return self._shares(question) > 0
+
+    def log_factor(self, question: Question, prior: Floats) -> Floats:
+        shares = self._shares(question)
+        seen = (shares > 0) & (prior > 0)
+        if seen.any() and not len(question.listed):
+            # A thing that has turned up where common sense did not expect it may well do so again.
+            even = (prior > 0) / float(np.count_nonzero(prior))
+            log_odds = np.log(UNRULY_ODDS) + np.log(even[seen] / prior[seen]).sum()
+            unruly = MOST_UNRULY * np.exp(-np.logaddexp(0, -log_odds))
+            shares = shares + (1 - shares.sum()) * unruly * even
+        return mixture(prior, shares)
+
+    def _shares(self, question: Question) -> Floats:
+        recalled = self.recall.of(question)
+        habits = [habit for habit in recalled.own if habit.last]
+        return recalled.on_slots((spot, share / len(habits)) for habit in habits for spot, share in habit.shares)

@@ -1,0 +1,92 @@
+"""One target in one scene, and the evidence that can bear on where it is."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import Error
+from ..knowledge import Knowledge, Meaning
+from ..scene import Scene, Tree
+from ..scene.tree import Floats, Ints, Mask
+from .factor_tree import FactorTree, Role
+from .places import Places
+from .prior import WeightedFactor, prior_terms
+from .target import Target
+from .weights import Weights
+
+TINY = 1e-300
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    scene: Scene
+    target: Target
+    knowledge: Knowledge
+    factors: tuple[WeightedFactor, ...]
+    weights: Weights
+
+    @property
+    def tree(self) -> Tree:
+        return self.scene.tree
+
+    @cached_property
+    def places(self) -> Places:
+        return Places.of(self.scene)
+
+    @cached_property
+    def listed(self) -> Ints:
+        """The nodes of the scene that are the target."""
+        return self.target.listed(self.tree)
+
+    @cached_property
+    def meaning(self) -> Meaning:
+        return self.target.meaning(self.tree, self.knowledge)
+
+    def prior_of(self, word: str) -> Floats:
+        """The probability of each slot for another object, by the same factors."""
+        terms = prior_terms(self.scene, Target(word), self.factors, self.weights)
+        return FactorTree(self.scene, self.weights, tuple(terms)).shares
+
+
+class Evidence(Protocol):
+    """Something that is said of where the target is, such as a hint. How much it says depends on what was expected."""
+
+    @property
+    def name(self) -> str: ...
+
+    def log_factor(self, question: Question, prior: Floats, /) -> ArrayLike:
+        """A log factor for each slot, given their probabilities by the factors and the records.
+
+        All evidence is given the same `prior`, so its order cannot matter. It may raise `UnusableEvidenceError`.
+        """
+
+
+class Record:
+    """Evidence from what is on record of this home: its file, or a memory. A later `rank` is the newer word.
+
+    A record is given the prior that the factors and all records of earlier ranks leave.
+    """
+
+    name: ClassVar[str]
+    rank: ClassVar[int]
+    role: ClassVar[Role] = Role.PLACE
+
+    def log_factor(self, question: Question, prior: Floats, /) -> ArrayLike:
+        raise NotImplementedError
+
+    def seen_at(self, question: Question) -> Mask | None:
+        """The slots where the target has been. It does fit there, whatever a factor says."""
+        return None
+
+
+class UnusableEvidenceError(Error):
+    """Evidence says nothing of this home. The answer does without it, and shows this message."""
+
+
+def mixture(prior: Floats, shares: Floats) -> Floats:
+    """The log factor that turns `prior` into `shares`, plus the prior scaled to what they leave."""
+    lift = np.divide(shares, prior, out=np.zeros(prior.shape), where=prior > TINY)
+    return np.log1p(lift / (1 - float(shares.sum())))

@@ -1,0 +1,127 @@
+"""Reading a home: rooms, furniture and items in one tree, and the doors between the rooms."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import MappingProxyType
+
+from ..errors import Error, suggest
+from .schema import Node, Point, clean_name, fold
+from .tree import Tree
+
+MAX_NAMED = 6  # of the places that an ambiguous name could mean
+
+
+class PlaceError(Error):
+    """A place is unknown or ambiguous, or an edit would break the home."""
+
+
+def room_of(path: str) -> str:
+    return path.partition("/")[0]
+
+
+def stop_of(path: str) -> str:
+    """The room or piece of furniture that a robot goes to for a place."""
+    return "/".join(path.split("/", 2)[:2])
+
+
+def is_room(path: str) -> bool:
+    return "/" not in path
+
+
+def is_item(path: str) -> bool:
+    """Whether a thing is in or on another, and does not stand directly in a room."""
+    return path.count("/") > 1
+
+
+def is_within(path: str, holder: str) -> bool:
+    """Whether a path is `holder` or lies below it."""
+    return f"{path}/".startswith(f"{holder}/")
+
+
+@dataclass
+class Contents:
+    """The nodes and doors of a home. Copies and snapshots share them until one is edited."""
+
+    nodes: dict[str, Node] = field(default_factory=dict)
+    children: dict[str, list[str]] = field(default_factory=dict)
+    doors: dict[str, dict[str, Point | None]] = field(default_factory=dict)
+    by_name: dict[str, tuple[str, ...]] | None = None  # made when a place is first named by the end of its path
+
+
+class Home:
+    """What can be read of an `Apartment` and of its snapshot, a `Scene`.
+
+    Every node is known by its path, and any unambiguous end of a path names it.
+    """
+
+    name: str
+    tidy: bool
+    map: Path | None
+    _start: str | None
+    _contents: Contents
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name!r}: {len(self.rooms)} rooms, {len(self.nodes)} nodes>"
+
+    @property
+    def nodes(self) -> Mapping[str, Node]:
+        """Every node by its path, parents before their children."""
+        return MappingProxyType(self._contents.nodes)
+
+    @property
+    def rooms(self) -> list[str]:
+        return self.children("")
+
+    @property
+    def doors(self) -> Mapping[str, Mapping[str, Point | None]]:
+        """For each room with doors, its neighbours and the doors' positions, where known."""
+        return MappingProxyType(self._contents.doors)
+
+    @property
+    def start(self) -> str:
+        """The room in which a robot starts."""
+        return self._start or next(iter(self._contents.children.get("", ())), "")
+
+    @property
+    def tree(self) -> Tree:
+        """The home as flat arrays."""
+        raise NotImplementedError
+
+    def children(self, path: str) -> list[str]:
+        return list(self._contents.children.get(path, ()))
+
+    def subtree(self, path: str) -> Iterator[str]:
+        """A path and everything below it, parents first."""
+        stack = [path]
+        while stack:
+            path = stack.pop()
+            yield path
+            stack += reversed(self._contents.children.get(path, ()))
+
+    def resolve(self, place: str) -> str:
+        """The full path of a place. Letter case, spaces and underscores matter only to break a tie."""
+        if place in self._contents.nodes:
+            return place
+        parts = [clean_name(part) for part in place.strip().strip("/").split("/")]
+        typed = "/" + "/".join(parts)
+        folded = fold(typed)
+        loose = [path for path in self._named(parts[-1]) if fold(f"/{path}").endswith(folded)]
+        exact = [path for path in loose if f"/{path}".endswith(typed)]
+        matches = exact or [path for path in loose if fold(f"/{path}") == folded] or loose
+        if not matches:
+            ends = ("/".join(path.split("/")[-len(parts) :]) for path in self._contents.nodes)
+            raise PlaceError(f"There is no place {place[:200]!r}.{suggest(typed[1:], ends)}")
+        if len(matches) > 1:
+            more = ", ..." if len(matches) > MAX_NAMED else ""
+            raise PlaceError(f"{place!r} could be {', '.join(matches[:MAX_NAMED])}{more}. Say which.")
+        return matches[0]
+
+    def _named(self, name: str) -> tuple[str, ...]:
+        contents = self._contents
+        if contents.by_name is None:
+            paths: dict[str, list[str]] = {}
+            for path, node in contents.nodes.items():
+                paths.setdefault(fold(node.name), []).append(path)
+            contents.by_name = {folded: tuple(same) for folded, same in paths.items()}
+        return contents.by_name.get(fold(name), ())

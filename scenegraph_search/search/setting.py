@@ -1,0 +1,110 @@
+"""The options of a search, and how it begins."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import inf
+from typing import TypedDict
+
+from ..errors import Error, suggest
+from ..reasoning import Assumptions, Evidence, Factor, Hint, Target, Weights
+from ..reasoning.assumptions import KnowledgeLike, MemoryLike
+from ..reasoning.checking import checked_scene
+from ..reasoning.finds import Finds, with_finds
+from ..reasoning.model import as_list
+from ..scene import Apartment, HomeLike, Scene
+from ..sensors import Robot, Sensor
+from ..sensors.choosing import sensor_of
+from .belief import Belief
+from .strategies import Strategy
+from .task import Task
+
+DEFAULT_ROBOT = Robot()
+
+
+class SharedOptions(TypedDict, total=False):
+    """What real and simulated searches take beside the home and the targets."""
+
+    strategy: Strategy | str  # how to choose the next place; "planner" by default
+    robot: Robot | None  # how fast it acts, and how well it sees
+    start: str | None  # where the robot is; by default the home's start
+    budget: float  # seconds after which to give up
+    seed: int
+    searched: Iterable[str]  # places that are known not to hold the target
+    found: Finds | None  # objects that have just been found, with their places
+    knowledge: KnowledgeLike  # these are as for `where`
+    memory: MemoryLike
+    hints: Iterable[Hint | str]
+    weights: Weights | str
+    factors: Sequence[Factor]
+    evidence: Sequence[Evidence]
+
+
+class SearchOptions(SharedOptions, total=False):
+    """What `Search`, `Collection` and `plan` take."""
+
+    sensor: Sensor | None  # what a look covers, if not what the robot's profile says
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """A search's options, checked, and out of reach of whatever the caller changes afterwards."""
+
+    scene: Scene  # the first map
+    task: Task
+    strategy: Strategy
+    start: str
+    searched: list[str]
+    found: dict[str, str]
+    budget: float
+    seed: int
+
+    @staticmethod
+    def of(home: "HomeLike | None", targets: Sequence[Target], options: SearchOptions) -> "Setting":
+        for name in options:
+            if name not in SearchOptions.__annotations__:
+                raise Error(f"A search has no option {name!r}.{suggest(name, SearchOptions.__annotations__)}")
+        scene = _first_map(home)
+        budget = options.get("budget", inf)
+        seed = options.get("seed", 0)
+        if not budget >= 0 or seed < 0:
+            raise Error("The budget, in seconds, and the seed cannot be negative.")
+        start = options.get("start")
+        if not isinstance(start, str | None):
+            raise Error(f"The start is the name of a room or a piece of furniture, not {start!r:.60}.")
+        assumptions = Assumptions.of(
+            knowledge=options.get("knowledge"),
+            memory=options.get("memory"),
+            hints=options.get("hints", ()),
+            weights=options.get("weights", "default"),
+            factors=options.get("factors", ()),
+            evidence=options.get("evidence", ()),
+        )
+        robot = options.get("robot") or DEFAULT_ROBOT
+        sensor = options.get("sensor") or sensor_of(robot, assumptions.hints)
+        if not (isinstance(robot, Robot) and isinstance(sensor, Sensor)):
+            raise Error("robot= takes an sgs.Robot, and sensor= an instance of a subclass of sgs.Sensor.")
+        return Setting(
+            scene=scene,
+            task=Task(tuple(targets), assumptions, robot.model_copy(deep=bool(robot.detectors)), sensor),
+            strategy=Strategy.of(options.get("strategy", "planner")),
+            start=scene.resolve(start) if start else scene.start,
+            searched=[scene.resolve(place) for place in as_list(options.get("searched", ()))],
+            found={word: scene.resolve(place) for word, place in (options.get("found") or {}).items()},
+            budget=budget,
+            seed=seed,
+        )
+
+    def first_belief(self) -> Belief:
+        scene, found = with_finds(self.scene, self.task.targets, self.found)
+        belief = Belief.at_start(self.task, scene, self.start, self.searched, found)
+        belief.model(self.strategy.weights_for(self.task.assumptions.weights))  # a bad hint or memory is refused now
+        return belief
+
+
+def _first_map(home: "HomeLike | None") -> Scene:
+    scene = None if home is None else checked_scene(home)
+    if scene is None or not scene.nodes:
+        empty = Apartment()
+        empty.add("start")
+        return empty.snapshot()
+    return scene

@@ -1,0 +1,81 @@
+"""A search for one target."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Unpack
+
+from ..reasoning import Answer, Target
+from ..scene import HomeLike
+from ..sensors import Action, Report
+from ..sensors.reports import SightingLike
+from .loop import Loop
+from .setting import SearchOptions, Setting
+from .task import Outcome
+
+if TYPE_CHECKING:
+    from ..sensors.camera.room import HeatMap
+
+
+class Search(Loop):
+    """A search for `target` that starts from what `home` says, be that a full map, one empty room or None.
+
+    `SearchOptions` describes the options.
+
+    >>> from scenegraph_search import load
+    >>> search = Search(load("studio"), "yoghurt")
+    >>> while not search.done:
+    ...     action = search.next_action()
+    ...     search.report(action, found=action.action == "look" and action.place == "kitchen/fridge")
+    >>> search.outcome.value, search.found_at
+    ('found', 'kitchen/fridge')
+    """
+
+    kind = "Search"
+
+    def __init__(self, home: "HomeLike | None", target: str | Target, **options: Unpack[SearchOptions]) -> None:
+        super().__init__(Setting.of(home, [Target.of(target)], options))
+
+    @property
+    def target(self) -> Target:
+        return self.setting.task.targets[0]
+
+    @property
+    def belief(self) -> Answer:
+        """Where the target probably is by now."""
+        return self.state.answers[0]
+
+    @property
+    def understood(self) -> str:
+        """How the target's name was understood, and what else a user should know."""
+        return self.state.model(self.setting.task.assumptions.weights).targets[0].understood
+
+    @property
+    def heat_maps(self) -> dict[str, "HeatMap"]:
+        """With a camera, the belief over the cells of each room that has geometry."""
+        return self.state.coverage[0].heat_maps(self.belief.located)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """How the search ended; None while it goes on."""
+        return self.outcome_of(self.target)
+
+    @property
+    def found_at(self) -> str | None:
+        return self.state.found.get(self.target)
+
+    def report(
+        self,
+        action: Action,
+        seen: Iterable[SightingLike] = (),
+        found: bool = False,
+        failed: bool = False,
+        seconds: float | None = None,
+        pose: Sequence[float] | None = None,
+        detections: Iterable[Any] = (),
+    ) -> None:
+        """Say what came of an action: what was `seen`, that the target was `found`, or that it `failed`.
+
+        Further reports of one action add what they newly saw, and nothing else. `seconds` is the time that
+        it really took. The action may also be one of the robot's own choosing, without a `step`.
+        With a camera, a report is a frame: the `pose` that it was taken from, and `detections` such as (name, x, y).
+        """
+        self.take(Report.of(action, seen, bool(found), failed, seconds, pose), detections)

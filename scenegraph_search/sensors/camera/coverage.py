@@ -1,0 +1,86 @@
+"""What frames have shown of one target, room by room."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ...metric.camera import GridDetector
+from ...reasoning import Hint, Question
+from ...scene.tree import IN, ON, Floats
+from ..coverage import Coverage, Renumbering
+from .clues import KINDS, Clue, Sought
+from .geometry import space_of
+from .room import HeatMap, RoomBelief
+
+
+@dataclass(frozen=True, eq=False)
+class CameraCoverage(Coverage):
+    """`looks` are the ordinary ones, which cover whole places. `rooms` are those that a frame has been taken in."""
+
+    cell: float
+    detector: GridDetector
+    hints: tuple[Hint, ...]
+    rooms: Mapping[str, RoomBelief] = field(default_factory=dict)
+    even: bool = False  # no landmark or hint favours any cell of a place
+
+    @cached_property
+    def log_likelihood(self) -> Floats:
+        return self.looks + self._frames
+
+    def cautious(self) -> Self:
+        """A wrong hint or landmark must not end the search with cells unseen."""
+        return replace(self, even=True)
+
+    def in_scene_of(self, question: Question, nodes: Renumbering) -> Self:
+        looks = self.looks.copy()
+        looks[nodes.has_moved] += self._frames[nodes.has_moved]  # what was carried off takes the views of it along
+        coverage = Coverage.in_scene_of(self.with_looks(looks), question, nodes)
+        rooms = {}
+        for name, earlier in self.rooms.items():
+            room = earlier if earlier.fits(question.scene, name) else coverage._laid(name, earlier)
+            if room:
+                rooms[name] = room
+        return replace(coverage, rooms=rooms)
+
+    def room(self, name: str) -> RoomBelief | None:
+        """None for a room without geometry."""
+        return self.rooms.get(name) or self._laid(name, earlier=None)
+
+    def with_room(self, name: str, room: RoomBelief) -> Self:
+        return replace(self, rooms={**self.rooms, name: room})
+
+    def slots(self, room: str) -> slice:
+        """A room's flat slots."""
+        nodes = self.question.tree.below(self.question.tree.index[room])
+        return slice(2 * nodes.start, 2 * nodes.stop)
+
+    def heat_maps(self, chances: Floats) -> dict[str, HeatMap]:
+        """The probability of each cell of each room that has geometry, from those of the slots."""
+        rooms = {name: self.room(name) for name in self.question.scene.rooms}
+        return {name: room.heat_map(chances.ravel()[self.slots(name)]) for name, room in rooms.items() if room}
+
+    @cached_property
+    def _frames(self) -> Floats:
+        logs = np.zeros(self.looks.shape)
+        for name, room in self.rooms.items():
+            logs.flat[self.slots(name)] = np.log(room.likelihoods(self.even))
+        return logs
+
+    def _laid(self, name: str, earlier: RoomBelief | None) -> RoomBelief | None:
+        question = self.question
+        space = space_of(question.scene, name, self.cell)
+        if space is None:
+            return None
+        clues = [Clue(hint.kind, hint.nodes(question), hint.confidence) for hint in self.hints if hint.kind in KINDS]
+        return RoomBelief.of(
+            question.scene,
+            name,
+            space,
+            sought=Sought(question.meaning.type, question.listed.tolist(), clues),
+            detector=self.detector,
+            can_hold=question.places.holds[:, IN] | question.places.holds[:, ON],
+            earlier=earlier,
+        )

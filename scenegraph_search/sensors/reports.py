@@ -1,0 +1,102 @@
+"""What a search asks of a robot, and what the robot says back."""
+
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from ..errors import Error
+from ..reasoning import Target
+from ..scene.schema import default_type
+from ..scene.tree import Named
+
+SightingLike: TypeAlias = "Sighting | str | Mapping[str, Any]"
+
+
+class Action(NamedTuple):
+    """One step. A look at furniture covers all that is in and on it and open; a look at a room, its floor."""
+
+    action: Literal["go", "open", "look"]
+    place: str
+    pose: tuple[float, ...] | None = None  # [x, y] of the place or door; with a camera, (x, y, yaw, pan, tilt)
+    chance: float = 0.0  # that the look which this step leads to finds the target
+    seconds: float = 0.0
+    reason: str = ""
+    step: int | None = None  # numbers the actions of a search, so that a repeated report counts once
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A thing in or on `place` or, with the relation `door`, a room that a door of `place` leads to.
+
+    `place` defaults to that of the action, and `relation` to the usual one. `fields` are a file's keys for a
+    node, and for a room also `door`, its position. A mapped thing that was carried here is known by its `id`
+    among the fields, or by the place where it `was`.
+    """
+
+    name: str
+    place: str | None = None
+    relation: Literal["in", "on", "door"] | None = None
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    was: str | None = None
+
+    @staticmethod
+    def of(seen: SightingLike) -> "Sighting":
+        """From a name, or from a mapping in which the fields stand beside `name`, `place`, `relation` and `was`."""
+        if isinstance(seen, Sighting):
+            return seen
+        if isinstance(seen, str):
+            return Sighting(seen)
+        fields: dict[str, Any] = dict(seen) if isinstance(seen, Mapping) else {}
+        own = {key: fields.pop(key, None) for key in ("name", "place", "relation", "was")}
+        if own["name"] is None or not all(isinstance(text, str | None) for text in own.values()):
+            raise Error(f"A sighting is a name, or a mapping whose 'name' and 'place' are text; not {seen!r:.80}.")
+        return Sighting(**own, fields=deepcopy(fields))  # a robot may use its lists again
+
+    @staticmethod
+    def all_of(seen: "Iterable[SightingLike] | SightingLike") -> tuple["Sighting", ...]:
+        if isinstance(seen, str | Mapping | Sighting):
+            return (Sighting.of(seen),)
+        return tuple(map(Sighting.of, seen))
+
+    @property
+    def type(self) -> str:
+        return str(self.fields.get("type") or default_type(self.name))
+
+    def is_of(self, target: Target) -> bool:
+        return self.relation != "door" and target.is_named(Named(self.name, self.type))
+
+    def to_dict(self) -> dict[str, Any]:
+        own = {"name": self.name, "place": self.place, "relation": self.relation, "was": self.was}
+        return {key: value for key, value in own.items() if value is not None} | dict(self.fields)
+
+
+class Report(NamedTuple):
+    """The arguments of `Search.report`."""
+
+    action: Action
+    seen: tuple[Sighting, ...] = ()
+    found: bool | tuple[str, ...] = False  # for several targets, the names of those that were found
+    failed: bool = False
+    seconds: float | None = None
+    pose: tuple[float, ...] | None = None
+
+    @staticmethod
+    def of(
+        action: Action,
+        seen: Iterable[SightingLike],
+        found: bool | tuple[str, ...],
+        failed: bool,
+        seconds: float | None,
+        pose: Any,
+    ) -> "Report":
+        if not isinstance(action, Action):
+            raise Error(f"Report the action that `next_action` gave, or an sgs.Action; not {action!r:.80}.")
+        return Report(action, Sighting.all_of(seen), found, bool(failed), seconds, pose)
+
+    def says_found(self, target: Target) -> bool:
+        return self.found if isinstance(self.found, bool) else str(target) in self.found
+
+    def has(self, target: Target) -> bool:
+        """Whether it reports a target, as found or among the things seen."""
+        return self.says_found(target) or any(seen.is_of(target) for seen in self.seen)

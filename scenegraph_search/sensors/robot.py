@@ -1,0 +1,127 @@
+"""A robot's profile: how fast it acts, and how well it sees."""
+
+from math import pi, radians, tau
+from typing import Annotated, Any, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from ..errors import Error
+from ..knowledge import understand, vocabulary
+from ..metric.camera import Camera
+from ..scene.units import CHANCE, METRES, RADIANS, SECONDS, SPEED
+from .settings import Fault, Settings, SettingsError
+
+MAX_HEIGHT = 20  # metres, of a warehouse robot's mast; more is taken for another unit
+MAX_RANGE = 30
+MAX_SPEED = 10
+MIN_LIKELIHOOD_RATIO = 1.5  # of hits to false alarms; below it, looks tell too little
+
+Seconds = Annotated[float, SECONDS, Field(ge=0, le=1e5)]
+Metres = Annotated[float, METRES]
+Pan = Annotated[float, Field(ge=-tau, le=tau)]
+Tilt = Annotated[float, Field(ge=-pi / 2, le=pi / 2)]
+
+
+class Detector(Settings):
+    """The chance that one look reports the target where it is, and where it is not."""
+
+    hit_rate: Annotated[float, CHANCE] = Field(default=0.9, ge=0.01, le=1)
+    false_alarm_rate: Annotated[float, CHANCE] = Field(default=0, ge=0, lt=1)
+
+    @model_validator(mode="after")
+    def _informative(self) -> Self:
+        if self.hit_rate < MIN_LIKELIHOOD_RATIO * self.false_alarm_rate:
+            raise ValueError(
+                f"The hit rate ({self.hit_rate:g}) should be at least {MIN_LIKELIHOOD_RATIO} times "
+                f"the false alarm rate ({self.false_alarm_rate:g})."
+            )
+        return self
+
+
+class DetectorEntry(Settings):
+    """The rates of one type or category. One that is None is that of the nearest category, or else the robot's."""
+
+    hit_rate: Annotated[float | None, CHANCE] = Field(default=None, ge=0.01, le=1)
+    false_alarm_rate: Annotated[float | None, CHANCE] = Field(default=None, ge=0, lt=1)
+
+
+class CameraSettings(Settings):
+    """A camera on a round base. Lengths are metres, and angles radians, with up and anticlockwise positive."""
+
+    fov: Annotated[float, RADIANS] = Field(radians(60), ge=0.1, le=tau)
+    # None for a flat wedge that holds every height.
+    vertical_fov: Annotated[float | None, RADIANS] = Field(radians(45), ge=0.1, lt=pi)
+    near: Metres = Field(0.3, ge=0)
+    range: Metres = Field(2.5, le=MAX_RANGE)  # within which the detector has its hit rate
+    height: Metres = Field(1.2, ge=0, le=MAX_HEIGHT)
+    pan: Annotated[tuple[Pan, Pan], RADIANS] = (0, 0)  # lowest and highest
+    tilt: Annotated[tuple[Tilt, Tilt], RADIANS] = (-1, 0.5)
+    radius: Metres = Field(0.2, ge=0, le=2)  # of the base
+    cell: Metres = Field(0.05, ge=0.01, le=0.2)
+
+    @property
+    def frustum(self) -> Camera:
+        return Camera(self.fov, self.range, self.near, self.height, self.vertical_fov, self.pan, self.tilt)
+
+    @model_validator(mode="after")
+    def _possible(self) -> Self:
+        try:
+            self.frustum  # noqa: B018
+        except Error as error:
+            raise ValueError(str(error)) from None
+        return self
+
+
+class Robot(Detector):
+    """A robot. Its own rates hold wherever `detectors` states no other."""
+
+    speed: Annotated[float, SPEED] = Field(default=0.5, ge=1e-3, le=MAX_SPEED)
+    open_seconds: Seconds = 8
+    look_seconds: Seconds = 3
+    reach: Metres = Field(default=2.0, gt=0, le=MAX_HEIGHT)  # it opens nothing that lies wholly above this height
+    sees_rooms: bool = False  # one look, or opening a door, shows all that is not inside something closed
+    detectors: dict[str, DetectorEntry] = Field(default_factory=dict)
+    camera: CameraSettings | None = None  # with one, a look covers only what its picture shows
+
+    def detector(self, name: str) -> Detector:
+        """The rates for a type. Each is the type's own, or its nearest category's, or else the robot's."""
+        return self._inherit(name, self._entries_by_type())
+
+    def _entries_by_type(self) -> dict[str, DetectorEntry]:
+        return {understand(word).type: entry for word, entry in self.detectors.items()}
+
+    def _inherit(self, name: str, by_type: dict[str, DetectorEntry]) -> Detector:
+        rates = {"hit_rate": self.hit_rate, "false_alarm_rate": self.false_alarm_rate}
+        for kin in reversed(list(vocabulary().lineage(understand(name).type))):
+            if kin in by_type:
+                rates |= by_type[kin].model_dump(exclude_none=True)
+        if name in self.detectors:  # "red mug" and "blue mug" are of one type
+            rates |= self.detectors[name].model_dump(exclude_none=True)
+        return Detector(**rates)
+
+    @field_validator("detectors", mode="before")
+    @classmethod
+    def _stated_rates(cls, detectors: Any) -> Any:
+        """A `Detector` may stand for an entry. Its defaults are not statements."""
+        if not isinstance(detectors, dict):
+            return detectors
+        return {
+            word: entry.model_dump(exclude_unset=True) if isinstance(entry, Detector) else entry
+            for word, entry in detectors.items()
+        }
+
+    @model_validator(mode="after")
+    def _one_way_to_see(self) -> Self:
+        if self.camera and self.sees_rooms:
+            raise SettingsError([Fault(("sees_rooms",), "A robot has a camera or sees whole rooms, not both.")])
+        return self
+
+    @model_validator(mode="after")
+    def _informative_entries(self) -> Self:
+        by_type = self._entries_by_type()
+        for word in self.detectors:
+            try:
+                self._inherit(word, by_type)
+            except SettingsError as error:
+                raise SettingsError([Fault(("detectors", word), f"{error} State both in this entry.")]) from None
+        return self

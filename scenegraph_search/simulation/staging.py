@@ -1,0 +1,71 @@
+"""A home as the simulator has it, and the map with which a robot starts there."""
+
+from typing import Literal
+
+import numpy as np
+
+from ..errors import Error
+from ..knowledge import Vocabulary, understand, vocabulary
+from ..reasoning import Target
+from ..reasoning.places import is_part
+from ..scene import Apartment, Scene
+from ..scene.tree import Mask, Typed
+
+Rules = Literal["default", "paper"]
+
+
+def staged(home: Scene, rules: Rules) -> Scene:
+    """In the paper's world, every room starts closed."""
+    if rules not in ("default", "paper"):
+        raise Error(f"The world is 'default' or 'paper', not {rules!r}.")
+    return home.derived(_with_rooms_closed) if rules == "paper" else home
+
+
+def first_map(truth: Scene, target: Target, mapped: bool = True) -> Scene:
+    """The rooms and the furniture in plain view but for the target or, if not `mapped`, only the robot's room."""
+    if not mapped:
+        return truth.derived(_start_alone)
+    listed = target.listed(truth.tree)
+    left_out = listed[_is_fixed(truth)[listed]]
+    return truth.derived(_furnished, tuple(left_out.tolist()), vocabulary())
+
+
+def _with_rooms_closed(home: Scene) -> Scene:
+    closed = Apartment.of(home)
+    for room in home.rooms:
+        closed.update(room, closed=True)
+    return closed.snapshot()
+
+
+def _start_alone(truth: Scene) -> Scene:
+    known = Apartment(truth.name, truth.tidy)
+    known.map = truth.map
+    known.insert(truth.nodes[truth.start])
+    return known.snapshot()
+
+
+def _furnished(truth: Scene, left_out: tuple[int, ...], _: Vocabulary) -> Scene:
+    known = Apartment(truth.name, truth.tidy)
+    known.map = truth.map
+    is_known = _is_fixed(truth)
+    is_known[[0, *left_out]] = False
+    for index in np.flatnonzero(is_known).tolist():
+        node = truth.tree.nodes[index]
+        if not node.parent or node.parent in known.nodes:
+            known.insert(node._replace(elsewhere=None) if node.elsewhere else node)
+    for room, doors in truth.doors.items():
+        for other, position in doors.items():
+            known.connect(room, other, position)
+    known.start = truth.start
+    return known.snapshot()
+
+
+def _is_fixed(truth: Scene) -> Mask:
+    """Rooms and furniture, with those of its shelves and drawers that are in plain view."""
+    tree = truth.tree
+    is_built_in = tree.types.per_node(_is_built_in, vocabulary()) & (tree.around <= tree.room)
+    return np.asarray(~tree.is_item | is_built_in)
+
+
+def _is_built_in(typed: Typed, _: Vocabulary) -> bool:
+    return is_part(understand(typed.type, furniture=True).type)
