@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from ..knowledge import embeddings
 from ..knowledge.pool import SHIPPED
-from ..knowledge.spelling import split
 from ..knowledge.vocabulary import vocabulary
-from ..knowledge.words import DETERMINERS, content_words, understand
+from ..knowledge.words import content_words, understand
 
 NEAREST = 12
 # The log of likeness is a weighted sum of cosines, less the sum at which an object says as much as common sense.
@@ -22,19 +21,6 @@ PLAIN_PAR, EMBEDDED_PAR = 8.5, 12.5
 MAX_VECTORS = 8192
 
 _vectors: dict[str, NDArray[np.float32]] = {}
-
-
-@lru_cache(maxsize=2**14)
-def key(name: str) -> str:
-    """One spelling for an object's name.
-
-    >>> key("my Keys"), key("RedMug_2")
-    ('key', 'red mug 2')
-    """
-    meaning, words = understand(name), [word for word in split(name) if word not in DETERMINERS]
-    if meaning.how == "exact":
-        words = [meaning.type, *filter(str.isdigit, words)]
-    return " ".join(words) or name.strip()
 
 
 def traits(name: str) -> list[str]:

@@ -20,6 +20,7 @@ from ..scene.schema import fold
 from ..tables import to_csv
 from . import likeness
 from .database import transaction
+from .keys import key as key_of
 from .learning import MISS_WINDOW, WINDOW, Habit, Miss, learn
 from .log import Observation, read_log
 from .marks import marks
@@ -104,7 +105,7 @@ class Memory:
         """
         scene = as_scene(home)
         rows = [
-            _Row(likeness.key(o.object), o.seen, o.time, o.place, o.relation, o.object, o.coverage, source)
+            _Row(key_of(o.object), o.seen, o.time, o.place, o.relation, o.object, o.coverage, source)
             for o in observations
         ]
         rows.sort(key=lambda row: row[:5])  # in the order of the primary key, which is quicker to insert
@@ -155,7 +156,7 @@ class Memory:
         with transaction(self.path) as database:
             names = dict(_candidates(database, word))
             alike = dict(zip(names, likeness.likeness(word, list(names.values()))))
-            keys = sorted(names, key=lambda key: (key != likeness.key(word), -alike[key]))[: likeness.NEAREST]
+            keys = sorted(names, key=lambda key: (key != key_of(word), -alike[key]))[: likeness.NEAREST]
             habits = [(habit, alike[key]) for key in keys if (habit := _habit(database, key, now))]
             paths = {path for habit, _ in habits for path in habit.paths}
             query = "SELECT place, marks FROM places WHERE place IN (SELECT value FROM json_each(?))"
@@ -173,7 +174,7 @@ def _choose(
     """An SQL condition on the log, with its values. A place is any end of a path, and need not exist any more."""
     conditions: dict[str, Any] = {"time < ?": inf if before is None else seconds(before)}
     if name is not None:
-        conditions["key = ?"] = likeness.key(name)
+        conditions["key = ?"] = key_of(name)
     if place is not None:
         part = fold(f"/{place.strip().strip('/')}/")
         paths = [path for (path,) in database.execute("SELECT place FROM places") if part in fold(f"/{path}/")]
@@ -182,7 +183,7 @@ def _choose(
 
 
 def _candidates(database: sqlite3.Connection, word: str) -> Iterable[tuple[str, str]]:
-    names = dict(database.execute("SELECT key, object FROM habits WHERE key = ?", [likeness.key(word)]))
+    names = dict(database.execute("SELECT key, object FROM habits WHERE key = ?", [key_of(word)]))
     for trait in likeness.traits(word):
         names.update(
             database.execute("SELECT key, object FROM traits WHERE trait = ? LIMIT ?", [trait, CANDIDATES // 2])

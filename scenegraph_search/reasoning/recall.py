@@ -11,8 +11,8 @@ import numpy as np
 
 from ..knowledge import understand, vocabulary
 from ..memory import Memory
+from ..memory.keys import key
 from ..memory.learning import DAY, HALF_LIVES, HIT_RATE, Spot, staying
-from ..memory.likeness import key
 from ..memory.marks import locate
 from ..memory.store import Recollection
 from ..memory.times import When, seconds
