@@ -11,8 +11,8 @@ from pydantic import ValidationError
 from ..errors import Error, FileError, Problem, suggest
 from ..files import StrPath
 from ..scene import Apartment
+from ..scene.bulk import no_collection
 from ..scene.document import line_of
-from ..scene.reading import no_collection
 from .labels import read_labels
 from .loading import formats_read, load
 from .registry import Importer, importers

@@ -1,93 +1,92 @@
 """The shortest ways from door to door."""
 
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, permutations
 from typing import Any
 
 import numpy as np
 
 from .home import Home
-from .positions import door_position, position
+from .positions import as_point, door_positions, room_positions
 from .schema import Point
 from .tree import Floats, Ints
 
 NOMINAL_LEG = 2.5  # metres between two points of a room when either has no position
 STAIR = 5.0  # metres for each floor climbed
 NOWHERE = (np.nan, np.nan)
+KEPT_BYTES = 128 * 2**20  # of distances from single doors
 
 
 class Doorways:
-    """A graph with a waypoint on each side of each door, so that a stair has a length. It avoids `blocked` rooms.
+    """A graph of the doors that avoid `blocked` rooms. Two are linked where they lead from one room.
 
-    Rooms are numbered in the home's order. Each room's waypoints are a run, `first[room]:first[room + 1]`, which ends
-    in one that leads nowhere, so that no run is empty.
+    Rooms are numbered in the home's order. A room's doors are `exits[first[room]:first[room + 1]]`. The last door leads
+    nowhere, and every room has it, so that none is without one.
     """
 
     def __init__(self, home: Home, blocked: frozenset[str]) -> None:
         self.rooms = home.rooms
-        self.centres = np.array([position(home, room) or NOWHERE for room in self.rooms])
+        self.centres = room_positions(home, self.rooms)
         self.floors = np.array([home.nodes[room].floor for room in self.rooms])
         self.is_blocked = np.array([room in blocked for room in self.rooms])
         self.has_doors = any(home.doors.values())
         self.approaches: dict[tuple[int, Point], Point] = {}  # where a robot stands on the map, for a room's point
 
-        self._sides: list[tuple[str, str | None]] = []
-        first = [0]
-        for room in self.rooms:
-            self._sides += [(room, other) for other in home.doors.get(room, ()) if blocked.isdisjoint((room, other))]
-            self._sides.append((room, None))
-            first.append(len(self._sides))
-        self.first = np.array(first)
-        self.room: Ints = np.arange(len(self.rooms)).repeat(np.diff(first))
-        self.is_door = np.array([other is not None for _, other in self._sides])
-        self._numbers = {side: number for number, side in enumerate(self._sides)}
-        self.points = np.full((len(self._sides), 2), np.nan)
-        for number, (room, other) in enumerate(self._sides):
-            if other is not None and room < other:
-                self.points[[number, self._numbers[other, room]]] = door_position(home, room, other) or NOWHERE
-        self._searched: dict[int, tuple[Floats, Ints]] = {}  # from a waypoint: each one's distance, and predecessor
+        pairs = ((room, other) for room in self.rooms for other in home.doors.get(room, ()) if room < other)
+        self._doors = [pair for pair in pairs if blocked.isdisjoint(pair)]
+        self._numbers = {door: number for number, door in enumerate(self._doors)}
+        self.points: Floats = np.vstack([door_positions(home, self._doors), NOWHERE])
+        storeys = [abs(home.nodes[room].floor - home.nodes[other].floor) for room, other in self._doors]
+        self.passage: Floats = np.append(STAIR * np.array(storeys), np.inf)  # metres from one side to the other
+
+        self._of_room: dict[str, list[int]] = {room: [] for room in self.rooms}
+        for number, door in enumerate(self._doors):
+            for room in door:
+                self._of_room[room].append(number)
+        self.exits: Ints = np.array([door for own in self._of_room.values() for door in (*own, len(self._doors))])
+        self.first: Ints = np.cumsum([0, *(len(own) + 1 for own in self._of_room.values())])
+        self._metres_from: dict[int, Floats] = {}
+        self._predecessors: dict[int, Ints] = {}
 
     def door(self, room: str, other: str) -> Point | None:
-        number = self._numbers.get((room, other))
-        if number is None or np.isnan(self.points[number, 0]):
-            return None
-        return tuple(self.points[number].tolist())
+        number = self._numbers.get((min(room, other), max(room, other)))
+        return None if number is None else as_point(self.points[number])
 
     def distances(self, starts: Ints, ends: Ints) -> Floats:
-        """(starts, ends) metres between waypoints."""
+        """(starts, ends) metres from before one door to beyond another."""
         distinct, which = np.unique(starts, return_inverse=True)
-        new = [start for start in distinct.tolist() if start not in self._searched]
+        known = self._metres_from
+        new = [start for start in distinct.tolist() if start not in known]
         if new:
             from scipy.sparse.csgraph import dijkstra
 
-            metres, predecessors = dijkstra(self._links, indices=new, return_predecessors=True)
-            self._searched.update(zip(new, zip(metres, predecessors)))
-        return np.array([self._searched[start][0][ends] for start in distinct.tolist()])[which]
+            found = dict(zip(new, dijkstra(self._links, indices=new) + self.passage[new, None]))
+            is_full = (len(known) + len(new)) * self.passage.nbytes > KEPT_BYTES
+            self._metres_from = found if is_full else known | found
+            known = known | found
+        return np.array([known[start][ends] for start in distinct.tolist()])[which]
 
-    def rooms_entered(self, start: int, end: int) -> list[str]:
-        """Along the shortest way between two waypoints, whose distance has been asked for and is finite."""
-        predecessors = self._searched[start][1]
+    def rooms_on_way(self, start: int, end: int) -> list[str]:
+        """The rooms between the doors of the shortest way from one door to another. There must be a way."""
+        if start not in self._predecessors:
+            from scipy.sparse.csgraph import dijkstra
+
+            self._predecessors[start] = dijkstra(self._links, indices=start, return_predecessors=True)[1]
         way = [end]
         while way[-1] != start:
-            way.append(predecessors[way[-1]])
-        rooms = self.room[way[::-1]].tolist()
-        return [self.rooms[there] for here, there in pairwise(rooms) if here != there]
+            way.append(self._predecessors[start][way[-1]])
+        way.reverse()
+        return [next(room for room in self._doors[one] if room in self._doors[other]) for one, other in pairwise(way)]
 
     @cached_property
     def _links(self) -> Any:
+        """A link leads across a room, and through the door at its far end."""
         from scipy.sparse import coo_array
 
-        links = []
-        for number, (room, other) in enumerate(self._sides):
-            if other is not None:
-                own = self.room[number]
-                links += [(number, beside) for beside in range(self.first[own], self.first[own + 1] - 1)]
-                links.append((number, self._numbers[other, room]))
+        links = [link for own in self._of_room.values() for link in permutations(own, 2)]
         here, there = np.array(links, dtype=np.int32).reshape(-1, 2).T  # older csgraph takes 32-bit indices only
-        across = lengths(self.points[here] - self.points[there])
-        climb = STAIR * np.abs(self.floors[self.room[here]] - self.floors[self.room[there]])
-        metres = np.where(self.room[here] == self.room[there], across, climb)
-        return coo_array((metres, (here, there)), (len(self._sides),) * 2).tocsr()  # explicit zeros are edges
+        metres = lengths(self.points[here] - self.points[there]) + self.passage[there]
+        return coo_array((metres, (here, there)), (len(self.points),) * 2).tocsr()  # explicit zeros are edges
 
 
 def lengths(offsets: Floats, unknown: Floats | float = NOMINAL_LEG) -> Floats:

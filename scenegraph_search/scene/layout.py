@@ -1,6 +1,7 @@
 """How far it is from one place to another."""
 
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from .doorways import NOMINAL_LEG, NOWHERE, STAIR, Doorways, lengths
 from .graph import as_scene
 from .home import Home, room_of
+from .positions import as_point
 from .tree import Floats, Ints
 
 
@@ -18,10 +20,10 @@ class _Places(NamedTuple):
 
 
 class _Exits(NamedTuple):
-    """For each of some places, a run of its room's waypoints, and the metres to each."""
+    """For each of some places, a run of its room's doors, and the metres to each."""
 
     starts: Ints
-    waypoint: Ints
+    door: Ints
     metres: Floats
 
 
@@ -69,14 +71,14 @@ class Layout:
             return [room_of(goal)]
         out = self._exits(self._places(self._nodes([origin])))
         into = self._exits(self._places(self._nodes([goal])))
-        total = out.metres[:, None] + self.doorways.distances(out.waypoint, into.waypoint) + into.metres
+        total = out.metres[:, None] + self.doorways.distances(out.door, into.door) + into.metres
         start, end = np.unravel_index(total.argmin(), total.shape)
-        return self.doorways.rooms_entered(out.waypoint[start], into.waypoint[end])
+        rooms = [room_of(origin), *self.doorways.rooms_on_way(out.door[start], into.door[end]), room_of(goal)]
+        return [there for here, there in pairwise(rooms) if here != there]
 
     def point(self, node: int) -> tuple[float, ...] | None:
         """The [x, y] of a node, as `position` gives it."""
-        point = self._places(np.array([node])).points[0]
-        return None if np.isnan(point[0]) else tuple(point.tolist())
+        return as_point(self._places(np.array([node])).points[0])
 
     def _nodes(self, places: Sequence[str]) -> Ints:
         index = self.home.tree.index
@@ -96,18 +98,18 @@ class Layout:
         first = doorways.first[places.room]
         counts = doorways.first[places.room + 1] - first
         starts = counts.cumsum() - counts
-        waypoint = np.arange(counts.sum()) + (first - starts).repeat(counts)
-        metres = lengths(places.points.repeat(counts, axis=0) - doorways.points.take(waypoint, axis=0))
-        return _Exits(starts, waypoint, np.where(doorways.is_door[waypoint], metres, np.inf))
+        door = doorways.exits[np.arange(counts.sum()) + (first - starts).repeat(counts)]
+        metres = lengths(places.points.repeat(counts, axis=0) - doorways.points.take(door, axis=0))
+        return _Exits(starts, door, metres)
 
     def _through_doors(self, here: _Places, there: _Places) -> Floats:
         out = self._exits(here)
         into = self._exits(there)
-        is_entry = np.zeros(len(self.doorways.room), dtype=bool)
-        is_entry[into.waypoint] = True
-        across = self.doorways.distances(out.waypoint, np.flatnonzero(is_entry))
+        is_entry = np.zeros(len(self.doorways.points), dtype=bool)
+        is_entry[into.door] = True
+        across = self.doorways.distances(out.door, np.flatnonzero(is_entry))
         to_entry = np.minimum.reduceat(out.metres[:, None] + across, out.starts)
-        to_goal = to_entry.take(is_entry.cumsum()[into.waypoint] - 1, axis=1) + into.metres
+        to_goal = to_entry.take(is_entry.cumsum()[into.door] - 1, axis=1) + into.metres
         return np.asarray(np.minimum.reduceat(to_goal, into.starts, axis=1))
 
     def _on_map(self, here: _Places, there: _Places, metres: Floats) -> Floats:

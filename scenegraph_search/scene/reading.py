@@ -1,6 +1,5 @@
 """From a file to an apartment, with every problem reported at once."""
 
-import gc
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from ..errors import Error, FileError, Problem, suggest
 from ..files import StrPath, bundled, read_bytes
 from . import schema, syntax, units
 from .apartment import Apartment
+from .bulk import no_collection
 from .document import TOO_DEEP, TOO_MANY, line_of, parse
 from .foreign import foreign_fault
 from .schema import Node, Point, clean_name
@@ -58,24 +58,6 @@ def loads(text: str | bytes, file: str = "<text>", folder: StrPath | None = None
 def from_dict(document: Mapping[str, Any], folder: StrPath | None = None) -> Apartment:
     """Build an apartment from data with the keys of a file."""
     return _Reader("<data>", []).read(dict(document), folder)
-
-
-@contextmanager
-def no_collection() -> Iterator[None]:
-    """Nearly all that reading makes is kept, so looking for garbage would only double its time on a large home."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
-def _missing_colon(text: str, kind: Any) -> str:
-    """A sentence to append to a message, if the text is a known key and its value run together."""
-    match = KEY_AND_VALUE.match(text)
-    return f" Write '{match[1]}: ', with a colon and a space." if match and match[1] in KEYS[kind] else ""
 
 
 class _Reader:

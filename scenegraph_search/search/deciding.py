@@ -1,7 +1,7 @@
 """From a belief to the sites that a strategy may choose among, and from its choice to actions."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from math import log
 
 import numpy as np
@@ -11,6 +11,7 @@ from ..reasoning import Target
 from ..reasoning.model import TargetModel
 from ..reasoning.posterior import condition
 from ..reasoning.reasons import Reasons
+from ..scene.layout import Layout
 from ..scene.tree import Floats, Ints
 from ..sensors import Action, Detector
 from ..sensors.sensor import ANOTHER_LOOK, Aim
@@ -100,9 +101,12 @@ class Options:
             looks_left[own.sites] = np.maximum(looks_left[own.sites], own.looks_left(wanted.detector))
         sites = np.flatnonzero(looks_left)
         scene = self.belief.alternatives.scene
-        places = [scene.tree.paths[node] for node in self.views.node[sites].tolist()]
+        paths = scene.tree.paths
+        places = [paths[node] for node in self.views.node[sites].tolist()]
         chance = chance[sites] * task.sensor.share_shown(scene, places)
         lids = self.views.lids[sites]
+        stops = self.belief.alternatives.origin[self.views.stop[sites]]
+        layout = min((wanted.prospects.layout for wanted in self.wanted), key=lambda layout: len(layout.blocked))
         question = self.wanted[0].model.question
         is_one_of_many = len(self.wanted) == 1 and not len(question.listed)
         return Situation(
@@ -113,7 +117,7 @@ class Options:
             looks_left=looks_left[sites],
             lids=np.where(self.belief.is_open[lids], 0, lids),
             travel=travel[sites],
-            between=self._seconds_between,
+            between=partial(_seconds_between, layout, stops, task.robot.speed),
             open_seconds=task.robot.open_seconds,
             look_seconds=0 if task.sensor.sees_rooms else task.robot.look_seconds,
             hit_rate=min(wanted.detector.hit_rate for wanted in self.wanted),
@@ -157,10 +161,9 @@ class Options:
         )
         return belief.task.sensor.aim(route_to(goal, belief, prospects.layout), aim)
 
-    def _seconds_between(self, some: Ints) -> Floats:
-        stops = self.belief.alternatives.origin[self.views.stop[self.situation.sites[some]]]
-        layout = min((wanted.prospects.layout for wanted in self.wanted), key=lambda layout: len(layout.blocked))
-        return layout.between(stops, stops) / self.belief.task.robot.speed
+
+def _seconds_between(layout: Layout, stops: Ints, speed: float, some: Ints) -> Floats:
+    return layout.between(stops[some], stops[some]) / speed
 
 
 def _reason(wanted: Wanted, slots: Ints, chances: Floats) -> str:

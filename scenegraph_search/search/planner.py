@@ -33,16 +33,27 @@ def best_tour(situation: Situation, deadline: float) -> Ints:
 def good_tour(s: Situation, deadline: float) -> Ints:
     """The start of a tour, built greedily and improved by local search until `deadline` seconds have passed."""
     stop = time.monotonic() + deadline
-    # Rank by rate from here, which finds the near sites, and by rate on arrival, which finds the far ones.
-    rates = s.chance / (s.cost + INSTANT), s.chance / (s.cost - s.travel + np.median(s.travel) / 10 + INSTANT)
-    ranks = np.minimum(*(np.argsort(-rate, kind="stable").argsort() for rate in rates))
-    problem = _Problem(s, np.argsort(ranks, kind="stable")[:CANDIDATES])
+    problem = _Problem(s, _candidates(s))
     tour = problem.best_rollout()
     for _ in range(ROUNDS):
         if time.monotonic() > stop or (better := problem.improve(tour)) is None:
             break
         tour = better
     return problem.sites[tour]
+
+
+def _candidates(s: Situation) -> Ints:
+    """The best sites by their rate from here, which finds the near ones, and on arrival, which finds the far ones."""
+    cost = s.cost
+    ranks = np.full(len(cost), CANDIDATES)
+    for seconds in cost, cost - s.travel + np.median(s.travel) / 10:
+        rates = s.chance / (seconds + INSTANT)
+        last = max(0, len(rates) - CANDIDATES)
+        good = np.flatnonzero(rates >= np.partition(rates, last)[last])
+        best = good[np.argsort(-rates[good], kind="stable")[:CANDIDATES]]
+        ranks[best] = np.minimum(ranks[best], np.arange(len(best)))
+    ranked = np.flatnonzero(ranks < CANDIDATES)
+    return ranked[np.argsort(ranks[ranked], kind="stable")[:CANDIDATES]]
 
 
 class _Problem:

@@ -55,9 +55,12 @@ def _furnished(truth: Scene, left_out: tuple[int, ...], _: Vocabulary) -> Scene:
             known.insert(node._replace(elsewhere=None) if node.elsewhere else node)
     for room, doors in truth.doors.items():
         for other, position in doors.items():
-            known.connect(room, other, position)
+            if other not in known.doors.get(room, ()):
+                known.connect(room, other, position)
     known.start = truth.start
-    return known.snapshot()
+    if truth.tree.is_piece[list(left_out)].any():  # a room may lie amid its furniture
+        return known.snapshot()
+    return Scene(known, known.tree, truth.floor_plan)
 
 
 def _is_fixed(truth: Scene) -> Mask:
