@@ -5,6 +5,7 @@ from itertools import pairwise, permutations
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .home import Home
 from .positions import as_point, door_positions, room_positions
@@ -46,7 +47,7 @@ class Doorways:
         self.exits: Ints = np.array([door for own in self._of_room.values() for door in (*own, len(self._doors))])
         self.first: Ints = np.cumsum([0, *(len(own) + 1 for own in self._of_room.values())])
         self._metres_from: dict[int, Floats] = {}
-        self._predecessors: dict[int, Ints] = {}
+        self._predecessors: dict[int, NDArray[np.int32]] = {}
 
     def door(self, room: str, other: str) -> Point | None:
         number = self._numbers.get((min(room, other), max(room, other)))
@@ -71,7 +72,7 @@ class Doorways:
         if start not in self._predecessors:
             from scipy.sparse.csgraph import dijkstra
 
-            self._predecessors[start] = dijkstra(self._links, indices=start, return_predecessors=True)[1]
+            self._predecessors[start] = dijkstra(self._links, indices=[start], return_predecessors=True)[1][0]
         way = [end]
         while way[-1] != start:
             way.append(self._predecessors[start][way[-1]])

@@ -60,6 +60,12 @@ def from_dict(document: Mapping[str, Any], folder: StrPath | None = None) -> Apa
     return _Reader("<data>", []).read(dict(document), folder)
 
 
+def _missing_colon(text: str, kind: Any) -> str:
+    """A sentence to append to a message, if the text is a known key and its value run together."""
+    match = KEY_AND_VALUE.match(text)
+    return f" Write '{match[1]}: ', with a colon and a space." if match and match[1] in KEYS[kind] else ""
+
+
 class _Reader:
     def __init__(self, file: str, problems: list[Problem]) -> None:
         self.file, self.problems = file, problems
