@@ -10,10 +10,11 @@ if TYPE_CHECKING:
     from .knowledge import Table as Table
     from .knowledge import add_type as add_type
     from .knowledge import add_types as add_types
+    from .language import Hint as Hint
+    from .language import Request as Request
     from .memory import Memory as Memory
     from .reasoning import Answer as Answer
     from .reasoning import Factor as Factor
-    from .reasoning import Hint as Hint
     from .reasoning import Target as Target
     from .reasoning import Weights as Weights
     from .reasoning import explain as explain
@@ -44,9 +45,10 @@ _EXPORTS = {
     "errors": ["Error"],
     "scene": ["Apartment", "Scene", "from_dict", "from_graph", "load", "loads", "save"],
     "knowledge": ["Knowledge", "Table", "add_type", "add_types"],
+    "language": ["Hint", "Request"],
     "memory": ["Memory"],
     "importers": ["import_file"],
-    "reasoning": ["Answer", "Factor", "Hint", "Target", "Weights", "explain", "where", "where_all"],
+    "reasoning": ["Answer", "Factor", "Target", "Weights", "explain", "where", "where_all"],
     "search": ["Action", "Collection", "Outcome", "Robot", "Search", "Sighting", "Strategy", "plan"],
     "sensors": ["Sensor", "Views"],
     "simulation": ["compare", "simulate"],

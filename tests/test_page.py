@@ -109,7 +109,7 @@ def test_the_keyboard_is_enough(browser, house):
 
 def test_a_bad_address_is_explained(browser, house):
     with visit(browser, house, "target=wallet&hint=somewhere&searched=attic") as page:
-        expect(page.get_by_role("alert")).to_contain_text("hint")
+        expect(page.get_by_role("alert")).to_contain_text("attic")
         expect(page.locator("#plan svg")).to_be_visible()
         expect(page.locator("#places li")).to_have_count(0)
 

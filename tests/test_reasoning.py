@@ -117,11 +117,11 @@ def test_rooms_by_any_spelling():
     assert room_type("Küche") == "kitchen"
 
 
-def test_a_typo_only_suggests():
+def test_a_typo_is_read_as_the_word():
     home = sgs.load("studio")
     answer = sgs.where(home, "scisors")
-    assert "No knowledge" in answer.understood and "'scissors'" in answer.understood
-    np.testing.assert_allclose(answer.chances, sgs.where(home, "xyzzy").chances)
+    assert "is read as 'scissors'" in answer.understood
+    np.testing.assert_allclose(answer.chances, sgs.where(home, "scissors").chances)
 
 
 def test_embeddings_find_neighbours(monkeypatch):

@@ -33,11 +33,11 @@ def test_kinds_of_hint(hint, places):
 
 
 def test_a_hint_that_cannot_be_used_says_so():
-    assert "not used" in sgs.where(HOUSE, "phone", hints=["in the garage"]).understood
-    with pytest.raises(sgs.Error, match="Did you mean 'kitchen'"):
-        sgs.where(HOUSE, "phone", hints=["in kitchn"])
-    with pytest.raises(sgs.Error, match="should start with"):
-        sgs.where(HOUSE, "phone", hints=["under the sofa"])
+    plain = sgs.where(HOUSE, "phone")
+    for hint in "in the garage", "near the piano", "hmm", "I have no idea", "not in the purple drawer":
+        answer = sgs.where(HOUSE, "phone", hints=[hint])
+        assert "not used" in answer.understood
+        assert answer.places == plain.places
 
 
 def test_a_wrong_hint_slows_a_search_and_no_more():

@@ -24,6 +24,7 @@ FURNITURE = read("vocabulary/furniture.csv")
 OBJECTS = read("vocabulary/objects.csv")
 PLACES = read("commonsense/places.csv")
 COMPANY = read("commonsense/company.csv")
+VARIETIES = read("vocabulary/varieties.csv")
 ROOM = by("type", ROOMS)
 PIECE = by("type", FURNITURE)
 THING = by("type", FURNITURE + OBJECTS)
@@ -145,3 +146,21 @@ def test_company_is_among_known_things():
         assert row["strength"] in {"1", "2", "3"}, row
         assert len(set(members)) == len(members) >= 2, row
         assert set(members) <= THING.keys(), row
+
+
+def test_varieties_are_new_names_or_children_of_their_type():
+    names = [name for row in FURNITURE + OBJECTS for name in [row["type"], *items(row["aliases"])]]
+    assert not repeated(row["type"] for row in VARIETIES)
+    for row in VARIETIES:
+        assert row["type"] in THING, row
+        for entry in items(row["varieties"]) + items(row["alike"]):
+            if entry not in THING or THING[entry]["parent"] != row["type"]:
+                names += entry.split("=")
+    assert not repeated(re.sub(r"\W", "", name) for name in names)
+
+
+def test_senses_and_purposes_name_known_types():
+    assert {row["type"] for row in read("vocabulary/senses.csv")} - {"*", "-"} <= THING.keys()
+    purposes = read("vocabulary/purposes.csv")
+    assert {name for row in purposes for name in items(row["for"])} <= THING.keys()
+    assert not repeated(re.sub(r"\W", "", words) for row in purposes for words in items(row["words"]))

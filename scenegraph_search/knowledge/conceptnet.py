@@ -13,8 +13,9 @@ from ..errors import FileError
 from ..files import StrPath
 from ..progress import track
 from ..scene import Relation
+from .roles import is_room, sides, type_name
 from .table import Table
-from .tally import Tally, is_room, sides, type_name
+from .tally import Tally
 from .vocabulary import vocabulary
 from .words import content_words
 

@@ -64,7 +64,12 @@ class _Draft:
         self.rows = {kind: {name: dict(row) for name, row in rows.items()} for kind, rows in base.rows.items()}
 
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(furniture=self.rows["furniture"], objects=self.rows["object"], rooms=self.rows["room"])
+        return Vocabulary(
+            furniture=self.rows["furniture"],
+            objects=self.rows["object"],
+            rooms=self.rows["room"],
+            varieties=self.base.varieties,
+        )
 
     def add(
         self, name: str, parent: str | None, aliases: Iterable[str], size: Sequence[float] | None, kind: str | None

@@ -8,8 +8,9 @@ from ..errors import Error, FileError
 from ..files import StrPath
 from ..progress import track
 from ..scene import Apartment, Home, Relation, load
+from .roles import is_furniture
 from .table import Table
-from .tally import Tally, is_furniture
+from .tally import Tally
 from .words import content_words, room_type, understand
 
 SUFFIXES = (".yaml", ".yml", ".json")

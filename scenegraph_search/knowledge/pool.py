@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from ..errors import Error, suggest
 from ..files import StrPath
 from ..scene import RELATIONS
-from . import embeddings, shipped
+from . import guesses, shipped, typos
 from .shipped import Advice, Place
 from .table import Row, Table
 from .vocabulary import vocabulary, word_cache
@@ -56,10 +56,11 @@ class Knowledge:
     def understand(self, target: str) -> Meaning:
         if not target.strip() or len(target) > MAX_TARGET:
             raise Error(f"Name the object to look for, in at most {MAX_TARGET} characters.")
-        meaning = understand(target)
-        if meaning.how == "unknown" and not any(table.about(target) for table in [*self.tables, *self.blend]):
-            neighbours = embeddings.neighbours(meaning.type)
-            return meaning._replace(how="neighbours", neighbours=neighbours) if neighbours else meaning
+        if any(table.label(target) or table.category(target) for table in [*self.tables, *self.blend]):
+            return understand(target)  # the user's own label is no typo
+        meaning = typos.read(target)
+        if meaning.how == "unknown" and (neighbours := guesses.neighbours(meaning.type)):
+            return meaning._replace(how="neighbours", neighbours=neighbours)
         return meaning
 
     def describe(self, meaning: Meaning) -> str:
@@ -81,6 +82,13 @@ class Knowledge:
             pooled += _scaled([a for source in self.sources for a in shipped.advice(source, name, tidy, rooms)], share)
         blended = [_stated(table.name, rows, rooms) for table in self.blend if (rows := _rows(table, meaning))]
         return _scaled(pooled + blended, 1)
+
+    def stated(self, meaning: Meaning) -> list[tuple[Table, list[Row]]]:
+        """The user's tables that speak of an object, with their rows: the one that overrides all, or those blended."""
+        for table in reversed(self.tables):
+            if rows := _rows(table, meaning):
+                return [(table, rows)]
+        return [(table, rows) for table in self.blend if (rows := _rows(table, meaning))]
 
     def frame(self, target: str, tidy: bool = False) -> "pd.DataFrame":
         """A knowledge table of one object, with the `source` of each row and that source's `weight`."""
@@ -132,6 +140,10 @@ def room_key(name: str) -> str:
 def _table(table: TableLike) -> Table:
     if isinstance(table, Table):
         return table
+    if isinstance(table, str | os.PathLike) and os.path.isdir(table):
+        from .robocup import read_robocup
+
+        return read_robocup(table).table
     if isinstance(table, str | os.PathLike):
         from .sheets import read_sheet
 
@@ -141,14 +153,16 @@ def _table(table: TableLike) -> Table:
 
 def _rows(table: Table, meaning: Meaning) -> list[Row]:
     """A table's rows for the word itself, else for its type or the nearest category."""
-    return next(filter(None, map(table.about, [meaning.word, *vocabulary().lineage(meaning.type)])), [])
+    names = [meaning.read_as or meaning.word, meaning.variety, *vocabulary().lineage(meaning.type)]
+    return next(filter(None, map(table.about, filter(None, names))), [])
 
 
 def _stated(source: str, rows: Sequence[Row], home_rooms: Collection[str]) -> Advice:
     rooms: dict[str, float] = {}
     places: dict[Place, float] = {}
     for row in rows:
-        room, _, name = row.place.rpartition("/")
+        above, _, name = row.place.rpartition("/")
+        room = above.partition("/")[0]
         is_room, is_furniture = _roles(name)
         # "Closet" and "pantry" name rooms and furniture alike, and an unknown word may name either.
         if not room and (room_key(name) in home_rooms or not is_furniture) and is_room is not False:

@@ -20,6 +20,11 @@ def split(text: str) -> list[str]:
     return WORD.findall(HUMP.sub(" ", text.replace("'", "").replace("\N{RIGHT SINGLE QUOTATION MARK}", "")).casefold())
 
 
+def same_word(a: str, b: str) -> bool:
+    """Whether two words differ in number at most."""
+    return a in forms([b]) or b in forms([a])
+
+
 def forms(words: Sequence[str]) -> Iterator[str]:
     """A phrase run together: as it is, then as each singular that it may be the plural of, then as a plural."""
     yield (key := "".join(words))

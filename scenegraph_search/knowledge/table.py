@@ -1,25 +1,32 @@
 """A table of where things are found: the one form that all of a user's knowledge takes."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import Error, FileError, Problem
 from ..files import StrPath, write_atomically
 from ..scene import RELATIONS, Relation
-from ..tables import number, read_rows, to_csv
-from .spelling import forms
-from .vocabulary import Vocabulary, vocabulary
-from .words import content_words, understand
+from ..tables import column_name, number, read_rows, to_csv
+from .roles import is_room, sides
+from .spelling import forms, split
+from .vocabulary import Vocabulary, vocabulary, word_cache
+from .words import DETERMINERS, content_words, understand
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MAX_PROBLEMS = 200
+MAX_ROWS = 2_000_000
+UNSTATED = 0.95  # what an object's places come to together, where some have no probability
+LEAST_UNSTATED = 0.05  # what those have together, at least
+PREFIX = re.compile(r"(in|on)[\s:_]+(.+)", re.IGNORECASE)
 
 
 class Row(NamedTuple):
-    """The probability that an object is in or on a place: a room type, a furniture type, or `room/furniture`."""
+    """The probability that an object is in or on a place: a type of room or furniture, or a place of one home."""
 
     object: str
     relation: Relation
@@ -27,87 +34,119 @@ class Row(NamedTuple):
     probability: float
 
 
-def parse_row(thing: Any, relation: Any, place: Any, probability: Any) -> Row:
-    """A row from cells as they were typed. Raises ValueError."""
-    if not isinstance(thing, str) or not content_words(thing):
-        raise ValueError("The object is missing.")
-    side = next((r for r in RELATIONS if r == str(relation).strip().casefold()), None)
-    if side is None:
-        raise ValueError(f"The relation should be 'in' or 'on', not {relation!r}.")
-    parts = [part.strip() for part in place.split("/")] if isinstance(place, str) else []
-    if len(parts) not in (1, 2) or not all(map(content_words, parts)):
-        raise ValueError(f"The place should be a room, a type of furniture, or room/furniture; not {place!r}.")
-    chance = number(str(probability).strip())
-    if not 0 <= chance <= 1:
-        raise ValueError(f"A probability is from 0 to 1, or a percentage such as 80%; not {probability!r}.")
-    return Row(thing.strip(), side, "/".join(parts), chance)
+class Cells(NamedTuple):
+    """A line of a table as it was typed. It gives an object's place, its category, or both."""
+
+    object: Any = ""
+    relation: Any = ""
+    place: Any = ""
+    probability: Any = ""
+    category: Any = ""
 
 
 class Table:
-    """Rows of `object,relation,place,probability`."""
+    """Rows of `object,relation,place,probability`, and pairs of an object and the category that it is declared in."""
 
-    def __init__(self, rows: Iterable[Row], name: str = "table") -> None:
+    def __init__(self, rows: Iterable[Row], name: str = "table", categories: Iterable[tuple[str, str]] = ()) -> None:
         self.rows: Sequence[Row] = list(rows)
         self.name = name
+        self.categories: Sequence[tuple[str, str]] = list(categories)
         self._last: FrozenTable | None = None
 
     def snapshot(self) -> "FrozenTable":
         """An immutable, hashable copy. It is the same object until the table changes."""
-        now = FrozenTable(self.rows, self.name)
+        now = FrozenTable(self.rows, self.name, self.categories)
         if self._last is None or now != self._last:
             self._last = now
         return self._last
 
-    @classmethod
-    def read(cls, path: StrPath) -> "Table":
+    @staticmethod
+    def read(path: StrPath) -> "Table":
         """Read a CSV file."""
-        return cls.from_cells(((line, list(row.values())) for line, row in read_rows(path, Row._fields)), path)
+        rows = read_rows(path, ["object", "place"], ["relation", "probability", "category"])
+        return Table.from_cells(((line, Cells(**row)) for line, row in rows), path)
 
-    @classmethod
-    def from_frame(cls, frame: "pd.DataFrame", name: str = "table") -> "Table":
-        if missing := [column for column in Row._fields if column not in frame]:
-            raise Error(f"The DataFrame lacks the column {missing[0]!r}.")
-        return cls.from_cells(enumerate(frame[list(Row._fields)].itertuples(index=False), 1), name)
+    @staticmethod
+    def from_frame(frame: "pd.DataFrame", name: str = "table") -> "Table":
+        frame = frame.rename(columns=lambda column: column_name(str(column)))
+        for column in "object", "place":
+            if column not in frame and "category" not in frame:
+                raise Error(f"The DataFrame lacks the column {column!r}.")
+        cells = frame.reindex(columns=Cells._fields).astype(object)
+        return Table.from_cells(enumerate(cells.where(cells.notna(), None).itertuples(index=False), 1), name)
 
-    @classmethod
-    def from_cells(cls, lines: Iterable[tuple[int, Iterable[Any]]], file: StrPath) -> "Table":
-        """Check rows of four cells, each with its line, and report every fault at once."""
-        rows: dict[tuple[str, str, str], tuple[int, Row]] = {}
+    @staticmethod
+    def from_cells(lines: Iterable[tuple[int, Iterable[Any]]], file: StrPath) -> "Table":
+        """Check lines with the cells of `Cells`, each with its number, and report every fault at once."""
+        entries: dict[tuple[str, str, str], tuple[int, _Entry]] = {}
+        categories: dict[tuple[str, str], None] = {}
         problems = []
-        for line, cells in lines:
+        for count, (line, cells) in enumerate(lines):
+            if count == MAX_ROWS:
+                raise FileError.at(file, line, f"More than the limit of {MAX_ROWS:,} probabilities.")
             try:
-                row = parse_row(*cells)
-                first, same = rows.setdefault((row.object.casefold(), row.relation, row.place.casefold()), (line, row))
-                if same.probability != row.probability:
-                    raise ValueError(f"Line {first} gives another probability for the same place. Keep one.")
+                entry = _parse(Cells(*cells))
+                if entry.category:
+                    categories[entry.object, entry.category] = None
+                if entry.place:
+                    key = entry.object.casefold(), entry.relation or "", entry.place.casefold()
+                    first, same = entries.setdefault(key, (line, entry))
+                    if same.probability != entry.probability:
+                        raise ValueError(f"Line {first} gives another probability for the same place. Keep one.")
             except ValueError as error:
                 problems.append(Problem(str(file), line, str(error)))
                 if len(problems) == MAX_PROBLEMS:
                     break
         if problems:
             raise FileError(problems)
-        return cls((row for _, row in rows.values()), Path(file).name)
+        return Table(_completed([entry for _, entry in entries.values()]), Path(file).name, categories)
 
     def frame(self) -> "pd.DataFrame":
         import pandas as pd
 
-        return pd.DataFrame(self.rows, columns=list(Row._fields))
+        return pd.DataFrame(list(self._records()), columns=self._columns())
 
     def save(self, path: StrPath) -> None:
-        write_atomically(path, to_csv(Row._fields, (row._asdict() for row in self.rows)))
+        write_atomically(path, to_csv(self._columns(), self._records()))
 
     def about(self, name: str) -> list[Row]:
-        """The rows for an object, under any spelling or alias of its name."""
-        return self.snapshot().about(name)
+        """The rows for an object: its own, else those of its declared category, else those of another name for it.
+
+        A category without rows of its own has those of its members.
+        """
+        return self._index().about(name)
+
+    def label(self, name: str) -> str | None:
+        """The table's own spelling of an object's name, if it has just this name."""
+        return _look_up(self._index().labels, name)
+
+    def category(self, name: str) -> str | None:
+        """The table's own spelling of a category that it declares, by that name or by another for it."""
+        index = self._index()
+        return _look_up(index.categories, name) or index.categories_by_meaning.get(_meaning_key(name))
+
+    def categories_of(self, label: str) -> list[str]:
+        """The categories that a label is declared in, and theirs, nearest first."""
+        return self._index().ancestors(label)
+
+    def _index(self) -> "_Index":
+        return self.snapshot()._index()
+
+    def _columns(self) -> list[str]:
+        return list(Cells._fields if self.categories else Row._fields)
+
+    def _records(self) -> Iterator[Mapping[str, object]]:
+        yield from (row._asdict() for row in self.rows)
+        yield from ({"object": thing, "category": category} for thing, category in self.categories)
 
 
 class FrozenTable(Table):
     """A table that cannot change, so that its index and all that is derived from it can be kept."""
 
-    _indexes: dict[Vocabulary, dict[str, list[Row]]]
+    _indexes: dict[Vocabulary, "_Index"]
 
-    def __init__(self, rows: Iterable[Row], name: str = "table") -> None:
-        vars(self).update(rows=tuple(rows), name=name, _indexes={})
+    def __init__(self, rows: Iterable[Row], name: str = "table", categories: Iterable[tuple[str, str]] = ()) -> None:
+        vars(self).update(rows=tuple(rows), name=name, categories=tuple(categories), _indexes={})
 
     def snapshot(self) -> "FrozenTable":
         return self
@@ -116,30 +155,166 @@ class FrozenTable(Table):
         raise Error("A snapshot of a table cannot be changed. Change the table that it was taken of.")
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, FrozenTable) and self.name == other.name and self.rows == other.rows
+        if not isinstance(other, FrozenTable):
+            return False
+        return self.name == other.name and self.rows == other.rows and self.categories == other.categories
 
     def __hash__(self) -> int:
         return hash((self.name, len(self.rows), self.rows[:1]))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return FrozenTable, (self.rows, self.name)
+        return FrozenTable, (self.rows, self.name, self.categories)
+
+    def _index(self) -> "_Index":
+        known = vocabulary()
+        if known not in self._indexes:
+            self._indexes.clear()
+            self._indexes[known] = _Index(self)
+        return self._indexes[known]
+
+
+class _Index:
+    """A table's rows and categories by label. A label is one name in any case, spacing or number."""
+
+    def __init__(self, table: Table) -> None:
+        self.labels: dict[str, str] = {}
+        self.categories: dict[str, str] = {}
+        self.rows: dict[str, list[Row]] = defaultdict(list)
+        self.parents: dict[str, list[str]] = defaultdict(list)
+        self.members: dict[str, list[str]] = defaultdict(list)
+        for row in table.rows:
+            self.rows[self._add(row.object)].append(row)
+        for thing, name in table.categories:
+            category = self._add(name)
+            self.categories[_label_key(category)] = category
+            self.parents[self._add(thing)].append(category)
+            self.members[category].append(self._add(thing))
+        self.categories_by_meaning = {_meaning_key(name): name for name in self.categories.values()}
+        self.synonyms: dict[str, list[str]] = defaultdict(list)
+        for label in self.labels.values():
+            self.synonyms[_meaning_key(label)].append(label)
 
     def about(self, name: str) -> list[Row]:
-        by_object = self._by_object()
-        return next((by_object[key] for key in forms([_key(name)]) if key in by_object), [])
+        label = _look_up(self.labels, name)
+        labels = [label] if label else self.synonyms.get(_meaning_key(name), [])
+        return _mean([self._of_label(each) for each in labels])
 
-    def _by_object(self) -> dict[str, list[Row]]:
-        if vocabulary() not in self._indexes:
-            keys = {name: _key(name) for name in {row.object for row in self.rows}}
-            rows: dict[str, list[Row]] = {}
-            for row in self.rows:
-                rows.setdefault(keys[row.object], []).append(row)
-            self._indexes.clear()
-            self._indexes[vocabulary()] = rows
-        return self._indexes[vocabulary()]
+    def ancestors(self, label: str) -> list[str]:
+        found = list(self.parents.get(label, ()))
+        for category in found:
+            found += [parent for parent in self.parents.get(category, ()) if parent not in found]
+        return found
+
+    def _of_label(self, label: str) -> list[Row]:
+        for name in [label, *self.ancestors(label)]:
+            if name in self.rows:
+                return self.rows[name]
+        return _mean([self.rows.get(member, []) for member in self.members.get(label, ())])
+
+    def _add(self, name: str) -> str:
+        return _look_up(self.labels, name) or self.labels.setdefault(_label_key(name), name)
 
 
-def _key(name: str) -> str:
+class _Entry(NamedTuple):
+    """A line that is valid, but may leave its relation and probability open."""
+
+    object: str
+    relation: Relation | None
+    place: str
+    probability: float | None
+    category: str
+
+
+def _parse(cells: Cells) -> _Entry:
+    """Raises ValueError."""
+    thing = _text(cells.object, "An object is one name")
+    category = _text(cells.category, "A category is one name")
+    place = _text(cells.place, "A place is one name or path")
+    relation = _text(cells.relation, "The relation should be 'in' or 'on'")
+    if not thing and place:  # the line speaks of the category itself
+        thing = category
+        category = ""
+    if not content_words(thing):
+        raise ValueError("The object is missing.")
+    if isinstance(cells.probability, dict | list):
+        raise ValueError("A probability should be given here, as one number such as 0.8.")
+    stated = "" if cells.probability is None else str(cells.probability).strip()
+    if category and not (place or relation or stated):
+        return _Entry(thing, None, "", None, category)
+    if not relation and (prefixed := PREFIX.fullmatch(place)):
+        relation, place = prefixed.groups()
+    side = next((side for side in RELATIONS if side == relation.casefold()), None)
+    if relation and side is None:
+        raise ValueError(f"The relation should be 'in' or 'on', not {relation!r}.")
+    parts = [part.strip() for part in place.split("/")]
+    if not all(map(content_words, parts)):
+        raise ValueError(f"The place should be a room, furniture, or a path such as kitchen/drawer; not {place!r}.")
+    chance = number(stated) if stated else None
+    if chance is not None and not 0 <= chance <= 1:
+        raise ValueError(f"A probability is from 0 to 1, or a percentage such as 80%; not {stated!r}.")
+    return _Entry(thing, side, "/".join(parts), chance, category)
+
+
+def _text(cell: Any, rule: str) -> str:
+    if isinstance(cell, dict | list):
+        raise ValueError(f"{rule}, not several.")
+    return "" if cell is None else str(cell).strip()
+
+
+def _completed(entries: list[_Entry]) -> Iterator[Row]:
+    """Rows with a relation and a probability each. An object's rooms are one distribution, its furniture another."""
+    open_ended = {entry.object.casefold() for entry in entries if entry.probability is None}
+    stated: dict[tuple[str, bool], float] = defaultdict(float)
+    unstated: Counter[tuple[str, bool]] = Counter()
+    for entry in entries:
+        if entry.object.casefold() in open_ended:
+            stated[_group(entry)] += entry.probability or 0
+            unstated[_group(entry)] += entry.probability is None
+    for entry in entries:
+        chance = entry.probability
+        if chance is None:
+            chance = max(UNSTATED - stated[_group(entry)], LEAST_UNSTATED) / unstated[_group(entry)]
+        shares = {entry.relation: 1.0} if entry.relation else sides(entry.place)
+        for side, share in shares.items():
+            yield Row(entry.object, side, entry.place, round(chance * share, 10))
+
+
+def _group(entry: _Entry) -> tuple[str, bool]:
+    return entry.object.casefold(), "/" not in entry.place and is_room(entry.place)
+
+
+def _mean(groups: list[list[Row]]) -> list[Row]:
+    """The rows of several objects as those of one."""
+    groups = [rows for rows in groups if rows]
+    if len(groups) == 1:
+        return groups[0]
+    totals: dict[tuple[Relation, str], float] = defaultdict(float)
+    for rows in groups:
+        for row in rows:
+            totals[row.relation, row.place] += row.probability / len(groups)
+    return [Row(groups[0][0].object, relation, place, chance) for (relation, place), chance in totals.items()]
+
+
+def _look_up(labels: dict[str, str], name: str) -> str | None:
+    for form in forms([_label_key(name)]):
+        # "Glass" and "glasses" are two things.
+        if form in labels and understand(labels[form]).type == understand(name).type:
+            return labels[form]
+        if form in labels and understand(name).how == understand(labels[form]).how == "unknown":
+            return labels[form]
+    return None
+
+
+@word_cache
+def _label_key(name: str) -> str:
+    words = split(name)
+    return "".join([word for word in words if word not in DETERMINERS] or words)
+
+
+@word_cache
+def _meaning_key(name: str) -> str:
     """A "red mug" is a mug, but a row about it says nothing of other mugs."""
     meaning = understand(name)
-    return "".join(content_words(meaning.type if meaning.how in ("exact", "alias") else name))
+    return "".join(
+        content_words(name if meaning.how == "unknown" or meaning.extra else meaning.variety or meaning.type)
+    )

@@ -1,16 +1,14 @@
 """The types of objects, furniture and rooms, with their aliases, hierarchy and sizes."""
 
 import csv
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar, cast
 
 from ..files import bundled
 from .spelling import forms, split
 
 ITEM_CAPACITY = 0.15  # of a bowl or a tray, on the scale where a shelf has 9: it seldom holds any one thing
-MIN_MEMBERS = 5
 CACHED_WORDS = 2**16
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -33,6 +31,14 @@ class Kind(NamedTuple):
     rooms: Mapping[str, float] = {}  # where furniture stands
 
 
+class Name(NamedTuple):
+    """What a name in the vocabulary stands for."""
+
+    type: str
+    variety: str = ""  # set for a name that says more than the type does: Pepsi is a cola, and is no Coke
+    is_kind: bool = True  # false for another thing that is only kept like the type: a rabbit is no hamster
+
+
 class RoomKind(NamedTuple):
     name: str
     parent: str
@@ -52,21 +58,36 @@ def amounts(cell: str, scale: float = 1) -> dict[str, float]:
 class Vocabulary:
     """A value: extending it makes another."""
 
-    def __init__(self, *, furniture: Rows, objects: Rows, rooms: Rows) -> None:
+    def __init__(self, *, furniture: Rows, objects: Rows, rooms: Rows, varieties: Rows) -> None:
         self.rows = {"furniture": furniture, "object": objects, "room": rooms}
         self.furniture = list(furniture)
         self.objects = list(objects)
         self.rooms = {name: RoomKind(name, row["parent"], amounts(row["furniture"])) for name, row in rooms.items()}
         self._rows = {**furniture, **objects}
         self._kinds: dict[str, Kind] = {}
-        self.names = _names(self._rows)
+        self.varieties = varieties
+        self._varieties = _varieties(varieties)
+        self._plain_names = _names(self._rows)
+        self.names = {name: found.type for name, found in self._varieties.items()} | self._plain_names
         self.room_names = _names(rooms)
-        self._keys = _keys(self.names)
-        self._room_keys = _keys(self.room_names)
+        self._spellings = {_key(name): name for name in [*self._varieties, *self._plain_names]}
+        self._room_keys = {_key(name): room for name, room in self.room_names.items()}
+
+    def lookup(self, words: Sequence[str]) -> Name | None:
+        """What exactly this name of an object or of furniture stands for, in either number."""
+        for form in forms(words):
+            if name := self._spellings.get(form):
+                return Name(self._plain_names[name]) if name in self._plain_names else self._varieties[name]
+        return None
 
     def find(self, words: Sequence[str]) -> str | None:
         """The type of object or furniture with exactly this name or alias, in either number."""
-        return next((self._keys[form] for form in forms(words) if form in self._keys), None)
+        found = self.lookup(words)
+        return found.type if found else None
+
+    def synonyms(self, name: str) -> list[str]:
+        """A type's own name and its aliases."""
+        return [name, *filter(None, self._rows[name]["aliases"].split(";"))]
 
     def find_room(self, words: Sequence[str]) -> str | None:
         return next((self._room_keys[form] for form in forms(words) if form in self._room_keys), None)
@@ -89,14 +110,13 @@ class Vocabulary:
         return [name, *self.lineage(parent)] if parent else [name]
 
     def is_member(self, name: str, category: str) -> bool:
-        """An apple will do for "fruit". A butter knife is below "knife" only because it is kept like one."""
-        return category in self._categories and category in self.lineage(name)
-
-    @cached_property
-    def _categories(self) -> set[str]:
-        """The types whose children mostly have head nouns of their own, and are many."""
-        others = Counter(r["parent"] for name, r in self._rows.items() if not name.endswith(r["parent"].split(" ")[-1]))
-        return {parent for parent, count in others.items() if count >= MIN_MEMBERS or not self._rows[parent]["parent"]}
+        """Whether a type is a kind of another. An apple is a fruit; a knife block is only kept among the knives."""
+        for kin in self.lineage(name):
+            if kin == category:
+                return True
+            if kin in self._varieties and not self._varieties[kin].is_kind:
+                return False
+        return False
 
     def room_lineage(self, name: str) -> list[str]:
         parent = self.rooms[name].parent if name in self.rooms else ""
@@ -117,10 +137,21 @@ def _names(rows: Rows) -> dict[str, str]:
     return aliases | {name: name for name in rows}
 
 
-def _keys(names: dict[str, str]) -> dict[str, str]:
+def _varieties(rows: Rows) -> dict[str, Name]:
+    """Read cells such as `coke=coca cola;pepsi`."""
+    names = {}
+    for kind, row in rows.items():
+        for column in "varieties", "alike":
+            for entry in filter(None, row[column].split(";")):
+                spellings = entry.split("=")
+                names.update(dict.fromkeys(spellings, Name(kind, spellings[0], is_kind=column == "varieties")))
+    return names
+
+
+def _key(name: str) -> str:
     # Most names are plain words, and splitting them all would slow every start.
-    plain = ((name.replace(" ", ""), kind) for name, kind in names.items())
-    return {key if key.isascii() and key.isalpha() else "".join(split(key)): kind for key, kind in plain}
+    key = name.replace(" ", "")
+    return key if key.isascii() and key.isalpha() else "".join(split(key))
 
 
 def _shipped(file: str) -> Rows:
@@ -131,7 +162,12 @@ def vocabulary() -> Vocabulary:
     """The shipped vocabulary, with the types that the user has added."""
     global _current
     if _current is None:
-        _current = Vocabulary(furniture=_shipped("furniture"), objects=_shipped("objects"), rooms=_shipped("rooms"))
+        _current = Vocabulary(
+            furniture=_shipped("furniture"),
+            objects=_shipped("objects"),
+            rooms=_shipped("rooms"),
+            varieties=_shipped("varieties"),
+        )
     return _current
 
 

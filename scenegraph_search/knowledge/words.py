@@ -1,24 +1,46 @@
 """From any word to a type that knowledge speaks of."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Literal, NamedTuple
 
 from ..errors import suggest
 from ..scene import Node, Relation
-from .spelling import split
-from .vocabulary import vocabulary, word_cache
+from .spelling import forms, split
+from .vocabulary import Name, shipped_rows, vocabulary, word_cache
 
-Finder = Callable[[Sequence[str]], str | None]
+How = Literal["exact", "alias", "head noun", "modifier", "spelling", "neighbours", "unknown"]
 MAX_WORDS = 12
-DETERMINERS = frozenset(["a", "an", "the", "my", "our", "your", "his", "her", "their", "some", "that", "this"])
-PREPOSITIONS = frozenset(["of", "for", "with", "from", "in", "on", "by", "near", "at", "under", "and"])
+DETERMINERS = frozenset(split("a an the my our your his her their some that this"))
+PREPOSITIONS = frozenset(split("of for with from in on by near at under"))
 # A bottle of shampoo is kept where shampoo is, not where bottles are.
 PACKAGES = frozenset(
-    "bag bar bottle box bunch can carton container jar loaf pack package packet pair piece roll sachet set slice tin "  # noqa: SIM905
-    "tub tube".split()
+    split(
+        "bag bar bottle box bunch can carton container jar loaf pack package packet pair piece roll sachet set slice "
+        "tin tub tube"
+    )
 )
-# A state that decides where a thing of some categories is kept.
-STATES = {"frozen": ({"food"}, "frozen food"), "dirty": ({"apparel", "linen"}, "laundry")}
+TINNED = dict.fromkeys(["fruit", "vegetable", "chilled food", "dairy", "staple food"], "canned food")
+# A state that decides where a thing of some categories is kept, and the type that it is then kept like.
+STATES = {
+    "frozen": {"food": "frozen food"},
+    "tinned": TINNED,
+    "canned": TINNED,
+    "dried": {"fruit": "dried fruit", "leafy green": "spice", "vegetable": "pantry food"},
+    "ground": {"leafy green": "spice", "ginger": "spice", "nut": "baking ingredient"},
+    "fresh": {"spice": "herb", "pasta": "deli food"},
+    "pickled": {"food": "pickle"},
+    "leftover": {"food": "leftover"},
+    "cooked": {"food": "prepared food"},
+    "dirty": {"clothing": "laundry", "linen": "laundry"},
+    "toy": {"food": "play food", "kitchenware": "toy", "tool": "toy", "electronics": "toy", "pet": "stuffed animal"},
+    "stuffed": {"pet": "stuffed animal", "toy figure": "stuffed animal"},
+    "cuddly": {"pet": "stuffed animal", "toy figure": "stuffed animal"},
+}
+CONTENTS = "*"  # in the table of senses: the noun is a package here
+ACCESSORY = "-"  # the noun says too little here, and the thing is kept with what its modifier names
+ANY_OBJECT = "anything"  # the cue that every type of object gives
 
 
 class Meaning(NamedTuple):
@@ -26,20 +48,28 @@ class Meaning(NamedTuple):
 
     word: str
     type: str  # a vocabulary type or, if `how` is unknown, the word in plain spelling
-    how: Literal["exact", "alias", "head noun", "modifier", "neighbours", "unknown"]
+    how: How
     neighbours: tuple[tuple[str, float], ...] = ()  # types that stand in for an unknown word, with their shares
+    variety: str = ""  # the brand or sort that the word names
+    is_kind: bool = True  # whether it is one of `type`, and not merely kept like one
+    extra: tuple[str, ...] = ()  # the words that neither type nor variety accounts for
+    read_as: str = ""  # the word with its typos mended
 
     def __str__(self) -> str:
         if self.how == "unknown":
             hint = suggest(self.type, vocabulary().names)
             return f"No knowledge of {self.word!r}: the answer rests on what furniture holds things in general.{hint}"
         if self.how == "neighbours":
-            like, hint = ", ".join(name for name, _ in self.neighbours), suggest(self.type, vocabulary().names)
-            return f"No knowledge of {self.word!r}: taken to be kept like {like}, its neighbours in meaning.{hint}"
+            like = ", ".join(name for name, _ in self.neighbours)
+            return f"No knowledge of {self.word!r}: as a guess, it is kept like {like}, its neighbours in meaning."
         kind = vocabulary().kind(self.type)
-        category = f" ({kind.parent})" if kind and kind.parent else ""
+        named = f"{self.type} ({kind.parent})" if kind and kind.parent else self.type
+        if self.how == "spelling":
+            return f"{self.word!r} is read as {self.read_as!r}, and understood as {named}."
+        if self.variety:
+            return f"{self.word!r} is understood as {'a kind of' if self.is_kind else 'kept like'} {named}."
         by = {"exact": "", "alias": ", by an alias"}.get(self.how, f", by its {self.how}")
-        return f"{self.word!r} is understood as {self.type}{category}{by}."
+        return f"{self.word!r} is understood as {named}{by}."
 
 
 def content_words(text: str) -> list[str]:
@@ -52,32 +82,20 @@ def content_words(text: str) -> list[str]:
 def understand(word: str, furniture: bool = False) -> Meaning:
     """Resolve the name of an object, or of a piece of `furniture`, whose head noun is never mere packaging.
 
-    >>> understand("my red CoffeeMugs_2").type, understand("kitchencounter").type
-    ('mug', 'counter')
+    >>> understand("my red CoffeeMugs_2").type, understand("kitchencounter").type, understand("bath brush").type
+    ('mug', 'counter', 'scrub brush')
     """
-    find, words = vocabulary().find, content_words(word)
-    if found := find(split(word)) or find(words):
-        same = "".join(words).startswith("".join(split(found))[:-2]) and len("".join(words)) <= len(found) + 3
-        return Meaning(word, found, "exact" if same else "alias")
-    for word_of_state, (categories, kept_like) in STATES.items():
-        if word_of_state in words[:-1]:
-            plain = understand(" ".join(w for w in words if w != word_of_state))
-            if not categories.isdisjoint(vocabulary().lineage(plain.type)):
-                return Meaning(word, kept_like, "modifier")
+    words = content_words(word)
+    if name := vocabulary().lookup(split(word)) or vocabulary().lookup(words):
+        return _meaning(word, name, "exact" if _spells(words, name) else "alias", [])
     head, rest = _cut(words)
-    if not furniture and len(words) > 1 and _is_package(head[-1]):
-        contents = rest or head[:-1]
-        if rest and (found := find([*contents, head[-1]])):
-            return Meaning(word, found, "alias")
-        if (found := _head_noun(contents, find)) and not vocabulary().is_furniture(found):
-            return Meaning(word, found, "modifier")
-    if found := (find([*rest, *head]) if rest else None) or _head_noun(head, find):
-        return Meaning(word, found, "head noun")
-    for end in range(len(words) - 1, 0, -1):
-        # A "sofa thing" may be anything, so only what can be carried is taken from a modifier.
-        if (found := _head_noun(words[:end], find)) and vocabulary().is_furniture(found) == furniture:
-            return Meaning(word, found, "modifier")
-    return Meaning(word, " ".join(words) or word, "unknown")
+    meaning = (
+        _by_state(word, words)
+        or (None if furniture else _by_contents(word, words))
+        or _by_head(word, head, rest, words[len(head) :])
+        or _by_earlier_noun(word, words, furniture)
+    )
+    return meaning or Meaning(word, " ".join(words) or word, "unknown")
 
 
 @word_cache
@@ -87,16 +105,142 @@ def room_type(name: str) -> str | None:
     >>> room_type("LivingRoom_2"), room_type("upstairs bathroom"), room_type("101")
     ('living room', 'bathroom', None)
     """
-    find, words = vocabulary().find_room, content_words(name)
-    return next(filter(None, (_head_noun(words[:end], find) for end in range(len(words), 0, -1))), None)
+    words = content_words(name)
+    for end in range(len(words), 0, -1):
+        for _, ending in _endings(words[:end]):
+            if room := vocabulary().find_room(ending):
+                return room
+    return None
 
 
 def usual_relation(holder: Node, opened: bool = True) -> Relation:
     """How a node holds a thing, where nothing says. What is seen at a closed one that is not `opened` lies on it."""
     if holder.closed and holder.parent:
         return "in" if opened else "on"
-    kind = vocabulary().kind(understand(holder.type, True).type)
+    kind = vocabulary().kind(understand(holder.type, furniture=True).type)
     return "in" if not holder.parent or (kind and kind.inside > kind.top) else "on"
+
+
+def is_package(word: str) -> bool:
+    return not PACKAGES.isdisjoint([word, word.removesuffix("s"), word.removesuffix("es")])
+
+
+def _meaning(word: str, name: Name, how: How, extra: Sequence[str]) -> Meaning:
+    kept = tuple(other for other in extra if other not in PREPOSITIONS and other != "and")
+    return Meaning(word, name.type, how, variety=name.variety, is_kind=name.is_kind, extra=kept)
+
+
+def _spells(words: Sequence[str], name: Name) -> bool:
+    """Whether the words are the type's own name in some number, and no other name for it."""
+    typed = "".join(words)
+    return not name.variety and typed.startswith("".join(split(name.type))[:-2]) and len(typed) <= len(name.type) + 3
+
+
+def _by_state(word: str, words: list[str]) -> Meaning | None:
+    """Tinned peaches are kept with tins."""
+    for state in words[:-1]:
+        if state not in STATES:
+            continue
+        plain = understand(" ".join(other for other in words if other != state))
+        for kin in vocabulary().lineage(plain.type):
+            if kin in STATES[state]:
+                name = Name(STATES[state][kin], plain.variety or plain.type)
+                return _meaning(word, name, "modifier", plain.extra)
+    return None
+
+
+def _by_contents(word: str, words: list[str]) -> Meaning | None:
+    """A bottle of ketchup, or a pot of yoghurt."""
+    head, rest = _cut(words)
+    contents = rest or head[:-1]
+    if not contents or not (is_package(head[-1]) or _sense(head[-1], contents) == CONTENTS):
+        return None
+    if rest and (name := vocabulary().lookup([*rest, head[-1]])) and not vocabulary().is_furniture(name.type):
+        return _meaning(word, name, "alias", head[:-1])
+    if not rest and _compound(head):
+        return None  # a red lunch box is a lunch box
+    if head[-1].removesuffix("s") in ("tin", "can") and (tinned := _by_state(word, ["tinned", *contents])):
+        return tinned
+    inside = understand(" ".join(contents))
+    if inside.how == "unknown" or vocabulary().is_furniture(inside.type):
+        return None
+    sense = _sense(head[-1], contents)
+    if sense and sense != CONTENTS and not rest:
+        return None
+    return inside._replace(word=word, how="modifier", extra=(*(head[:-1] if rest else ()), *inside.extra))
+
+
+def _by_head(word: str, head: list[str], rest: list[str], after: list[str]) -> Meaning | None:
+    """By the longest name that ends the phrase. A noun with several senses takes the one that its modifiers suggest."""
+    if not head:
+        return None
+    if rest and (name := vocabulary().lookup([*rest, *head])):
+        return _meaning(word, name, "head noun", [])
+    if compound := _compound(head):
+        modifiers, name = compound
+        return _meaning(word, name, "head noun", [*modifiers, *after])
+    sense = _sense(head[-1], [*head[:-1], *rest])
+    if sense == ACCESSORY:
+        return None
+    if sense and sense != CONTENTS:
+        return _meaning(word, Name(sense), "head noun", [*head[:-1], *after])
+    for before, ending in _endings(head):
+        if name := vocabulary().lookup(ending):
+            return _meaning(word, name, "head noun", [*before, *after])
+    return None
+
+
+def _by_earlier_noun(word: str, words: list[str], furniture: bool) -> Meaning | None:
+    for end in range(len(words) - 1, 0, -1):
+        found = _by_head(word, words[:end], [], words[end:])
+        # Limescale is no scale, so a word is not cut here. A "sofa thing" may be anything, so nor is furniture taken.
+        if found and set(found.extra) <= set(words) and vocabulary().is_furniture(found.type) == furniture:
+            return found._replace(how="modifier", is_kind=False)
+    return None
+
+
+def _compound(words: list[str]) -> tuple[list[str], Name] | None:
+    """A name of several words that ends a phrase, and the words before it. A telly unit is a TV unit."""
+    known = vocabulary()
+    for start in range(len(words) - 1):
+        if name := known.lookup(words[start:]):
+            return words[:start], name
+    for start in range(len(words) - 1):
+        modifier = known.lookup(words[start:-1])
+        spellings = known.synonyms(modifier.type) if modifier and not modifier.variety else []
+        for spelling in spellings:
+            if name := known.lookup([*split(spelling), words[-1]]):
+                return words[:start], name
+    return None
+
+
+def _sense(noun: str, modifiers: list[str]) -> str | None:
+    senses = next((_senses()[form] for form in forms([noun]) if form in _senses()), [])
+    cues = _cues(modifiers) if senses else set()
+    return next((sense for sense, wanted in senses if not cues.isdisjoint(wanted)), None)
+
+
+def _cues(modifiers: list[str]) -> set[str]:
+    """The modifiers themselves, and the types and categories that they name."""
+    known = vocabulary()
+    cues = set(modifiers)
+    for end in range(1, len(modifiers) + 1):
+        for start in range(end):
+            if kind := known.find(modifiers[start:end]):
+                cues.update(known.lineage(kind))
+                if not known.is_furniture(kind):
+                    cues.add(ANY_OBJECT)
+            if room := known.find_room(modifiers[start:end]):
+                cues.add(room)
+    return cues
+
+
+@cache
+def _senses() -> dict[str, list[tuple[str, list[str]]]]:
+    senses = defaultdict(list)
+    for row in shipped_rows("vocabulary/senses.csv"):
+        senses[row["word"]].append((row["type"], row["cues"].split(";")))
+    return dict(senses)
 
 
 def _cut(words: list[str]) -> tuple[list[str], list[str]]:
@@ -107,19 +251,12 @@ def _cut(words: list[str]) -> tuple[list[str], list[str]]:
     return words, []
 
 
-def _head_noun(words: Sequence[str], find: Finder) -> str | None:
-    return next(filter(None, map(find, _endings(words))), None)
-
-
-def _endings(words: Sequence[str]) -> Iterator[Sequence[str]]:
-    """Ever shorter ends of a phrase, and then of its last word if that may be several run together."""
-    yield from (words[start:] for start in range(len(words)))
-    last, known = words[-1][-60:] if words else "", vocabulary()
+def _endings(words: Sequence[str]) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
+    """A phrase cut ever nearer to its end, and then within its last word if that may be several run together."""
+    yield from ((words[:start], words[start:]) for start in range(len(words)))
+    known = vocabulary()
+    last = words[-1][-60:] if words else ""
     for cut in range(2, len(last) - 2):
         # A short ending alone proves nothing: a "muppet" is no pet.
         if (cut >= 3 and len(last) - cut >= 5) or known.find([last[:cut]]) or known.find_room([last[:cut]]):
-            yield [last[cut:]]
-
-
-def _is_package(word: str) -> bool:
-    return not PACKAGES.isdisjoint([word, word.removesuffix("s"), word.removesuffix("es")])
+            yield [*words[:-1], last[:cut]], [last[cut:]]

@@ -1,9 +1,9 @@
 """One model of where things are, and one route from it to answers."""
 
+from ..language import Hint
 from .answers import Answer, Place
 from .assumptions import Assumptions
 from .explanation import Explanation, explain
-from .factors.hints import Hint
 from .model import Model, compile_model
 from .posterior import infer
 from .prior import Factor

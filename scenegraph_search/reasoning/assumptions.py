@@ -7,14 +7,18 @@ from typing import TYPE_CHECKING, TypeAlias
 from ..files import StrPath
 from ..knowledge import Knowledge
 from ..knowledge.pool import TableLike
+from ..language import Hint, read_hints
+from ..scene import Scene
 from .factor_tree import Role
 from .factors.context import Context
 from .factors.domain import DomainKnowledge
-from .factors.hints import Hint, parse_hints
+from .factors.hints import HintFactor
+from .factors.own_prior import OwnPrior, PriorLike
 from .factors.paper import Cooccurrence, Floors
 from .factors.physical import Physical
 from .prior import Factor, WeightedFactor
-from .question import Evidence
+from .question import Evidence, Question
+from .target import Target
 from .weights import DEFAULT, Weights
 
 if TYPE_CHECKING:
@@ -36,6 +40,8 @@ class Assumptions:
     hints: tuple[Hint, ...] = ()
     recall: "Recall | None" = None
     sees_rooms: bool = True  # as the paper's robot does; only its factors ask
+    prior: OwnPrior | None = None
+    unread: tuple[str, ...] = ()  # what was given as a hint, and says nothing of a place
 
     @staticmethod
     def of(
@@ -44,7 +50,8 @@ class Assumptions:
         hints: Iterable[Hint | str] = (),
         weights: Weights | str = DEFAULT,
         factors: Sequence[Factor] = (),
-        evidence: Sequence[Evidence] = (),
+        evidence: Sequence[Evidence | Hint] = (),
+        prior: PriorLike | None = None,
     ) -> "Assumptions":
         """From the options that `where` and `Search` share."""
         recall = None
@@ -53,23 +60,42 @@ class Assumptions:
 
             recall = habits.recall(memory)
         frozen = Knowledge.of(knowledge).snapshot()
+        reading = read_hints(hints)
         return Assumptions(
-            frozen, Weights.of(weights), tuple(factors), tuple(evidence), tuple(parse_hints(hints)), recall
+            knowledge=frozen,
+            weights=Weights.of(weights),
+            own_factors=tuple(factors),
+            own_evidence=tuple(each for each in evidence if not isinstance(each, Hint)),
+            hints=(*reading.hints, *(each for each in evidence if isinstance(each, Hint))),
+            recall=recall,
+            prior=None if prior is None else OwnPrior(prior, frozen),
+            unread=reading.ignored,
         )
+
+    def question(self, scene: Scene, target: Target, rejected: frozenset[str] = frozenset()) -> Question:
+        return Question(scene, target, self.knowledge, self.factors, self.weights, rejected)
+
+    def notes(self, question: Question) -> list[str]:
+        """What of the user's own input cannot be used."""
+        notes = [f"The hint {text!r} names no place, and is not used." for text in self.unread]
+        return notes + (self.prior.notes(question.scene) if self.prior else [])
 
     @property
     def factors(self) -> tuple[WeightedFactor, ...]:
         listed = _paper_factors(self) if self.weights.pairwise else _default_factors(self)
+        if self.prior:
+            physical = WeightedFactor(Physical(self.knowledge), self.weights.physical)
+            listed = [physical, WeightedFactor(self.prior, self.weights.knowledge)]
         own = [WeightedFactor(factor) for factor in self.own_factors]
         return tuple(factor for factor in listed + own if factor.weight)
 
     @property
     def evidence(self) -> list[Evidence]:
         if self.recall is None:
-            return [*self.own_evidence, *self.hints]
+            return [*self.own_evidence, *map(HintFactor, self.hints)]
         from . import habits
 
-        return [*habits.records(self.recall), *self.own_evidence, *self.hints]
+        return [*habits.records(self.recall), *self.own_evidence, *map(HintFactor, self.hints)]
 
 
 def _default_factors(assumed: Assumptions) -> list[WeightedFactor]:

@@ -1,11 +1,14 @@
 """A home as every question takes it."""
 
+from collections.abc import Iterable
 from itertools import islice
 
 from ..errors import Error
-from ..knowledge import Vocabulary, vocabulary
+from ..knowledge import Knowledge, Vocabulary, vocabulary
 from ..knowledge.sizes import unit_faults
+from ..language import is_person
 from ..scene import HomeLike, Scene, as_scene
+from .target import Target
 
 MAX_FAULTS = 20
 
@@ -20,3 +23,13 @@ def checked_scene(home: HomeLike) -> Scene:
 
 def _faults(scene: Scene, _: Vocabulary) -> list[str]:
     return list(islice(unit_faults(scene), MAX_FAULTS))
+
+
+def refuse_people(scene: Scene, targets: Iterable[Target], knowledge: Knowledge) -> None:
+    """Unless the home or a table says where a person is, any answer would be that for a thing."""
+    for target in targets:
+        for member in target.members:
+            if not is_person(member.word) or len(member.listed(scene.tree)):
+                continue
+            if not knowledge.stated(knowledge.understand(member.word)):
+                raise Error(f"{member.word!r} is taken for a person. This tool does not search for people.")

@@ -5,11 +5,12 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from ..language import Hint, resolve_place
 from ..scene import RELATIONS, HomeLike
 from ..scene.tree import Floats
 from .answers import Answer, Place
 from .assumptions import KnowledgeLike, MemoryLike
-from .factors.hints import Hint
+from .factors.own_prior import PriorLike
 from .finds import Finds
 from .model import PRESENCE, as_list
 from .prior import Factor
@@ -39,6 +40,7 @@ def explain(
     top: int = 5,
     found: Finds | None = None,
     knowledge: KnowledgeLike = None,
+    prior: PriorLike | None = None,
     memory: MemoryLike = None,
     hints: Iterable[Hint | str] = (),
     miss_rate: float = 0,
@@ -53,6 +55,7 @@ def explain(
         searched,
         found=found,
         knowledge=knowledge,
+        prior=prior,
         memory=memory,
         hints=hints,
         miss_rate=miss_rate,
@@ -67,7 +70,7 @@ def explain_answer(answer: Answer, places: Iterable[str] = (), top: int = 5) -> 
     """Bring in one factor after another. Each acts on other places too: a searched drawer raises the rest."""
     scene = answer.model.scene
     stages = _stages(answer)
-    chosen = [(scene.resolve(place), relation) for place in as_list(places) for relation in RELATIONS]
+    chosen = [(resolve_place(scene, place), relation) for place in as_list(places) for relation in RELATIONS]
     explanations = []
     for path, relation in chosen or [(place.place, place.relation) for place in answer.best(top)]:
         slot = (scene.tree.index[path], RELATIONS.index(relation))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ..knowledge.words import usual_relation
+from ..language import resolve_place
 from ..scene import Apartment, Relation, Scene
 from ..scene.schema import clean_name, name_fault
 from .target import Target
@@ -14,7 +15,7 @@ def with_finds(scene: Scene, targets: Sequence[Target], found: Finds) -> tuple[S
     """The scene with the objects that were found, and the places of those that are among the targets."""
     if not found:
         return scene, {}
-    places = {word: scene.resolve(place) for word, place in found.items()}
+    places = {word: resolve_place(scene, place) for word, place in found.items()}
     by_word = {str(target): target for target in targets}
     home = Apartment.of(scene)
     for word in sorted(places):

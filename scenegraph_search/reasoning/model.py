@@ -15,6 +15,7 @@ from ..inference.hierarchy import STATES
 from ..inference.semiring import ZERO
 from ..knowledge.company import Group
 from ..knowledge.words import usual_relation
+from ..language import resolve_places
 from ..scene import Scene, Tree
 from ..scene.alternatives import Alternatives, expand
 from ..scene.tree import Floats, Mask
@@ -22,7 +23,8 @@ from .assumptions import Assumptions
 from .factor_tree import FactorTree, Term
 from .factors import related
 from .factors.found import Found
-from .factors.listing import Listing
+from .factors.hints import HintFactor
+from .factors.listing import Listing, PossibleListing
 from .prior import as_potential, prior_terms
 from .question import Evidence, Question, Record, UnusableEvidenceError
 from .target import Target
@@ -50,7 +52,11 @@ class TargetModel:
 
     @property
     def understood(self) -> str:
-        return " ".join([self.question.knowledge.describe(self.question.meaning), *self.notes])
+        """How the request was read, and what else a user should know."""
+        question = self.question
+        ignored = [part for request in question.target.requests for part in request.ignored]
+        unused = [f"Not used: {', '.join(map(repr, ignored))}."] if ignored else []
+        return " ".join([question.knowledge.describe(question.meaning), *self.notes, *unused])
 
     def to_pgmpy(self) -> Any:
         """A `pgmpy.models.FactorGraph` whose variables are paths, with the states in, on and disjoint."""
@@ -78,16 +84,24 @@ class Model:
 
 
 def compile_model(
-    scene: Scene, targets: Sequence[Target], assumptions: Assumptions, found: Mapping[Target, str] | None = None
+    scene: Scene,
+    targets: Sequence[Target],
+    assumptions: Assumptions,
+    found: Mapping[Target, str] | None = None,
+    rejected: Mapping[Target, frozenset[str]] | None = None,
 ) -> Model:
-    """`found` gives the places of targets that have just been found."""
+    """`found` gives the places of targets that have just been found, and `rejected` those of their look-alikes."""
     if not scene.nodes:
         raise Error("The apartment has no rooms.")
     if len(targets) > MAX_TARGETS:
         raise Error(f"At most {MAX_TARGETS} targets are reasoned about jointly. Pass related=False for more.")
     alternatives = expand(scene, usual_relation)
     found = found or {}
-    parts = [_compile_target(scene, alternatives, target, assumptions, found.get(target)) for target in targets]
+    rejected = rejected or {}
+    parts = []
+    for target in targets:
+        question = assumptions.question(scene, target, rejected.get(target, frozenset()))
+        parts.append(_compile_target(question, alternatives, assumptions, found.get(target)))
     return Model(scene, alternatives, tuple(parts))
 
 
@@ -96,8 +110,13 @@ def searched_likelihood(scene: Scene, places: Iterable[str], miss_rate: float) -
     if not 0 <= miss_rate <= 1:
         raise Error(f"A miss rate is from 0 to 1, not {miss_rate}.")
     alternatives = expand(scene, usual_relation)
-    nodes = [node for place in as_list(places) for node in alternatives.copies_of(scene.resolve(place))]
+    nodes = [node for path in searched_paths(scene, places) for node in alternatives.copies_of(path)]
     return np.where(alternatives.scene.tree.covered(nodes), log(miss_rate) if miss_rate else ZERO, 0.0)
+
+
+def searched_paths(scene: Scene, places: Iterable[str]) -> list[str]:
+    """From paths or people's words, of which one such as "upstairs" may name several places."""
+    return [path for place in as_list(places) for path in resolve_places(scene, place)]
 
 
 def as_list(places: Iterable[str]) -> list[str]:
@@ -106,15 +125,19 @@ def as_list(places: Iterable[str]) -> list[str]:
 
 
 def _compile_target(
-    scene: Scene, alternatives: Alternatives, target: Target, assumptions: Assumptions, found_at: str | None
+    question: Question, alternatives: Alternatives, assumptions: Assumptions, found_at: str | None
 ) -> TargetModel:
-    question = Question(scene, target, assumptions.knowledge, assumptions.factors, assumptions.weights)
+    scene = question.scene
+    target = question.target
     notes = [assumptions.knowledge.describe(other.meaning(scene.tree, question.knowledge)) for other in target.others]
-    evidence = assumptions.evidence
+    notes += assumptions.notes(question)
+    evidence = [*assumptions.evidence, *(HintFactor(hint) for hint in target.hints if hint not in assumptions.hints)]
     records = [record for record in evidence if isinstance(record, Record)]
     statements = [statement for statement in evidence if not isinstance(statement, Record)]
     if len(question.listed):
         records.append(Listing())
+    elif len(question.maybe_listed):
+        records.append(PossibleListing())
     if found_at is not None:
         records.append(Found(found_at))
 
@@ -161,8 +184,10 @@ def _weighed(question: Question, prior: FactorTree, evidence: Iterable[Evidence]
             logs = as_potential(each.log_factor(question, prior.shares), question.scene, each.name)
         except UnusableEvidenceError as error:
             notes.append(str(error))
-        else:
-            terms.append(Term(each.name, logs, each.role) if isinstance(each, Record) else Term(each.name, logs))
+            continue
+        terms.append(Term(each.name, logs, each.role) if isinstance(each, Record) else Term(each.name, logs))
+        if isinstance(each, HintFactor):
+            notes.append(each.reading(question))
     return terms
 
 

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from ..errors import Error, ImpossibleEvidenceError
+from ..language import Hint
 from ..scene import HomeLike
 from .answers import Answer
 from .assumptions import Assumptions, KnowledgeLike, MemoryLike
-from .checking import checked_scene
-from .factors.hints import Hint
+from .checking import checked_scene, refuse_people
+from .factors.own_prior import PriorLike
 from .finds import Finds, with_finds
 from .model import as_list, compile_model, searched_likelihood
 from .posterior import infer
@@ -25,6 +26,7 @@ def where(
     *,
     found: Finds | None = None,
     knowledge: KnowledgeLike = None,
+    prior: PriorLike | None = None,
     memory: MemoryLike = None,
     hints: Iterable[Hint | str] = (),
     miss_rate: float = 0,
@@ -36,7 +38,9 @@ def where(
     """Where `target` probably is, after searches of some places that each miss it with `miss_rate`.
 
     `found` maps objects that have just been found to their places, which moves the objects that are kept with them.
-    `factors` and `evidence` add your own to the model. The `engine` pgmpy checks the answer by variable elimination.
+    `prior` takes the place of the knowledge: a mapping from places to probabilities, or a function of the target's
+    words and a place's path. `factors` and `evidence` add your own to the model. The `engine` pgmpy checks the answer
+    by variable elimination.
 
     >>> from scenegraph_search import load
     >>> where(load("studio"), "yoghurt").places[0].place
@@ -44,7 +48,7 @@ def where(
     """
     if engine not in ("propagation", "pgmpy"):
         raise Error(f"The engine is 'propagation' or 'pgmpy', not {engine!r}.")
-    assumptions = Assumptions.of(knowledge, memory, hints, weights, factors, evidence)
+    assumptions = Assumptions.of(knowledge, memory, hints, weights, factors, evidence, prior)
     (answer,) = _ask(home, [Target.of(target)], [as_list(searched)], miss_rate, found or {}, assumptions)
     if engine == "propagation":
         return answer
@@ -61,6 +65,7 @@ def where_all(
     found: Finds | None = None,
     related: bool = True,
     knowledge: KnowledgeLike = None,
+    prior: PriorLike | None = None,
     memory: MemoryLike = None,
     hints: Iterable[Hint | str] = (),
     miss_rate: float = 0,
@@ -79,7 +84,7 @@ def where_all(
     wanted = list(dict.fromkeys(map(Target.of, targets)))
     places = _searched_for_each(wanted, searched)
     found = found or {}
-    assumptions = Assumptions.of(knowledge, memory, hints, weights, factors, evidence)
+    assumptions = Assumptions.of(knowledge, memory, hints, weights, factors, evidence, prior)
     if related and wanted:
         answers = _ask(scene, wanted, places, miss_rate, found, assumptions)
     else:
@@ -109,7 +114,9 @@ def _ask(
     found: Finds,
     assumptions: Assumptions,
 ) -> list[Answer]:
+    targets = [target.with_labels(assumptions.knowledge) for target in targets]
     scene, found_at = with_finds(checked_scene(home), targets, found)
+    refuse_people(scene, targets, assumptions.knowledge)
     model = compile_model(scene, targets, assumptions, found_at)
     answers = infer(model, [searched_likelihood(scene, places, miss_rate) for places in searched])
     for target, answer in zip(targets, answers):

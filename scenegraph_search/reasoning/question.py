@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..errors import Error
 from ..knowledge import Knowledge, Meaning
+from ..language import Match
 from ..scene import Scene, Tree
 from ..scene.tree import Floats, Ints, Mask
 from .factor_tree import FactorTree, Role
@@ -27,6 +28,7 @@ class Question:
     knowledge: Knowledge
     factors: tuple[WeightedFactor, ...]
     weights: Weights
+    rejected: frozenset[str] = frozenset()  # places where what looked like the target was not it
 
     @property
     def tree(self) -> Tree:
@@ -39,7 +41,12 @@ class Question:
     @cached_property
     def listed(self) -> Ints:
         """The nodes of the scene that are the target."""
-        return self.target.listed(self.tree)
+        return self._unrejected(self.target.listed(self.tree))
+
+    @cached_property
+    def maybe_listed(self) -> Ints:
+        """The nodes that may be the target, such as a "mug" if that is the blue one."""
+        return self._unrejected(self.target.listed(self.tree, Match.MAYBE))
 
     @cached_property
     def meaning(self) -> Meaning:
@@ -47,8 +54,12 @@ class Question:
 
     def prior_of(self, word: str) -> Floats:
         """The probability of each slot for another object, by the same factors."""
-        terms = prior_terms(self.scene, Target(word), self.factors, self.weights)
+        terms = prior_terms(self.scene, Target(word, text=word), self.factors, self.weights)
         return FactorTree(self.scene, self.weights, tuple(terms)).shares
+
+    def _unrejected(self, nodes: Ints) -> Ints:
+        places = [self.tree.index[place] for place in self.rejected if place in self.tree.index]
+        return nodes[~np.isin(self.tree.parent[nodes], places)] if places else nodes
 
 
 class Evidence(Protocol):

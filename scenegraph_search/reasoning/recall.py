@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..knowledge import understand, vocabulary
+from ..language import Match
 from ..memory import Memory
 from ..memory.keys import key
 from ..memory.learning import DAY, HALF_LIVES, HIT_RATE, Spot, staying
@@ -145,4 +146,4 @@ class Recalled:
 def _is_target(question: Question, name: str) -> bool:
     target = question.target
     is_same_word = any(key(name) == key(member.word) for member in target.members)
-    return is_same_word or target.is_named(Named(name, default_type(name)))
+    return is_same_word or target.match(Named(name, default_type(name))) is Match.YES

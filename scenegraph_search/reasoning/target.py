@@ -1,15 +1,14 @@
 """What is looked for, and which things in a home are it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..errors import Error
-from ..knowledge import Knowledge, Meaning, Vocabulary, understand, vocabulary
+from ..knowledge import Knowledge, Meaning, Vocabulary, vocabulary
 from ..knowledge.sizes import size_fault
-from ..knowledge.spelling import forms, split
-from ..knowledge.vocabulary import word_cache
-from ..knowledge.words import content_words
+from ..knowledge.typos import read
+from ..language import Hint, Match, Request, identify
 from ..scene import Node, Tree, schema
 from ..scene.tree import ROOM, Ints, Named
 
@@ -18,6 +17,7 @@ from ..scene.tree import ROOM, Ints, Named
 class Target:
     """Any object that `word` names or, if `particular`, one certain object that others of its type are not.
 
+    `word` may be a whole request. It then becomes the words for the thing, and `text` keeps the sentence.
     `size` is [width, depth, height] in metres, and replaces the typical size.
     """
 
@@ -25,8 +25,16 @@ class Target:
     size: tuple[float, ...] | None = None
     particular: bool = False
     others: tuple["Target", ...] = ()  # any of which would do as well
+    text: str = field(default="", repr=False)
+    labels: Knowledge | None = field(default=None, repr=False)  # whose tables declare labels and categories
 
     def __post_init__(self) -> None:
+        if not isinstance(self.word, str):
+            raise Error(f"A target is text or an sgs.Target, not {self.word!r:.80}.")
+        if not self.text:
+            request = Request.parse(self.word)
+            alternatives = tuple(Target(word, text=request.text) for word in request.alternatives)
+            vars(self).update(word=request.object, text=request.text, others=alternatives + self.others)
         if self.size is not None:
             values, faults = schema.convert(schema.Thing, {"size": self.size})
             if faults:
@@ -37,9 +45,7 @@ class Target:
 
     @staticmethod
     def of(target: "str | Target") -> "Target":
-        if not isinstance(target, str | Target):
-            raise Error(f"A target is text or an sgs.Target, not {target!r:.80}.")
-        return Target(target) if isinstance(target, str) else target
+        return target if isinstance(target, Target) else Target(target)
 
     @staticmethod
     def any_of(first: "str | Target", *others: "str | Target") -> "Target":
@@ -56,23 +62,50 @@ class Target:
         """In how many places a home that has any typically has one."""
         total = 0.0
         for member in self.members:
-            kind = vocabulary().kind(understand(member.word).type)
+            kind = vocabulary().kind(read(member.word).type)
             total += kind.instances if kind and not member.particular else 1
         return total
 
+    @property
+    def requests(self) -> list[Request]:
+        """Each sentence that it was asked for in."""
+        return [Request.parse(text) for text in dict.fromkeys(member.text for member in self.members)]
+
+    @property
+    def hints(self) -> tuple[Hint, ...]:
+        """What its own sentences say of where it is."""
+        return tuple(hint for request in self.requests for hint in request.hints)
+
     def __str__(self) -> str:
-        return " or ".join(member.word for member in self.members)
+        return " or ".join(request.text for request in self.requests)
+
+    def with_labels(self, knowledge: Knowledge) -> "Target":
+        """The target as a snapshot of knowledge has it, if that has tables of the user's."""
+        if not (knowledge.tables or knowledge.blend):
+            return self
+        return replace(self, labels=knowledge, others=tuple(other.with_labels(knowledge) for other in self.others))
+
+    def match(self, named: Named, holder: bool = False) -> Match:
+        """Whether a thing is what is looked for, or may be. A red mug is a mug, but a mug need not be the red one."""
+        best = Match.NO
+        for member in self.members:
+            if member.text != member.word and schema.fold(member.text) == schema.fold(named.name):
+                return Match.YES  # a name such as "cup on saucer" is no sentence
+            match = identify(
+                member.word, named.name, named.type, holder=holder, particular=member.particular, knowledge=self.labels
+            )
+            best = max(best, match)
+        return best
 
     def matches(self, node: Node) -> bool:
-        """Whether a thing is what is looked for. A red mug is a mug, but a mug need not be the red one."""
-        return bool(node.parent) and self.is_named(Named(node.name, node.type))
+        return bool(node.parent) and self.match(Named(node.name, node.type), holder=node.closed) is Match.YES
 
-    def is_named(self, named: Named) -> bool:
-        return any(_matches(member.word, member.particular, named.name, named.type) for member in self.members)
-
-    def listed(self, tree: Tree) -> Ints:
-        """The nodes that are what is looked for."""
-        return np.flatnonzero(tree.names.per_node(_is_named, self, vocabulary()) & (tree.depth > ROOM))
+    def listed(self, tree: Tree, match: Match = Match.YES) -> Ints:
+        """The nodes that are what is looked for or, with `Match.MAYBE`, those that only may be."""
+        matches = np.where(tree.depth > ROOM, tree.names.per_node(_match, self, vocabulary()), Match.NO)
+        closed = np.flatnonzero(tree.closed & (matches > Match.NO))
+        matches[closed] = [self.match(tree.names.values[code], holder=True) for code in tree.names.codes[closed]]
+        return np.flatnonzero(matches == match)
 
     def meaning(self, tree: Tree, knowledge: Knowledge) -> Meaning:
         """How its word is understood in one home, whose file may say what an "old pine thing" is."""
@@ -82,23 +115,5 @@ class Target:
         return meaning
 
 
-def _is_named(named: Named, target: Target, _: Vocabulary) -> bool:
-    return target.is_named(named)
-
-
-@word_cache
-def _matches(word: str, particular: bool, name: str, kind: str) -> bool:
-    words = content_words(word)
-    if "".join(split(word)) == "".join(split(name)):
-        return not particular or vocabulary().find(split(word)) is None  # a bare type names no certain one
-    if particular or split(word)[-1:] != words[-1:]:  # a number picks one instance
-        return False
-    if "".join(content_words(kind)) in forms(words):
-        return True
-    wanted, found = understand(word), understand(kind)
-    if wanted.how == "unknown" or found.how == "unknown":
-        return wanted.how == found.how and content_words(kind)[-len(words) :] == words
-    if wanted.type == found.type:
-        plain = wanted.how == "exact" or (wanted.how, found.how) == ("alias", "exact")
-        return plain or set(words) <= {*split(name), *split(kind)}
-    return wanted.how in ("exact", "alias") and vocabulary().is_member(found.type, wanted.type)
+def _match(named: Named, target: Target, _: Vocabulary) -> int:
+    return target.match(named)

@@ -16,6 +16,7 @@ from ..scene.schema import Point
 from ..scene.tree import Ints, Mask
 from ..sensors.coverage import Coverage, Renumbering
 from .mapping import MapEdit
+from .recognising import Rejection
 from .task import Task
 
 
@@ -33,6 +34,8 @@ class Belief:
     came_from: str = ""  # where it was before its last action
     failures: Mapping[tuple[str, str], int] = field(default_factory=dict)  # how often, by action and place
     found: Mapping[Target, str] = field(default_factory=dict)
+    candidates: frozenset[Target] = frozenset()  # those of `found` that only may be
+    rejections: tuple[Rejection, ...] = ()
     _models: dict[Weights, Model] = field(default_factory=dict)  # shared by beliefs with this map and these finds
 
     @staticmethod
@@ -56,8 +59,13 @@ class Belief:
 
     def model(self, weights: Weights) -> Model:
         if weights not in self._models:
+            task = self.task
+            rejected = {
+                target: frozenset(each.place for each in self.rejections if each.target == target)
+                for target in task.targets
+            }
             self._models[weights] = compile_model(
-                self.scene, self.task.targets, self.task.assuming(weights), self.found
+                self.scene, task.targets, task.assuming(weights), self.found, rejected
             )
         return self._models[weights]
 
@@ -70,6 +78,9 @@ class Belief:
                 looks[self.alternatives.copies_of(found[target])] = 0
                 coverage[number] = coverage[number].with_looks(looks)
         return replace(self, coverage=tuple(coverage), found={**self.found, **found}, _models={})
+
+    def with_rejections(self, rejections: Sequence[Rejection]) -> "Belief":
+        return replace(self, rejections=tuple(rejections), _models={})
 
     def with_map(self, edit: MapEdit) -> "Belief":
         """The belief on an edited map. What was known of each node stays with it, wherever it is carried."""

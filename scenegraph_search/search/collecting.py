@@ -44,6 +44,13 @@ class Collection(Loop):
         found = self.state.found
         return {str(target): found[target] for target in self.setting.task.targets if target in found}
 
+    def reject(self, target: str | Target) -> None:
+        """Say that what was found for one of the targets, or taken for a candidate, is not it."""
+        targets = {str(each): each for each in self.setting.task.targets}
+        if str(target) not in targets:
+            raise Error(f"{str(target)!r} is not among the targets.")
+        self.reject_find(targets[str(target)])
+
     def report(
         self,
         action: Action,

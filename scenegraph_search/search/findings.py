@@ -27,8 +27,12 @@ def _sightings(belief: Belief, reports: Sequence[Report], moment: float) -> Iter
     """The objects that were seen, other than furniture, and the targets that were found."""
     scene = belief.scene
     unnamed = {target: place for target, place in belief.found.items() if not target.others}
+    unnamed = {target: place for target, place in unnamed.items() if target not in belief.candidates}
+    rejected = {(rejection.target, rejection.place) for rejection in belief.rejections}
     for node in _seen_nodes(scene, reports):
         targets = [target for target in belief.task.targets if target.matches(node)]
+        if any((target, node.parent) in rejected for target in targets):
+            continue  # its label would be remembered as the target
         kind = vocabulary().kind(understand(node.type).type)
         is_furniture = kind.furniture if kind else is_room(node.parent)
         if is_furniture and not targets:

@@ -12,11 +12,14 @@ from ..files import StrPath
 from ..memory import Observation
 from ..memory.times import When
 from ..reasoning import Evidence, Factor, Target
+from ..reasoning.factors.own_prior import PriorLike
 from ..scene import Apartment
 from ..sensors import Action, Report, Robot, Sensor
 from . import saving
+from .belief import Belief
 from .deciding import Decision, Options, decide
 from .findings import findings
+from .recognising import Rejection, detect
 from .setting import Setting
 from .strategies import Strategy
 from .task import Outcome
@@ -28,13 +31,16 @@ class Loop:
 
     kind: ClassVar[str]
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: Setting, rejections: Sequence[Rejection] = ()) -> None:
         self.setting = setting
         self.id = os.urandom(12).hex()  # by which a memory knows what it has stored of this search
-        self.state = setting.first_belief()
+        self.state = setting.first_belief(rejections)
         self.reports: list[Report] = []
         self.seconds = 0.0
         self._steps: list[list[Report]] = []  # the reports of each action
+        self._updates: list[Step] = []  # one for each report
+        # For each target, the belief before it was first detected and the number of that report: `reject` starts there.
+        self._checkpoints: dict[Target, tuple[Belief, int]] = {}
         self._decision: Decision | None = None  # with what is left of the way to the next look
 
     @property
@@ -75,7 +81,7 @@ class Loop:
     def outcome_of(self, target: Target) -> Outcome | None:
         """How the search for one of the targets has ended; None while it goes on."""
         if target in self.state.found:
-            return Outcome.FOUND
+            return Outcome.CANDIDATE if target in self.state.candidates else Outcome.FOUND
         return self._decided().given_up.get(target, Outcome.OUT_OF_BUDGET if self.done else None)
 
     def take(self, report: Report, detections: Iterable[Any] = ()) -> None:
@@ -94,8 +100,7 @@ class Loop:
             return
         # An action counts once, but one that failed has not counted if it then works.
         is_first = not earlier or (not report.failed and all(each.failed for each in earlier))
-        detected = [target for target in task.targets if any(each.has(target) for each in earlier)]
-        self.state = update(self.state, Step(report, is_first, detected))
+        self._update(Step(report, is_first, earlier=tuple(earlier)))
 
         self.reports.append(report)
         if not earlier:
@@ -105,6 +110,22 @@ class Loop:
             self.seconds += seconds
         self._decision = self._rest_of_route(report) if is_first and action.step is not None else None
 
+    def reject_find(self, target: Target) -> None:
+        """What was found, or taken for a candidate, is not the target. The search goes on as if that had been known."""
+        if target not in self.state.found:
+            raise Error(f"Nothing has been found for {str(target)!r}, so there is nothing to reject.")
+        rejection = Rejection.of(target, self.state.found[target], self.reports, self.steps)
+        rejections = [*self.state.rejections, rejection]
+        checkpoint = self._checkpoints.get(target)
+        start = checkpoint[1] if checkpoint else 0
+        self.state = checkpoint[0].with_rejections(rejections) if checkpoint else self.setting.first_belief(rejections)
+        self._checkpoints = {other: kept for other, kept in self._checkpoints.items() if kept[1] < start}
+        again = self._updates[start:]
+        del self._updates[start:]
+        for step in again:
+            self._update(step)
+        self._decision = None
+
     def observations(self, when: When = None) -> list[Observation]:
         """What a memory stores of this search: the objects that it saw, and how well it saw where it missed."""
         return findings(self.state, self.reports, when)
@@ -112,7 +133,7 @@ class Loop:
     def save(self, path: StrPath) -> None:
         """Write the search to a file, from which `load` resumes it."""
         route = self._decision.route if self._decision else []
-        saving.save(saving.Saved(self.kind, self.id, self.setting, self.reports, route), path)
+        saving.save(saving.Saved(self.kind, self.id, self.setting, self.reports, route, self.state.rejections), path)
 
     @classmethod
     def load(
@@ -123,20 +144,33 @@ class Loop:
         sensor: Sensor | None = None,
         factors: Sequence[Factor] = (),
         evidence: Sequence[Evidence] = (),
+        prior: PriorLike | None = None,
     ) -> Self:
-        """Resume a saved search. A strategy, sensor, factors or evidence of your own are not in the file: pass them."""
+        """Resume a saved search. Your own code is not in the file, so pass it again."""
         with saving.reading(path) as document:
-            saved = saving.restore(document, saving.OwnParts(strategy, sensor, factors, evidence))
+            saved = saving.restore(document, saving.OwnParts(strategy, sensor, factors, evidence, prior))
             if saved.kind != cls.kind:
                 raise Error(f"This is a saved {saved.kind}, and not a {cls.kind}.")
             loop = cls.__new__(cls)
-            Loop.__init__(loop, saved.setting)
+            Loop.__init__(loop, saved.setting, saved.rejections)
             loop.id = saved.id
             for report in saved.reports:
+                if saved.passed_candidates and report.action.step == loop.steps:
+                    for target in loop.state.candidates:
+                        loop.reject_find(target)
                 loop.take(report)
-            if saved.route:
+            if saved.route and not (saved.passed_candidates and loop.state.found):
                 loop._decision = Decision(saved.route, Options(loop.state, saved.setting.strategy).given_up)
         return loop
+
+    def _update(self, step: Step) -> None:
+        before = self.state
+        self.state = update(before, step)
+        for target in before.task.targets:
+            is_open = target not in before.found and target not in self._checkpoints
+            if is_open and detect(step.report, target, before.rejections):
+                self._checkpoints[target] = before, len(self._updates)
+        self._updates.append(step)
 
     def _decided(self) -> Decision:
         if self._decision is None:

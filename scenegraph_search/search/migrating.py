@@ -21,6 +21,12 @@ def from_version_1(old: dict[str, Any]) -> dict[str, Any]:
         "weights": {},
         "factors": [],
         "found": {},
+        "tables": [[*table, []] for table in old["tables"]],
+        "blend": [[*table, []] for table in old["blend"]],
+        "unread": [],
+        "prior": None,
+        "rejections": [],
+        "passed_candidates": True,
         "memory": old["memory"] and {"path": old["memory"], "now": None, "read": {}},
     }
     _keep_second_things(new)

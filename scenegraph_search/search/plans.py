@@ -67,6 +67,7 @@ def plan(
     if not targets:
         raise Error("Name at least one object to look for.")
     setting = Setting.of(home, targets, options)
+    targets = list(setting.task.targets)
     first = setting.first_belief()
     understood = " ".join(answer.understood for answer in first.answers)
     wanted = {each: answer for each, answer in zip(targets, first.answers) if each not in first.found}

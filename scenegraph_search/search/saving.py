@@ -10,16 +10,19 @@ from typing import Any, NamedTuple
 from ..errors import Error, FileError
 from ..files import StrPath, read_text, write_atomically
 from ..knowledge import Knowledge, Table
+from ..knowledge.table import Cells
 from ..memory import Memory
 from ..memory.learning import Habit
 from ..memory.store import Recollection
 from ..reasoning import Evidence, Factor, Hint, Target, Weights
+from ..reasoning.factors.own_prior import PriorLike
 from ..reasoning.recall import Recall
 from ..scene import from_dict, to_dict
 from ..scene.schema import clean_name
-from ..sensors import Action, Report, Robot, Sensor
+from ..sensors import Action, Report, Robot, Sensor, Sighting
 from ..sensors.choosing import sensor_of
 from .migrating import from_version_1
+from .recognising import Rejection
 from .setting import SearchOptions, Setting
 from .strategies import STRATEGIES, Strategy
 
@@ -36,6 +39,8 @@ class Saved(NamedTuple):
     setting: Setting
     reports: list[Report]
     route: list[Action]  # what is left of the way to the next look
+    rejections: Sequence[Rejection] = ()
+    passed_candidates: bool = False  # version 1 walked past what only may be the target
 
 
 class OwnParts(NamedTuple):
@@ -45,6 +50,7 @@ class OwnParts(NamedTuple):
     sensor: Sensor | None
     factors: Sequence[Factor]
     evidence: Sequence[Evidence]
+    prior: PriorLike | None
 
 
 def save(saved: Saved, path: StrPath) -> None:
@@ -58,17 +64,20 @@ def save(saved: Saved, path: StrPath) -> None:
         "kind": saved.kind,
         "id": saved.id,
         "home": to_dict(setting.scene),
-        "targets": [asdict(target) for target in task.targets],
+        "targets": [_target_document(target) for target in task.targets],
         "strategy": setting.strategy.name,
         "robot": task.robot.model_dump(),
         "sensor": type(task.sensor).__name__ if is_own_sensor else None,
-        "tables": [[table.name, table.rows] for table in assumed.knowledge.tables],
-        "blend": [[table.name, table.rows] for table in assumed.knowledge.blend],
+        "tables": [[table.name, table.rows, table.categories] for table in assumed.knowledge.tables],
+        "blend": [[table.name, table.rows, table.categories] for table in assumed.knowledge.blend],
         "sources": assumed.knowledge.sources,
         "weights": {name: None if weight == inf else weight for name, weight in asdict(assumed.weights).items()},
         "factors": [factor.name for factor in assumed.own_factors],
         "evidence": [evidence.name for evidence in assumed.own_evidence],
         "hints": [asdict(hint) for hint in assumed.hints],
+        "unread": assumed.unread,
+        "prior": assumed.prior and ("function" if assumed.prior.function else assumed.prior.chances),
+        "rejections": [_rejection_document(rejection, task.targets) for rejection in saved.rejections],
         "memory": assumed.recall and _recall_document(assumed.recall),
         "searched": setting.searched,
         "found": setting.found,
@@ -109,18 +118,27 @@ def restore(document: Document, own: OwnParts) -> Saved:
         "factors": own.factors,
         "evidence": own.evidence,
         "hints": [Hint(**hint) for hint in document["hints"]],
+        "prior": own.prior if document["prior"] == "function" else document["prior"],
         "searched": document["searched"],
         "found": document["found"],
         "start": document["start"],
         "budget": inf if document["budget"] is None else document["budget"],
         "seed": document["seed"],
     }
-    setting = Setting.of(from_dict(document["home"], "."), list(map(_target, document["targets"])), options)
-    if document["memory"]:
-        assumptions = replace(setting.task.assumptions, recall=_recall(document["memory"]))
-        setting = replace(setting, task=replace(setting.task, assumptions=assumptions))
-    reports = list(map(_report, document["reports"]))
-    return Saved(document["kind"], document["id"], setting, reports, list(map(_action, document["route"])))
+    targets = list(map(_target, document["targets"]))
+    setting = Setting.of(from_dict(document["home"], "."), targets, options, resumed=True)
+    recall = _recall(document["memory"]) if document["memory"] else None
+    assumptions = replace(setting.task.assumptions, recall=recall, unread=tuple(document["unread"]))
+    setting = replace(setting, task=replace(setting.task, assumptions=assumptions))
+    return Saved(
+        kind=document["kind"],
+        id=document["id"],
+        setting=setting,
+        reports=list(map(_report, document["reports"])),
+        route=list(map(_action, document["route"])),
+        rejections=[_rejection(each, setting.task.targets) for each in document["rejections"]],
+        passed_candidates=document.get("passed_candidates", False),
+    )
 
 
 def _check_own_parts(document: Document, own: OwnParts) -> None:
@@ -128,6 +146,8 @@ def _check_own_parts(document: Document, own: OwnParts) -> None:
         raise Error(f"The search used a strategy of your own, {document['strategy']!r}. Pass it as strategy=.")
     if own.sensor is None and document["sensor"]:
         raise Error(f"The search used a sensor of your own, {document['sensor']}. Pass it as sensor=.")
+    if own.prior is None and document["prior"] == "function":
+        raise Error("The search used a function as its prior. Pass it as prior=.")
     for key, given in ("factors", own.factors), ("evidence", own.evidence):
         if lacking := set(document[key]) - {part.name for part in given}:
             raise Error(f"The search used {key} that the file does not hold ({', '.join(lacking)}). Pass {key}= again.")
@@ -161,9 +181,30 @@ def _action(document: Document) -> Action:
     return Action(**document)._replace(place=clean_name(document["place"]), pose=pose)
 
 
+def _target_document(target: Target) -> Document:
+    others = [_target_document(other) for other in target.others]
+    return {
+        "word": target.word,
+        "size": target.size,
+        "particular": target.particular,
+        "others": others,
+        "text": target.text,
+    }
+
+
 def _target(document: Document) -> Target:
     fields: Document = document | {"others": tuple(map(_target, document["others"]))}
     return Target(**fields)
+
+
+def _rejection_document(rejection: Rejection, targets: Sequence[Target]) -> Document:
+    sightings = [seen.to_dict() for seen in rejection.sightings]
+    return rejection._asdict() | {"target": targets.index(rejection.target), "sightings": sightings}
+
+
+def _rejection(document: Document, targets: Sequence[Target]) -> Rejection:
+    sightings = Sighting.all_of(document["sightings"])
+    return Rejection(targets[document["target"]], document["place"], sightings, document["steps"])
 
 
 def _weights(document: Document) -> Weights:
@@ -173,4 +214,8 @@ def _weights(document: Document) -> Weights:
 
 
 def _tables(documents: list[Any]) -> list[Table]:
-    return [Table.from_cells(enumerate(rows), name) for name, rows in documents]
+    tables = []
+    for name, rows, categories in documents:
+        cells = [*rows, *(Cells(thing, category=category) for thing, category in categories)]
+        tables.append(Table.from_cells(enumerate(cells), name))
+    return tables

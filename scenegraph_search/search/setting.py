@@ -6,15 +6,18 @@ from math import inf
 from typing import TypedDict
 
 from ..errors import Error, suggest
+from ..language import resolve_place
 from ..reasoning import Assumptions, Evidence, Factor, Hint, Target, Weights
 from ..reasoning.assumptions import KnowledgeLike, MemoryLike
-from ..reasoning.checking import checked_scene
+from ..reasoning.checking import checked_scene, refuse_people
+from ..reasoning.factors.own_prior import PriorLike
 from ..reasoning.finds import Finds, with_finds
-from ..reasoning.model import as_list
+from ..reasoning.model import searched_paths
 from ..scene import Apartment, HomeLike, Scene
 from ..sensors import Robot, Sensor
 from ..sensors.choosing import sensor_of
 from .belief import Belief
+from .recognising import Rejection
 from .strategies import Strategy
 from .task import Task
 
@@ -32,6 +35,7 @@ class SharedOptions(TypedDict, total=False):
     searched: Iterable[str]  # places that are known not to hold the target
     found: Finds | None  # objects that have just been found, with their places
     knowledge: KnowledgeLike  # these are as for `where`
+    prior: PriorLike | None
     memory: MemoryLike
     hints: Iterable[Hint | str]
     weights: Weights | str
@@ -59,7 +63,9 @@ class Setting:
     seed: int
 
     @staticmethod
-    def of(home: "HomeLike | None", targets: Sequence[Target], options: SearchOptions) -> "Setting":
+    def of(
+        home: "HomeLike | None", targets: Sequence[Target], options: SearchOptions, resumed: bool = False
+    ) -> "Setting":
         for name in options:
             if name not in SearchOptions.__annotations__:
                 raise Error(f"A search has no option {name!r}.{suggest(name, SearchOptions.__annotations__)}")
@@ -78,7 +84,11 @@ class Setting:
             weights=options.get("weights", "default"),
             factors=options.get("factors", ()),
             evidence=options.get("evidence", ()),
+            prior=options.get("prior"),
         )
+        targets = [target.with_labels(assumptions.knowledge) for target in targets]
+        if not resumed:  # version 1 began such searches
+            refuse_people(scene, targets, assumptions.knowledge)
         robot = options.get("robot") or DEFAULT_ROBOT
         sensor = options.get("sensor") or sensor_of(robot, assumptions.hints)
         if not (isinstance(robot, Robot) and isinstance(sensor, Sensor)):
@@ -87,16 +97,18 @@ class Setting:
             scene=scene,
             task=Task(tuple(targets), assumptions, robot.model_copy(deep=bool(robot.detectors)), sensor),
             strategy=Strategy.of(options.get("strategy", "planner")),
-            start=scene.resolve(start) if start else scene.start,
-            searched=[scene.resolve(place) for place in as_list(options.get("searched", ()))],
-            found={word: scene.resolve(place) for word, place in (options.get("found") or {}).items()},
+            start=resolve_place(scene, start) if start else scene.start,
+            searched=searched_paths(scene, options.get("searched", ())),
+            found={word: resolve_place(scene, place) for word, place in (options.get("found") or {}).items()},
             budget=budget,
             seed=seed,
         )
 
-    def first_belief(self) -> Belief:
-        scene, found = with_finds(self.scene, self.task.targets, self.found)
-        belief = Belief.at_start(self.task, scene, self.start, self.searched, found)
+    def first_belief(self, rejections: Sequence[Rejection] = ()) -> Belief:
+        rejected = {(str(rejection.target), rejection.place) for rejection in rejections}
+        finds = {word: place for word, place in self.found.items() if (word, place) not in rejected}
+        scene, found = with_finds(self.scene, self.task.targets, finds)
+        belief = Belief.at_start(self.task, scene, self.start, self.searched, found).with_rejections(rejections)
         belief.model(self.strategy.weights_for(self.task.assumptions.weights))  # a bad hint or memory is refused now
         return belief
 

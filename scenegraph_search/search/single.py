@@ -60,7 +60,12 @@ class Search(Loop):
 
     @property
     def found_at(self) -> str | None:
+        """Where the target, or a candidate for it, was seen."""
         return self.state.found.get(self.target)
+
+    def reject(self) -> None:
+        """Say that what is at `found_at` is not the target, after the outcome `found` or `candidate`, and go on."""
+        self.reject_find(self.target)
 
     def report(
         self,

@@ -11,6 +11,7 @@ from ..sensors import Detector, Robot, Sensor
 
 class Outcome(StrEnum):
     FOUND = "found"
+    CANDIDATE = "candidate"  # something that may be it was seen
     PROBABLY_ABSENT = "probably absent"
     UNREACHABLE = "unreachable"
     OUT_OF_BUDGET = "out of budget"
@@ -32,5 +33,4 @@ class Task:
         return replace(self.assumptions, weights=weights, sees_rooms=self.sensor.sees_rooms)
 
     def question(self, scene: Scene, target: Target) -> Question:
-        assumed = self.assumptions
-        return Question(scene, target, assumed.knowledge, assumed.factors, assumed.weights)
+        return self.assumptions.question(scene, target)

@@ -1,17 +1,18 @@
 """From one belief and a report to the next belief."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from math import log
 from typing import NamedTuple
 
 from ..errors import Error
+from ..language import Match
 from ..reasoning import Target
 from ..scene.home import is_room, stop_of
 from ..sensors import Look, Report
 from ..sensors.sensor import OVERWHELMING
 from .belief import Belief
 from .mapping import MapEdit
+from .recognising import Detection, detect
 
 # A detection that may be a false alarm ends the search once it is so firmly believed, and would be even if the place
 # had had no better than even odds. So a false alarm where the target is expected does not end it.
@@ -19,11 +20,11 @@ CONFIRMED = 0.99
 
 
 class Step(NamedTuple):
-    """A report, and what earlier reports of the same action have counted already."""
+    """A report, and the earlier reports of the same action, whose detections have counted already."""
 
     report: Report
     is_first: bool = True
-    detected: Collection[Target] = ()
+    earlier: tuple[Report, ...] = ()
 
 
 def update(belief: Belief, step: Step) -> Belief:
@@ -34,24 +35,33 @@ def update(belief: Belief, step: Step) -> Belief:
     wanted = [target for target in task.targets if target not in belief.found]
     doubted = [target for target, rates in zip(task.targets, task.detectors) if rates.false_alarm_rate]
 
-    holders: dict[Target, str] = {}
+    detections: dict[Target, Detection] = {}
+    for target in [*wanted, *belief.candidates]:
+        detection = detect(report, target, belief.rejections)
+        if detection and (target in wanted or _settles_candidate(report, target, detection, doubted)):
+            detections[target] = detection
+    holders = dict.fromkeys(detections, place)
     if report.seen:
         edit = _edit(belief, place)
+        # What may be a false alarm goes on the map once it is believed.
+        unbelieved = [seen for target in detections if target in doubted for seen in detections[target].sightings]
         for seen in report.seen:
-            matched = [target for target in wanted if seen.is_of(target)]
-            for target in matched:
-                holders.setdefault(target, edit.place_of(seen))
-            if not any(target in doubted for target in matched):  # those go on the map once they are believed
+            for target, detection in detections.items():
+                if detection.sightings and seen is detection.sightings[0]:
+                    holders[target] = edit.place_of(seen)
+            if seen not in unbelieved:
                 edit.see(seen)
         if place not in edit.home.nodes:
             raise Error(f"A report about {place!r} cannot also say that it stands elsewhere.")
         belief = belief.with_map(edit)
         holders = {target: edit.moved(holder) for target, holder in holders.items()}
-    holders = {target: place for target in wanted if report.says_found(target)} | holders
     if step.is_first:
         belief = _after_action(belief, report, place)
 
-    looks = {target: _look(belief, step, place, target, holders.get(target)) for target in wanted}
+    looks = {target: _look(belief, step, place, target) for target in wanted}
+    for target in looks.keys() & detections.keys():
+        node = belief.alternatives.scene.tree.index[holders[target]]
+        looks[target] = looks[target]._replace(detected=node, sightings=detections[target].sightings)
     coverage = tuple(
         task.sensor.observe(each, looks[target]) if target in looks else each
         for target, each in zip(task.targets, belief.coverage)
@@ -60,9 +70,14 @@ def update(belief: Belief, step: Step) -> Belief:
     found = {
         target: holder
         for target, holder in holders.items()
-        if target not in doubted or _is_confirmed(belief, target, looks[target])
+        if target not in doubted or target not in looks or _is_confirmed(belief, target, looks[target])
     }
-    return _with_finds(belief, report, place, found, doubted) if found else belief
+    return _with_finds(belief, place, found, detections, doubted) if found else belief
+
+
+def _settles_candidate(report: Report, target: Target, detection: Detection, doubted: list[Target]) -> bool:
+    """A later report may show that a candidate is the target, or show the target elsewhere."""
+    return detection.match is Match.YES and (target not in doubted or report.says_found(target))
 
 
 def _edit(belief: Belief, place: str) -> MapEdit:
@@ -93,7 +108,7 @@ def _after_action(belief: Belief, report: Report, place: str) -> Belief:
     return replace(belief, at=stop_of(place), point=tuple(pose[:2]) if pose else None)
 
 
-def _look(belief: Belief, step: Step, place: str, target: Target, holder: str | None) -> Look:
+def _look(belief: Belief, step: Step, place: str, target: Target) -> Look:
     alternatives = belief.alternatives
     return Look(
         report=step.report,
@@ -104,8 +119,8 @@ def _look(belief: Belief, step: Step, place: str, target: Target, holder: str | 
         came_from=belief.came_from,
         detector=belief.task.detectors[belief.task.targets.index(target)],
         is_first=step.is_first,
-        detected=None if holder is None else alternatives.scene.tree.index[holder],
-        is_new_detection=target not in step.detected,
+        detected=None,
+        is_new_detection=not any(detect(earlier, target, belief.rejections) for earlier in step.earlier),
     )
 
 
@@ -116,11 +131,16 @@ def _is_confirmed(belief: Belief, target: Target, look: Look) -> bool:
     return is_believed or log_ratio >= log(OVERWHELMING)
 
 
-def _with_finds(belief: Belief, report: Report, place: str, found: dict[Target, str], doubted: list[Target]) -> Belief:
+def _with_finds(
+    belief: Belief, place: str, found: dict[Target, str], detections: dict[Target, Detection], doubted: list[Target]
+) -> Belief:
     edit = _edit(belief, place)
-    for seen in report.seen:
-        if any(seen.is_of(target) for target in found if target in doubted):
-            edit.see(seen)
+    withheld = {id(seen): seen for target in found if target in doubted for seen in detections[target].sightings}
+    for seen in withheld.values():
+        edit.see(seen)
+    certain = {target for target in found if detections[target].match is Match.YES}
     for target, holder in found.items():
-        edit.find(target, holder)
-    return belief.with_map(edit).with_found({target: edit.moved(holder) for target, holder in found.items()})
+        if target in certain:
+            edit.find(target, holder)
+    belief = belief.with_map(edit).with_found({target: edit.moved(holder) for target, holder in found.items()})
+    return replace(belief, candidates=belief.candidates.union(found) - certain)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ..errors import Error
+from ..language import Match
 from ..reasoning import Target
 from ..scene.schema import default_type
 from ..scene.tree import Named
@@ -63,8 +64,11 @@ class Sighting:
     def type(self) -> str:
         return str(self.fields.get("type") or default_type(self.name))
 
-    def is_of(self, target: Target) -> bool:
-        return self.relation != "door" and target.is_named(Named(self.name, self.type))
+    def match(self, target: Target) -> Match:
+        """Whether its label is that of a target, or may be."""
+        if self.relation == "door":
+            return Match.NO
+        return target.match(Named(self.name, self.type), holder=bool(self.fields.get("closed")))
 
     def to_dict(self) -> dict[str, Any]:
         own = {"name": self.name, "place": self.place, "relation": self.relation, "was": self.was}
@@ -96,7 +100,3 @@ class Report(NamedTuple):
 
     def says_found(self, target: Target) -> bool:
         return self.found if isinstance(self.found, bool) else str(target) in self.found
-
-    def has(self, target: Target) -> bool:
-        """Whether it reports a target, as found or among the things seen."""
-        return self.says_found(target) or any(seen.is_of(target) for seen in self.seen)

@@ -14,7 +14,7 @@ from ..scene.layout import Layout
 from ..scene.schema import Point
 from ..scene.tree import Floats, Ints, Mask
 from .coverage import Coverage
-from .reports import Action, Report
+from .reports import Action, Report, Sighting
 from .robot import Detector, Robot
 from .views import Views
 
@@ -35,6 +35,7 @@ class Look(NamedTuple):
     is_first: bool  # no earlier report of this action has counted
     detected: int | None  # the node in or on which the target was reported
     is_new_detection: bool  # no earlier report of this action had the target
+    sightings: Sequence[Sighting] = ()  # those of the report that are, or may be, of the target
 
 
 class Aim(NamedTuple):

@@ -146,3 +146,7 @@ class Report(Body):
     detections: list[tuple[Text, float, float] | tuple[Text, float, float, float] | Seen] = Field(
         [], max_length=MAX_SEEN, description="With a camera: [name, x, y], with or without a height."
     )
+
+
+class Rejection(Body):
+    place: Text | None = Field(None, description="The `found_at` that is meant.")

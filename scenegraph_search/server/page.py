@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from fastapi import APIRouter
 
+from ..language import resolve_place
 from ..reasoning import where
 from ..scene import Apartment, Home, dumps
 from ..scene.home import room_of
@@ -59,7 +60,7 @@ def belief(body: bodies.Route, service: Served) -> Json:
     answer = where(home, body.wanted, **service.clues(body))
     tree = answer.model.scene.tree
     route = plan(home, body.wanted, looks=LOOKS, **service.route(body)).to_dict()["steps"]
-    start = home.resolve(body.start or home.start)
+    start = resolve_place(home, body.start or home.start)
     totals = np.bincount(tree.piece, answer.chances.sum(axis=1))
     return Json(
         answer.to_dict(1)
@@ -80,7 +81,7 @@ def race(body: bodies.Race, service: Served) -> Json:
     for path, node in reversed(list(truth.nodes.items())):
         if target.matches(node):
             truth.remove(path)
-    truth.add(body.target, body.place, body.relation)
+    truth.add(target.word, body.place, body.relation)
     runs = []
     for name in RIVALS:
         run = episode(truth, target, **service.searching(body) | {"strategy": name}).to_dict()

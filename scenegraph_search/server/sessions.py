@@ -79,6 +79,19 @@ def report(id: str, body: bodies.Report, store: Sessions) -> State:
         return State.of(id, search)
 
 
+@router.post("/{id}/reject")
+def reject(id: str, store: Sessions, body: bodies.Rejection | None = None) -> State:
+    """Say that what is at `found_at` is not the target, and go on. With its `place`, a repeat counts once."""
+    with store.use(id, save=True) as search:
+        place = body.place if body else None
+        is_repeat = place != search.found_at and any(each.place == place for each in search.state.rejections)
+        if place not in (None, search.found_at) and not is_repeat:
+            raise Error(f"Nothing has been found at {place!r}, so there is nothing to reject.")
+        if not is_repeat:
+            search.reject()
+        return State.of(id, search)
+
+
 @router.get("/{id}/belief")
 def belief(id: str, store: Sessions, top: Annotated[int | None, Query(ge=1)] = None) -> Json:
     """Where the target probably is by now, as `/where` answers."""

@@ -99,7 +99,7 @@ class Store:
             is_saved = save and self.folder is not None
             session.search = None if is_saved else search  # if anything fails, the next request reads the file
             yield search
-            ended = search.done
+            ended = search.done and not search.state.candidates  # someone may still be checking a candidate
             if is_saved:
                 self._save(id, search)
             session.search = search

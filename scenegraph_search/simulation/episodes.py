@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from ..errors import Error
+from ..knowledge import Knowledge
 from ..reasoning import Target
 from ..reasoning.checking import checked_scene
 from ..scene import HomeLike
@@ -49,14 +50,15 @@ class Episode(NamedTuple):
 
 def begin(home: HomeLike, target: str | Target, **options: Unpack[EpisodeOptions]) -> tuple[Search, World]:
     """A search, and the world in which `home` is the truth. `EpisodeOptions` describes the options."""
-    wanted = Target.of(target)
+    knowledge = Knowledge.of(options.get("knowledge")).snapshot()
+    wanted = Target.of(target).with_labels(knowledge)
     rules = options.pop("world", "default")
     mapped = options.pop("mapped", True)
     sensor = options.pop("sensor", None)
     truth = staged(checked_scene(home), rules)
     robot = _robot_in(rules, options.get("robot"))
     own_sensor = sensor if isinstance(sensor, Sensor) else None
-    search_options: Any = {**options, "robot": robot, "sensor": own_sensor}
+    search_options: Any = {**options, "robot": robot, "sensor": own_sensor, "knowledge": knowledge}
     search = Search(first_map(truth, wanted, mapped), wanted, **search_options)
 
     true_robot = sensor if isinstance(sensor, Robot) else robot
@@ -91,7 +93,7 @@ def simulate(
             watch(search)
         if search.done:
             break
-        search.take(world.perform(search.next_action()))
+        tell(search, world, world.perform(search.next_action()))
     optimum = world.optimum()
     return Episode(
         outcome=str(search.outcome),
@@ -104,6 +106,13 @@ def simulate(
         best_opens=optimum.opens,
         trace=search.reports,
     )
+
+
+def tell(search: Search, world: World, report: Report) -> None:
+    """Give the search a report. Where the home has the very thing, whatever only may be it is checked and rejected."""
+    search.take(report)
+    while search.state.candidates and world.instances:
+        search.reject()
 
 
 def _robot_in(rules: Rules, robot: Robot | None) -> Robot:

@@ -12,7 +12,7 @@ from ..scene import HomeLike, as_scene, load
 from ..search.deciding import Options
 from ..sensors import Sensor
 from .comparison import item_types
-from .episodes import EpisodeOptions, begin
+from .episodes import EpisodeOptions, begin, tell
 
 try:
     import gymnasium
@@ -60,7 +60,7 @@ class SearchEnv(gymnasium.Env[Arrays, np.int64]):
         if self._mask[action]:
             for step in self._options.route(int(self._mask[:action].sum())):
                 report = self.world.perform(step._replace(step=self.search.steps))
-                self.search.take(report)
+                tell(self.search, self.world, report)
                 if report.failed or self.world.sensor.shows(report):
                     break
         else:

@@ -11,8 +11,8 @@ import click
 from ...errors import Error
 from ...files import write_atomically
 from ...knowledge import Knowledge, Table, conceptnet, learning, sheets, understand, vocabulary
+from ...knowledge.roles import is_room
 from ...knowledge.shipped import company, groups
-from ...knowledge.tally import is_room
 from ...scene import RELATIONS, load
 from ...tables import to_csv
 from ..options import Command, knowledge_options

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from ...language import resolve_place
 from ...reasoning import Target, where
 from ...scene import Apartment
 from ...search import Plan, Robot, plan
@@ -58,7 +59,7 @@ def command(
         from ...plots import canvas
         from ...plots.home import draw
 
-        route = stops(home.resolve(start or home.start), result.steps[:shown])
+        route = stops(resolve_place(home, start or home.start), result.steps[:shown])
         canvas.save(draw(home, where(home, Target.any_of(target, *more), **query), route), output)
     if as_json:
         return print_json(result.to_dict())

@@ -11,8 +11,9 @@ from ...progress import track
 from ...scene import Home, HomeLike, Relation
 from ...scene.graph import as_home
 from ..learning import items
+from ..roles import is_furniture, is_room, type_name
 from ..table import Table
-from ..tally import Tally, is_furniture, is_room, type_name
+from ..tally import Tally
 from ..vocabulary import vocabulary
 from ..words import content_words, room_type, understand
 from .client import Client, ServiceError

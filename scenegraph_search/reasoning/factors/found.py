@@ -25,7 +25,10 @@ class Found(Record):
         tree = question.tree
         node = tree.index[self.place]
         slots = np.zeros((len(tree), 2), dtype=bool)
-        slots.flat[tree.holder[question.listed]] = True
+        slots.flat[tree.holder[question.maybe_listed]] = True
+        if node in tree.parent[question.listed]:
+            slots[node] = False
+            slots.flat[tree.holder[question.listed]] = True
         sides = slots[node] if slots[node].any() else question.places.holds[node]
         found = np.zeros_like(slots)
         found[node] = sides if sides.any() else True

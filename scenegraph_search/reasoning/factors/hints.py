@@ -1,169 +1,206 @@
 """What a person says of where the target is. A hint is right with its confidence, and otherwise says nothing."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ...errors import Error, suggest
-from ...knowledge import understand, vocabulary
-from ...knowledge.pool import room_key
-from ...knowledge.words import content_words, room_type
+from ...knowledge import Vocabulary, understand, vocabulary
+from ...knowledge.spelling import split
+from ...knowledge.typos import read
+from ...language import Hint, find_places
+from ...language.places import UNMAPPED_PARTS, Found, of_type
 from ...metric.calculus import DIRECTIONS, applicability
-from ...scene import IN, ON, PlaceError, Scene
+from ...scene import IN, ON, Scene, Tree
 from ...scene.positions import position
-from ...scene.schema import fold
 from ...scene.tree import Floats
+from ..places import Places
 from ..question import Question, UnusableEvidenceError
-from ..target import Target
 
-KINDS = "not in", "not on", *DIRECTIONS, "in", "on", "near", "with"
-SYNONYMS = {"inside": "in", "on top of": "on", "next to": "near", "beside": "near", "by": "near", "at": "near"}
 SURE = 0.999  # the most that a hint is believed, so that a wrong one never defeats a search
 OTHER_PIECE = 0.5  # how near a piece that touches the landmark is, where the landmark itself is 1
 SAME_ROOM = 0.1  # how near another piece of the room is, where positions are unknown
 OTHER_SIDE = 0.03  # "on the dresser" is sometimes said of what is in it
+ROOM_GUESS = 0.2  # the chance from which a room without a telling name answers to a type
+PORTABLE = ("bag", "box", "basket")  # furniture that is kept somewhere, as objects are
+MAX_NAMED = 3  # places, where an answer says how a hint was read
+
+
+class Landmark(NamedTuple):
+    """One of a hint's alternatives, in one home."""
+
+    relation: str
+    words: str
+    found: Found
+    nodes: list[int]
 
 
 @dataclass(frozen=True)
-class Hint:
-    """The target is `kind` (in, on, not in, near, with, left of...) `subject`: a place, or a type of place or thing."""
-
-    kind: str
-    subject: str
-    confidence: float = 0.8
+class HintFactor:
+    hint: Hint
     name = "hints"
-
-    def __post_init__(self) -> None:
-        if self.kind not in KINDS or not content_words(self.subject):
-            raise Error(f"A hint is one of {', '.join(KINDS)}, and then a place or a thing.{suggest(self.kind, KINDS)}")
-        if not 0 <= self.confidence <= 1:
-            raise Error(f"A hint's confidence is from 0 to 1, or a percentage; not {self.confidence}.")
-
-    def __str__(self) -> str:
-        return f"{self.kind} {self.subject}"
-
-    @staticmethod
-    def of(hint: "Hint | str") -> "Hint":
-        """From a phrase, which may end in a confidence.
-
-        >>> Hint.of("to the left of the sofa, 60%"), Hint.of("Not in kitchen/fridge: 0.9").confidence
-        (Hint(kind='left of', subject='sofa', confidence=0.6), 0.9)
-        """
-        if isinstance(hint, Hint):
-            return hint
-        text, confidence = " ".join(hint[:3000].split()), Hint.confidence
-        if end := re.search(r"[\s,:@]+(\d+(?:\.\d+)?) ?%$|[,:@] ?(\d*\.?\d+)$| ([01]?\.\d+)$", text):
-            text, confidence = text[: end.start()], float(end[1]) / 100 if end[1] else float(end[2] or end[3])
-        kinds = "|".join(sorted([*KINDS, *SYNONYMS], key=len, reverse=True))
-        if not (said := re.fullmatch(rf"(?:(?:to|on) the )?({kinds}) (?:(?:the|an?|my) )?(.+)", text, re.IGNORECASE)):
-            raise Error(f"The hint {hint[:100]!r} should start with one of: {', '.join(KINDS)}.")
-        return Hint(SYNONYMS.get(said[1].lower(), said[1].lower()), said[2], confidence)
 
     def log_factor(self, question: Question, prior: Floats) -> Floats:
         """The posterior is the prior where the hint holds, with its confidence, and else the prior as it is."""
-        holds = self.holds(question)
+        landmarks = self.landmarks(question.scene)
+        holds = np.zeros(prior.shape)
+        for landmark in landmarks:
+            holds = np.maximum(holds, self._holds(question, landmark))
+        if holds.any() and self.hint.negated:
+            holds = 1 - holds
         mass = float((holds * prior).sum())
         if not mass:
-            raise UnusableEvidenceError(f"The hint {str(self)!r} fits no place on the map, and is not used.")
-        confidence = min(self.confidence, SURE)
+            fault = (
+                "fits no place where it can be" if any(each.nodes for each in landmarks) else "fits no place on the map"
+            )
+            raise UnusableEvidenceError(f"The hint {str(self.hint)!r} {fault}, and is not used.")
+        confidence = min(self.hint.confidence, SURE)
         return np.log(1 - confidence + confidence * holds / mass)
 
-    def holds(self, question: Question) -> Floats:
-        """How well the hint describes each slot, from 0 to 1."""
-        tree = question.tree
-        nodes = self.nodes(question)
-        if self.kind in ("in", "on"):
-            return self._within(question, nodes, other_side=OTHER_SIDE)
-        if self.kind in ("not in", "not on"):
-            return 1 - self._within(question, nodes, other_side=0)
-        holds = np.zeros((len(tree), 2))
-        if not nodes:  # the landmark is not located either, so the target is wherever that probably is
-            likely = question.prior_of(self.subject)
-            if self.kind != "with":
-                likely = holds + np.bincount(tree.piece, likely.sum(axis=1), len(tree))[tree.piece, None]
-            return np.asarray(likely / (likely.max() or 1))
-        for node in nodes:
-            room = tree.below(tree.room[node])
-            holds[room] = np.maximum(holds[room], self._around(question.scene, node))
-        return holds
+    def landmarks(self, scene: Scene) -> list[Landmark]:
+        landmarks = []
+        for relation, words in self.hint.alternatives():
+            found = scene.derived(_find, words, vocabulary())
+            if self.hint.negated and found.unused:  # "not in the red drawer" says nothing of all drawers
+                found = Found()
+            landmarks.append(Landmark(relation, words, found, [scene.tree.index[path] for path in found.paths]))
+        return landmarks
 
-    def _within(self, question: Question, nodes: list[int], other_side: float) -> Floats:
-        tree = question.tree
-        side = IN if self.kind.endswith("in") else ON
-        holds = np.zeros((len(tree), 2))
-        for node in nodes:
-            sides = np.ones(2)  # of a room, or of a type with one side, either word means all of it
-            if not tree.is_room[node] and question.places.holds[node, side]:
-                sides[1 - side] = other_side
-            holds[node] = np.maximum(holds[node], sides)
-            for child in tree.children(node):
-                holds[tree.below(child)] = np.maximum(holds[tree.below(child)], sides[tree.edge[child]])
-        return holds
+    def reading(self, question: Question) -> str:
+        """How the hint was read, for an answer."""
+        parts = []
+        unused: list[str] = []
+        for landmark in self.landmarks(question.scene):
+            paths = landmark.found.paths
+            unused += landmark.found.unused
+            if paths:
+                more = f" or {len(paths) - MAX_NAMED} more" if len(paths) > MAX_NAMED else ""
+                relation = "on the floor of" if landmark.found.floor else landmark.relation.replace("at", "in or on")
+                parts.append(f"{relation} {' or '.join(paths[:MAX_NAMED])}{more}")
+            elif self._holds(question, landmark).any():
+                parts.append(f"wherever the {_carrier(landmark.words)} probably is")
+            else:
+                unused.append(landmark.words)
+        said = f"{'not ' if self.hint.negated else ''}{' or '.join(parts)}"
+        without = f", without {', '.join(map(repr, unused))}" if unused else ""
+        return f"The hint {str(self.hint)!r} is read as {said} ({self.hint.confidence:.0%}){without}."
 
-    def _around(self, scene: Scene, landmark: int) -> Floats:
-        """For the slots of the landmark's room."""
-        tree = scene.tree
-        room = int(tree.room[landmark])
-        own = int(tree.piece[landmark])
-        pieces = tree.piece[tree.below(room)]
-        holds = np.zeros((len(pieces), 2))
-        if landmark == room:
-            return holds + 1
-        if tree.is_item[landmark] and self.kind != "near":  # the two share a surface
-            holds[pieces == own] = OTHER_SIDE
-            holds[tree.parent[landmark] - room, tree.edge[landmark]] = 1
+    def _holds(self, question: Question, landmark: Landmark) -> Floats:
+        """How well one alternative describes each slot, from 0 to 1."""
+        tree = question.tree
+        holds = np.zeros((len(tree), 2))
+        if not landmark.nodes:
+            return holds if self.hint.negated else _with_unlocated(question, landmark)
+        if landmark.found.floor:
+            holds[landmark.nodes] = 1
             return holds
-        of_piece = np.full(len(pieces), SAME_ROOM)
-        for other in tree.children(room).tolist():
-            if other == own:
-                of_piece[other - room] = OTHER_SIDE if self.kind in DIRECTIONS else 1
-            elif tree.nodes[other].position and tree.nodes[own].position:
-                of_piece[other - room] = self._beside(scene, own, other)
-        return np.asarray(holds + of_piece[pieces - room, None])
-
-    def _beside(self, scene: Scene, landmark: int, other: int) -> float:
-        """Directions are those of someone who faces the landmark from the middle of its room."""
-        tree = scene.tree
-        here, there, viewer = (position(scene, tree.paths[node]) for node in (landmark, other, tree.room[landmark]))
-        assert here and there and viewer
-        reach = sum((size[0] + size[1]) / 4 for node in (landmark, other) if (size := tree.nodes[node].size))
-        if self.kind in DIRECTIONS:
-            return float(applicability(self.kind, there, here, viewer, reach))
-        nearness = float(applicability("near", there, here, viewer, reach))
-        return nearness * (OTHER_SIDE if self.kind == "with" else OTHER_PIECE)
-
-    def nodes(self, question: Question) -> list[int]:
-        """The places that the subject names, or all of the type that it names."""
-        tree, known = question.tree, vocabulary()
-        room, _, word = self.subject.rpartition("/")
-        fault = None
-        try:
-            exact = [tree.index[question.scene.resolve(self.subject)]]
-            if room or word[-1].isdigit() or (tree.depth[exact[0]] == 1 and not room_type(word)):
-                return exact
-        except PlaceError as error:
-            exact, fault = [], error
-        kind, thing = understand(word, furniture=True), Target(word)
-        is_room = not room and known.find_room(content_words(word))
-        if is_room and fold(is_room) != fold(word) and exact:  # "main bedroom" is not every bedroom
-            return exact
-        rooms = [i for i, mixture in question.places.rooms.items() if is_room in dict(mixture)]
-        types = [
-            k
-            for k, name in enumerate(question.places.types)
-            if kind.how == "exact" and kind.type in known.lineage(name)
-        ]
-        things = thing.listed(tree).tolist()
-        things += np.flatnonzero(np.isin(question.places.type, types) & (tree.depth > 1)).tolist()
-        if room:
-            things = [i for i in things if room_key(room.split("/")[0]) in dict(question.places.rooms[tree.room[i]])]
-        nodes = sorted({*exact, *rooms, *things})
-        if fault and not nodes and not is_room and kind.how == "unknown":
-            raise PlaceError(f"In the hint {str(self)!r}: {fault}")
-        return nodes
+        if landmark.relation in ("in", "on", "at"):
+            return _within(question, landmark, other_side=0 if self.hint.negated else OTHER_SIDE)
+        for node in landmark.nodes:
+            room = tree.below(tree.room[node])
+            if landmark.relation == "under" and tree.is_piece[node]:
+                near = _under(tree, node)
+            else:
+                near = _around(question.scene, "with" if landmark.relation == "under" else landmark.relation, node)
+            holds[room] = np.maximum(holds[room], near)
+        return holds
 
 
-def parse_hints(hints: Iterable[Hint | str]) -> list[Hint]:
-    return [Hint.of(hint) for hint in ([hints] if isinstance(hints, str | Hint) else hints)]
+def _find(scene: Scene, words: str, _: Vocabulary) -> Found:
+    rooms = Places.of(scene).rooms
+    types = {scene.tree.paths[room]: [name for name, chance in rooms[room] if chance >= ROOM_GUESS] for room in rooms}
+    return find_places(scene, words, types)
+
+
+def _carrier(words: str) -> str:
+    """The thing that a place goes about with: the coat of a "coat pocket"."""
+    *whole, last = [word for word in split(words) if word != "my"] or [""]
+    return " ".join(whole if whole and last.removesuffix("s") in UNMAPPED_PARTS else [*whole, last])
+
+
+def _with_unlocated(question: Question, landmark: Landmark) -> Floats:
+    """The landmark is not on the map either, so the target is wherever that probably is."""
+    tree = question.tree
+    known = vocabulary()
+    carrier = _carrier(landmark.words)
+    meaning = read(carrier)
+    if meaning.how == "unknown" or not meaning.is_kind or known.find_room(split(carrier)):
+        return np.zeros((len(tree), 2))
+    likely = question.prior_of(carrier)
+    if known.is_furniture(meaning.type) and not any(known.is_member(meaning.type, kind) for kind in PORTABLE):
+        # Furniture would be on the map, unless it stands in a room that is not mapped yet.
+        likely = likely * (tree.is_room & (tree.end == np.arange(len(tree)) + 1))[:, None]
+    elif landmark.relation in ("near", *DIRECTIONS):
+        of_piece = np.bincount(tree.piece, likely.sum(axis=1), len(tree))
+        likely = np.ones(likely.shape) * of_piece[tree.piece, None]
+    return np.asarray(likely / (likely.max() or 1))
+
+
+def _within(question: Question, landmark: Landmark, other_side: float) -> Floats:
+    tree = question.tree
+    side = IN if landmark.relation == "in" else ON
+    holds = np.zeros((len(tree), 2))
+    for node in landmark.nodes:
+        sides = np.ones(2)  # of a room, or of a type with one side, either word means all of it
+        if landmark.relation != "at" and not tree.is_room[node] and question.places.holds[node, side]:
+            sides[1 - side] = other_side
+        if tree.is_item[node] and not question.places.holds[node].any():  # what is in a coat is where the coat is
+            holds.flat[tree.holder[node]] = 1
+        holds[node] = np.maximum(holds[node], sides)
+        for child in tree.children(node):
+            holds[tree.below(child)] = np.maximum(holds[tree.below(child)], sides[tree.edge[child]])
+    return holds
+
+
+def _under(tree: Tree, piece: int) -> Floats:
+    """For the slots of a piece's room: its floor, and the storage that is named for being under that piece."""
+    known = vocabulary()
+    room = int(tree.room[piece])
+    holds = np.zeros((tree.end[room] - room, 2))
+    kind = understand(tree.nodes[piece].type, furniture=True).type
+    is_sink = known.is_member(kind, "sink")
+    storage = np.flatnonzero(of_type(tree, "sink cabinet") & (tree.room == room)).tolist() if is_sink else []
+    for other in [*tree.children(room).tolist(), *tree.children(piece).tolist()]:
+        words = "".join(split(tree.nodes[other].name)).replace("the", "")
+        if any(f"under{name.replace(' ', '')}" in words for name in [kind, *split(tree.nodes[piece].name)]):
+            storage.append(other)
+    for node in storage:
+        holds[node - room : tree.end[node] - room] = 1
+    holds[0] = OTHER_SIDE if is_sink and storage else 1
+    if known.is_member(kind, "bed") or known.is_member(kind, "seat"):
+        holds[piece - room, IN] = OTHER_PIECE  # under its covers or cushions
+    return holds
+
+
+def _around(scene: Scene, relation: str, landmark: int) -> Floats:
+    """For the slots of the landmark's room."""
+    tree = scene.tree
+    room = int(tree.room[landmark])
+    own = int(tree.piece[landmark])
+    pieces = tree.piece[tree.below(room)]
+    holds = np.zeros((len(pieces), 2))
+    if landmark == room:
+        return holds + 1
+    if tree.is_item[landmark] and relation != "near":  # the two share a surface
+        holds[pieces == own] = OTHER_SIDE
+        holds[tree.parent[landmark] - room, tree.edge[landmark]] = 1
+        return holds
+    of_piece = np.full(len(pieces), SAME_ROOM)
+    for other in tree.children(room).tolist():
+        if other == own:
+            of_piece[other - room] = OTHER_SIDE if relation in DIRECTIONS else 1
+        elif tree.nodes[other].position and tree.nodes[own].position:
+            of_piece[other - room] = _beside(scene, relation, own, other)
+    return np.asarray(holds + of_piece[pieces - room, None])
+
+
+def _beside(scene: Scene, relation: str, landmark: int, other: int) -> float:
+    """Directions are those of someone who faces the landmark from the middle of its room."""
+    tree = scene.tree
+    here, there, viewer = (position(scene, tree.paths[node]) for node in (landmark, other, tree.room[landmark]))
+    assert here and there and viewer
+    reach = sum((size[0] + size[1]) / 4 for node in (landmark, other) if (size := tree.nodes[node].size))
+    if relation in DIRECTIONS:
+        return float(applicability(relation, there, here, viewer, reach))
+    nearness = float(applicability("near", there, here, viewer, reach))
+    return nearness * (OTHER_SIDE if relation == "with" else OTHER_PIECE)

@@ -9,9 +9,10 @@ import numpy as np
 
 from ...metric.camera import GridDetector
 from ...reasoning import Hint, Question
+from ...reasoning.factors.hints import HintFactor
 from ...scene.tree import IN, ON, Floats
 from ..coverage import Coverage, Renumbering
-from .clues import KINDS, Clue, Sought
+from .clues import Clue, Sought
 from .geometry import space_of
 from .room import HeatMap, RoomBelief
 
@@ -74,7 +75,12 @@ class CameraCoverage(Coverage):
         space = space_of(question.scene, name, self.cell)
         if space is None:
             return None
-        clues = [Clue(hint.kind, hint.nodes(question), hint.confidence) for hint in self.hints if hint.kind in KINDS]
+        clues = [
+            Clue("near" if landmark.relation == "under" else landmark.relation, landmark.nodes, hint.confidence)
+            for hint in dict.fromkeys([*self.hints, *question.target.hints])
+            for landmark in HintFactor(hint).landmarks(question.scene)
+            if not hint.negated and landmark.relation not in ("in", "on", "at")  # those say nothing within a place
+        ]
         return RoomBelief.of(
             question.scene,
             name,

@@ -44,7 +44,7 @@ class CameraSensor(Sensor):
 
     def locate(self, scene: Scene, report: Report, detections: Sequence[Any], targets: Sequence[Target]) -> Report:
         def is_target(seen: Sighting) -> bool:
-            return any(seen.is_of(target) for target in targets)
+            return any(seen.match(target) for target in targets)
 
         pose = None if report.pose is None else as_pose(report.pose)
         near = room_of(scene.resolve(report.action.place))
@@ -135,9 +135,8 @@ class CameraSensor(Sensor):
         floors = {look.scene.nodes[room_of(place)].floor for place in (look.came_from, look.place)}
         if action.action == "go" and len(floors) > 1:  # a pose does not say its floor
             return None
-        target = coverage.question.target
-        spots = [seen.fields.get("position") for seen in report.seen if seen.is_of(target)]
-        if (report.says_found(target) and not spots) or any(spot is None for spot in spots):
+        spots = [seen.fields.get("position") for seen in look.sightings]
+        if (look.detected is not None and not spots) or any(spot is None for spot in spots):
             return None  # the target is somewhere in the picture, so no cell of it is a miss
         name = room_at(look.scene, pose, near=room_of(look.place))
         return (name, Pose(*pose), [as_point(spot) for spot in spots]) if name else None

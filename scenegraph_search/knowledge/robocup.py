@@ -1,0 +1,128 @@
+"""Knowledge from the files in which RoboCup@Home's organisers announce an arena.
+
+`objects.md` has a heading such as `# Class drinks (drink)` over a table of each category's objects.
+`location_names.md` has a table of locations, some with the category of objects that is kept there.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import FileError
+from ..files import StrPath, read_text
+from ..tables import column_name
+from .spelling import same_word, split
+from .table import Cells, Table
+from .vocabulary import vocabulary
+
+CLASS = re.compile(r"#+\s*class\b:?\s*([^(]+)(?:\((.*)\))?", re.IGNORECASE)
+RULE = re.compile(r"[\s|:-]*")
+PLACEABLE = re.compile(r"\(\s*p\s*\)", re.IGNORECASE)  # marks a location where things can be put
+
+
+class Arena(NamedTuple):
+    table: Table
+    notes: list[str]  # what the two files do not agree on
+
+
+class _Class(NamedTuple):
+    names: list[str]  # the plural first
+    objects: list[str]
+
+
+def read_robocup(folder: StrPath) -> Arena:
+    """Read the two files, wherever they lie below a folder."""
+    locations_file = _find(Path(folder), "location_names.md")
+    classes = _classes(_find(Path(folder), "objects.md"))
+    lines = []
+    notes = []
+    placed = set()
+    for line, location, category in _locations(locations_file):
+        match = _class_called(category, classes)
+        if match is None:
+            notes.append(f"{category!r}, at {location!r}, is no class of objects.md.")
+        name = match.names[0] if match else category
+        placed.add(name)
+        lines.append((line, Cells(name, place=location)))
+    if not lines:
+        raise FileError.at(locations_file, 0, "No location has an object category.")
+    for each in classes:
+        if each.names[0] not in placed:
+            notes.append(f"No location is given for the class {each.names[0]!r}.")
+        lines += [(0, Cells(thing, category=each.names[0])) for thing in each.objects]
+    table = Table.from_cells(lines, locations_file)
+    table.name = Path(folder).resolve().name
+    return Arena(table, notes)
+
+
+def _find(folder: Path, name: str) -> Path:
+    """The one file of this name. Hidden folders, such as .git, are passed over."""
+    found = sorted(folder.rglob(name))
+    found = [path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts)]
+    if not found:
+        raise FileError.at(folder, 0, f"There is no {name} below this folder, as RoboCup@Home's files have.")
+    if len(found) > 1:
+        raise FileError.at(folder, 0, f"There are several {name}: {found[0]} and {found[1]}. Name one arena's folder.")
+    return found[0]
+
+
+def _classes(path: Path) -> list[_Class]:
+    classes: list[_Class] = []
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        if heading := CLASS.match(line.strip()):
+            # The organisers' generator may leave a folder's name, such as `foods!food`, in the heading.
+            names = f"{heading[1]}!{heading[2] or ''}".split("!")
+            classes.append(_Class([_spoken(name) for name in names if split(name)], []))
+            if not classes[-1].names:
+                raise FileError.at(path, number, "The class has no name.")
+        elif (cells := _cells(line)) and cells[0] and column_name(cells[0]) not in ("objectname", "object_name"):
+            if not classes:
+                raise FileError.at(path, number, "An object stands above the first heading `# Class NAME`.")
+            classes[-1].objects.append(cells[0])
+    if not any(each.objects for each in classes):
+        raise FileError.at(path, 0, "No object is listed under a heading such as `# Class drinks (drink)`.")
+    return classes
+
+
+def _locations(path: Path) -> Iterator[tuple[int, str, str]]:
+    """Each pair of a location and a category, with its line."""
+    columns = None
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        cells = _cells(line)
+        names = [column_name(cell) for cell in cells]
+        categories = [i for i, name in enumerate(names) if "categor" in name]
+        if "name" in names and categories:
+            columns = names.index("name"), categories[0]
+        elif columns and len(cells) > max(columns):
+            location = PLACEABLE.sub("", cells[columns[0]]).strip()
+            for category in re.split(r"[,;/]", cells[columns[1]]):
+                if split(category):
+                    yield number, location, _spoken(category)
+    if columns is None:
+        raise FileError.at(path, 0, "No table has the columns Name and Object Category.")
+
+
+def _class_called(category: str, classes: list[_Class]) -> _Class | None:
+    """By its name in either number, else by another name for it, else as the only class of a wider category."""
+    known = vocabulary()
+    key = "".join(split(category))
+    for each in classes:
+        if any(same_word(key, "".join(split(name))) for name in each.names):
+            return each
+    kind = known.find(split(category))
+    types = [(each, known.find(split(each.names[0]))) for each in classes]
+    same = [each for each, own in types if kind and own == kind]
+    below = [each for each, own in types if kind and own and known.is_member(own, kind)]
+    return same[0] if same else below[0] if len(below) == 1 else None
+
+
+def _cells(line: str) -> list[str]:
+    """The cells of a row of a Markdown table, whose outer bars are optional; none for any other line."""
+    if "|" not in line or RULE.fullmatch(line):
+        return []
+    return [cell.strip(" \t*`").replace("\\_", "_") for cell in line.strip().removeprefix("|").split("|")]
+
+
+def _spoken(name: str) -> str:
+    return " ".join(name.replace("_", " ").split())

@@ -1,0 +1,115 @@
+"""Clear typos: words that English lacks, and that are one slip from a single known word.
+
+The libraries are imported on first use, since most questions have no typo and must not wait for a dictionary.
+"""
+
+from collections.abc import Collection
+
+from .spelling import forms, split
+from .vocabulary import vocabulary, word_cache
+from .words import DETERMINERS, PREPOSITIONS, Meaning, content_words, understand
+
+SHORTEST = 3  # letters of a word that can be mended
+LONG = 8  # letters from which a word may have two slips
+SHORT = 5  # letters below which a wrong letter more often makes another name than a typo
+
+
+@word_cache
+def read(text: str) -> Meaning:
+    """Understand the name of an object as a person typed it.
+
+    >>> read("my walet").read_as, read("jug").type
+    ('my wallet', 'pitcher')
+    """
+    meaning = understand(text)
+    if meaning.how in ("exact", "alias"):
+        return meaning
+    mended = respell(text)
+    if mended and understand(mended).how != "unknown":
+        return understand(mended)._replace(word=text, how="spelling", read_as=mended)
+    return meaning
+
+
+def respell(text: str) -> str | None:
+    """The text with its clear typos mended, if it has any."""
+    words = split(text)
+    # A possessive is somebody's name, however it is spelled.
+    owners = {split(word)[0] for word in text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split() if _owns(word)}
+    mended = list(words)
+    for i, word in enumerate(words):
+        if word in owners or word not in content_words(text) or is_known(word):
+            continue
+        candidates = corrections(word, _known_words())
+        # Of several, the one that completes a known name is meant: "car kes" are no kegs.
+        completing = [other for other in candidates if vocabulary().find([*mended[max(0, i - 1) : i], other])]
+        if i + 1 < len(words):
+            completing += [other for other in candidates if vocabulary().find([other, words[i + 1]])]
+        if best := _only(completing or candidates) or _singular(word):
+            mended[i] = best
+    return " ".join(mended) if mended != words else None
+
+
+def corrections(word: str, known: Collection[str]) -> list[str]:
+    """The known words that are equally likely to be meant by a typo. A real word is no typo."""
+    if len(word) < SHORTEST or not word.isalpha():
+        return []
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    slips = 2 if len(word) >= LONG else 1
+    near = process.extract(word, list(known), scorer=OSA.distance, score_cutoff=slips, limit=None)
+    ranked = {other: (distance, _oddness(word, other)) for other, distance, _ in near if _plausible(word, other)}
+    if not ranked or is_english(word):
+        return []
+    return sorted(other for other, rank in ranked.items() if rank == min(ranked.values()))
+
+
+def is_english(word: str) -> bool:
+    import simplemma
+
+    return simplemma.is_known(word, lang="en")
+
+
+def is_known(word: str) -> bool:
+    """Whether a word occurs in some name of the vocabulary."""
+    return word in DETERMINERS or word in PREPOSITIONS or not _known_words().isdisjoint(forms([word]))
+
+
+def _owns(word: str) -> bool:
+    return word.endswith(("'s", "s'")) and bool(split(word))
+
+
+def _singular(word: str) -> str | None:
+    """The singular of a plural that no ending shows, such as "gateaux"."""
+    if not word.endswith(("i", "a", "x", "ae", "en")):
+        return None
+    import simplemma
+
+    lemma = simplemma.lemmatize(word, lang="en")
+    return lemma if lemma != word and vocabulary().find([lemma]) else None
+
+
+def _plausible(word: str, other: str) -> bool:
+    if sorted(word) == sorted(other):
+        return True
+    if word[0] != other[0]:
+        return False
+    return len(word) >= SHORT or len(word) != len(other)
+
+
+def _oddness(word: str, other: str) -> int:
+    """People swap or drop letters more often than they add or change one."""
+    return 0 if sorted(word) == sorted(other) or len(other) > len(word) else 1
+
+
+def _only(candidates: list[str]) -> str | None:
+    """The candidate, if all mean the same."""
+    meanings = {vocabulary().find([word]) or word.removesuffix("s") for word in candidates}
+    return candidates[0] if len(meanings) == 1 else None
+
+
+@word_cache
+def _known_words() -> frozenset[str]:
+    names = [*vocabulary().names, *vocabulary().room_names.values()]
+    words = set(" ".join(names).replace("-", " ").replace("'", "").split())
+    return frozenset(words | {f"{word}s" for word in words if not word.endswith("s")})

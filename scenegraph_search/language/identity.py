@@ -1,0 +1,243 @@
+"""Whether a label is the thing that was asked for. The listing, the search and memory all ask here."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from ..knowledge import Knowledge, Meaning
+from ..knowledge.spelling import same_word, split
+from ..knowledge.typos import read
+from ..knowledge.vocabulary import vocabulary, word_cache
+from ..knowledge.words import content_words, is_package, understand
+from ..scene.schema import default_type
+from .people import SPEAKER, split_owner
+
+# Words that say nothing that could be checked on the thing.
+IDLE = frozenset(
+    split(
+        "any another other one two three four five six few couple more all these those usual nice good damn bloody "
+        "lost missing spare extra nearest closest"
+    )
+)
+# A thing has one value of each of these, so another value is another thing.
+ATTRIBUTES = [
+    frozenset(split("red orange yellow green blue purple pink brown black white grey silver gold beige navy")),
+    frozenset(split("big small medium")),
+    frozenset(split("wooden plastic metal glass paper ceramic leather")),
+    frozenset(split("clean dirty")),
+    frozenset(split("empty full")),
+    frozenset(split("old new")),
+    frozenset(split("left right")),
+]
+SYNONYMS = {"gray": "grey", "golden": "gold", "large": "big", "little": "small", "tiny": "small", "wood": "wooden"}
+
+
+class Match(IntEnum):
+    """Whether a label is the thing. MAYBE is for a label that says less than the request: "mug" for "blue mug"."""
+
+    NO = 0
+    MAYBE = 1
+    YES = 2
+
+
+class Description(NamedTuple):
+    """What a name says of a thing."""
+
+    meaning: Meaning
+    words: tuple[str, ...]  # without its owner, articles and numbers
+    attributes: frozenset[str]
+    owner: str
+    package: str  # the type of its package, as in "bottle of ketchup"
+
+
+def identify(
+    wanted: str,
+    label: str,
+    kind: str | None = None,
+    *,
+    holder: bool = False,
+    particular: bool = False,
+    knowledge: Knowledge | None = None,
+) -> Match:
+    """Whether the thing called `label`, which is of the type `kind` if that differs, is what `wanted` describes.
+
+    A `holder` is known to hold things, so that a "lego box" is a box. A `particular` thing goes by its own name only.
+    The tables of `knowledge` may declare labels and categories.
+
+    >>> identify("a drink", "cola").name, identify("blue mug", "mug").name, identify("coke", "pepsi").name
+    ('YES', 'MAYBE', 'NO')
+    """
+    kind = kind or label
+    if knowledge and not particular:
+        declared = _by_tables(wanted, kind, knowledge)
+        if declared is not None and not _same_name(wanted, label):
+            return declared
+    return _identify(wanted, label, kind, holder, particular)
+
+
+@word_cache
+def describe(name: str, typed: bool = False, holder: bool = False) -> Description:
+    """Only in a name that a person `typed` are typos mended."""
+    owner, rest = split_owner(name)
+    meaning = read(rest) if typed else understand(rest, furniture=holder)
+    words = content_words(meaning.read_as or rest)
+    extra = {SYNONYMS.get(word, word) for word in meaning.extra} - IDLE
+    packages = [word for word in words if is_package(word)] if len(words) > 1 else []
+    package = vocabulary().find(packages[-1:]) if packages and not vocabulary().is_furniture(meaning.type) else None
+    return Description(meaning, tuple(words), frozenset(extra), owner, package or "")
+
+
+def _identify(wanted: str, label: str, kind: str, holder: bool, particular: bool) -> Match:
+    asked = describe(wanted, typed=True)
+    if _same_name(wanted, label):
+        # A bare type names no certain thing.
+        return Match.NO if particular and vocabulary().find(split(wanted)) else Match.YES
+    if particular or _is_numbered(wanted):
+        return Match.NO
+    return _compare(asked, default_type(label), kind, holder)
+
+
+@word_cache
+def _compare(asked: Description, label: str, kind: str, holder: bool) -> Match:
+    seen = _describe_label(label, kind, holder)
+    match = min(_by_type(asked, seen), _by_attributes(asked, seen), _by_owner(asked.owner, seen.owner))
+    if match < Match.YES and label != kind:  # "old pine thing" may be asked for by that name, or as a table
+        named = describe(label, holder=holder)
+        if named.words == asked.words:
+            return _by_owner(asked.owner, named.owner)
+    return match
+
+
+def _describe_label(label: str, kind: str, holder: bool) -> Description:
+    """The type says what it is, and the name may say more."""
+    typed = describe(kind, holder=holder)
+    named = describe(label, holder=holder)
+    if named.meaning.type == typed.meaning.type and not typed.meaning.variety:
+        return named._replace(attributes=named.attributes | typed.attributes, owner=named.owner or typed.owner)
+    more = {SYNONYMS.get(word, word) for word in named.words} - set(typed.words)
+    return typed._replace(attributes=typed.attributes | more, owner=named.owner or typed.owner)
+
+
+def _by_type(asked: Description, seen: Description) -> Match:
+    wanted = asked.meaning
+    found = seen.meaning
+    if _same_words(asked.words, seen.words):
+        return Match.YES
+    if "unknown" in (wanted.how, found.how) or _is_vague(wanted) or _is_vague(found):
+        return _by_words(asked, seen)
+    if wanted.type == found.type:
+        return _by_variety(wanted, found)
+    known = vocabulary()
+    if not wanted.variety and known.is_member(found.type, wanted.type):
+        return Match.YES if found.is_kind or known.is_member(known.lineage(found.type)[1], wanted.type) else Match.NO
+    if not wanted.variety and seen.package == wanted.type:  # a bottle of water is a bottle
+        return Match.YES
+    if found.variety:
+        return Match.MAYBE if _is_state_of(found, wanted) else Match.NO
+    if known.is_member(wanted.type, found.type) or asked.package == found.type or _is_state_of(wanted, found):
+        return Match.MAYBE
+    return Match.MAYBE if not wanted.variety and _are_namesakes(wanted.type, found.type) else Match.NO
+
+
+def _by_variety(wanted: Meaning, found: Meaning) -> Match:
+    if wanted.variety == found.variety:
+        return Match.YES
+    if not wanted.is_kind or not found.is_kind or (wanted.variety and found.variety):
+        return Match.NO
+    return Match.MAYBE if wanted.variety else Match.YES
+
+
+def _by_words(asked: Description, seen: Description) -> Match:
+    """Where the vocabulary does not know the head noun, a name is that noun with more or fewer modifiers."""
+    wanted = tuple(word for word in asked.words if word not in IDLE)
+    if _same_words(wanted, seen.words[-len(wanted) :]):
+        return Match.YES
+    if len(seen.words) > 1 and is_package(seen.words[-1]) and _same_words(wanted, seen.words[:-1]):
+        return Match.YES
+    if len(wanted) > 2 and is_package(wanted[0]) and _same_words(wanted[2:], seen.words):
+        return Match.YES
+    return Match.MAYBE if _same_words(wanted[-len(seen.words) :], seen.words) else Match.NO
+
+
+def _by_attributes(asked: Description, seen: Description) -> Match:
+    shown = seen.attributes | set(seen.words)
+    missing = {word for word in asked.attributes if not any(same_word(word, other) for other in shown)}
+    if not missing:
+        return Match.YES
+    for values in ATTRIBUTES:
+        if missing & values and (seen.attributes - asked.attributes) & values:
+            return Match.NO
+    # Mango juice is not kiwi juice, though the vocabulary knows both only as juice.
+    if _nouns(missing) and _nouns(seen.attributes - asked.attributes):
+        return Match.NO
+    return Match.MAYBE
+
+
+def _by_owner(wanted: str, found: str) -> Match:
+    if not wanted or same_word(wanted, found) or (wanted == SPEAKER and not found):
+        return Match.YES
+    return Match.NO if found else Match.MAYBE
+
+
+def _by_tables(wanted: str, label: str, knowledge: Knowledge) -> Match | None:
+    """What the user's tables decide, if anything: a category has its members, and two labels are two things."""
+    for table in [*reversed(knowledge.tables), *knowledge.blend]:
+        found = table.label(label)
+        if found is None:
+            continue
+        categories = table.categories_of(found)
+        if category := table.category(wanted):
+            if categories:
+                return Match.YES if category in categories else Match.NO
+        elif (asked := table.label(wanted)) and asked != found:
+            if categories and table.categories_of(asked):
+                return Match.NO
+            if describe(asked).meaning[1:] == describe(found).meaning._replace(how=describe(asked).meaning.how)[1:]:
+                return Match.NO  # the vocabulary has them as synonyms, but the table tells them apart
+    return None
+
+
+def _is_vague(meaning: Meaning) -> bool:
+    """A "coffee stirrer" is kept like coffee, for want of anything better, but is no coffee."""
+    return meaning.how == "modifier" and not meaning.is_kind and not meaning.variety
+
+
+def _is_state_of(narrow: Meaning, wide: Meaning) -> bool:
+    """Frozen corn is corn, though it is kept elsewhere."""
+    return understand(narrow.variety).type == wide.type if narrow.variety else False
+
+
+def _are_namesakes(a: str, b: str) -> bool:
+    """Whether one type's name ends in the other's, within one category: "car key" and "key"."""
+    known = vocabulary()
+    short, long = sorted([a, b], key=len)
+    parents = known.lineage(short)[1:2]
+    is_sibling = bool(parents) and known.is_member(long, parents[0])
+    return is_sibling and long.endswith(f" {short}") and not known.is_furniture(short)
+
+
+def _nouns(words: frozenset[str] | set[str]) -> bool:
+    plain = (word for word in words if not any(word in values for values in ATTRIBUTES))
+    return any(vocabulary().find([word]) for word in plain)
+
+
+@word_cache
+def _is_numbered(name: str) -> bool:
+    """A trailing number picks one instance, unless it belongs to the name, as in WD-40."""
+    words = split(name)
+    return bool(words) and words[-1].isdigit() and not vocabulary().find(words)
+
+
+def _same_name(a: str, b: str) -> bool:
+    return _run_together(a) == _run_together(b)
+
+
+@word_cache
+def _run_together(name: str) -> str:
+    return "".join(split(name))
+
+
+def _same_words(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
+    """Whether two phrases differ in number at most, and do not mean two things by it as "glass" and "glasses" do."""
+    if not a or not b or not same_word("".join(a), "".join(b)):
+        return False
+    return vocabulary().find(a) == vocabulary().find(b)

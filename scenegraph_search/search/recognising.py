@@ -1,0 +1,78 @@
+"""Which of a report's sightings are of a target, or may be."""
+
+from collections.abc import Sequence
+from math import dist
+from typing import NamedTuple
+
+from ..language import Match
+from ..reasoning import Target
+from ..scene.schema import fold
+from ..sensors import Report, Sighting
+
+SAME_SPOT = 0.5  # metres within which a label is of the thing that was rejected
+
+
+class Rejection(NamedTuple):
+    """The robot has said that what was found at a place is not the target."""
+
+    target: Target
+    place: str
+    sightings: tuple[Sighting, ...]  # all that looked like the target there
+    steps: int  # how many actions had been reported by then
+
+    @staticmethod
+    def of(target: Target, place: str, reports: Sequence[Report], steps: int) -> "Rejection":
+        sightings: list[Sighting] = []
+        for report in reports:
+            for seen in report.seen:
+                if seen.match(target) and _names(seen.place or report.action.place, place) and seen not in sightings:
+                    sightings.append(seen)
+        return Rejection(target, place, tuple(sightings), steps)
+
+    def covers(self, seen: Sighting, place: str) -> bool:
+        """Whether a sighting at a place is of a rejected thing, which an `id` tells wherever it is carried."""
+        for rejected in self.sightings:
+            if "id" in seen.fields and "id" in rejected.fields:
+                if seen.fields["id"] == rejected.fields["id"]:
+                    return True
+            elif _names(place, self.place) and seen.name == rejected.name and _is_near(seen, rejected):
+                return True
+        return False
+
+
+class Detection(NamedTuple):
+    match: Match
+    sightings: tuple[Sighting, ...]  # the surest first; none if the report only says `found`
+
+
+def detect(report: Report, target: Target, rejections: Sequence[Rejection]) -> Detection | None:
+    """What a report shows of a target, without what has been rejected."""
+    own = [rejection for rejection in rejections if rejection.target == target]
+    place = report.action.place
+    sightings = [
+        seen
+        for seen in report.seen
+        if seen.match(target) and not any(rejection.covers(seen, seen.place or place) for rejection in own)
+    ]
+    sightings.sort(key=lambda seen: seen.match(target), reverse=True)
+    if report.says_found(target) and not any(_takes_back(rejection, report) for rejection in own):
+        return Detection(Match.YES, tuple(sightings))
+    return Detection(sightings[0].match(target), tuple(sightings)) if sightings else None
+
+
+def _takes_back(rejection: Rejection, report: Report) -> bool:
+    """Whether a rejection is of what an earlier report called found."""
+    places = [report.action.place, *(seen.place for seen in report.seen if seen.place and seen in rejection.sightings)]
+    is_earlier = (report.action.step or 0) < rejection.steps
+    return is_earlier and any(_names(place, rejection.place) for place in places)
+
+
+def _names(place: str, path: str) -> bool:
+    """A report may name a place by any end of its path."""
+    return fold(f"/{path}").endswith(fold(f"/{place.strip().strip('/')}"))
+
+
+def _is_near(a: Sighting, b: Sighting) -> bool:
+    here = a.fields.get("position")
+    there = b.fields.get("position")
+    return here is None or there is None or dist(here[:2], there[:2]) <= SAME_SPOT
