@@ -21,6 +21,8 @@ from ..scene import from_dict, to_dict
 from ..scene.schema import clean_name
 from ..sensors import Action, Report, Robot, Sensor, Sighting
 from ..sensors.choosing import sensor_of
+from ..sensors.depth import Depth
+from ..sensors.reports import Goal
 from .migrating import from_version_1
 from .recognising import Rejection
 from .setting import SearchOptions, Setting
@@ -167,18 +169,24 @@ def _recall(document: Document) -> Recall:
 
 
 def _report_document(report: Report) -> Document:
-    return report._asdict() | {"action": report.action._asdict(), "seen": [seen.to_dict() for seen in report.seen]}
+    return report._asdict() | {
+        "action": report.action._asdict(),
+        "seen": [seen.to_dict() for seen in report.seen],
+        "depth": report.depth and report.depth.to_dict(),
+    }
 
 
 def _report(document: Document) -> Report:
     found = document["found"] if isinstance(document["found"], bool) else tuple(document["found"])
     action = _action(document["action"])
-    return Report.of(action, document["seen"], found, document["failed"], document["seconds"], document["pose"])
+    report = Report.of(action, document["seen"], found, document["failed"], document["seconds"], document["pose"])
+    return report._replace(depth=Depth.from_dict(document["depth"])) if document.get("depth") else report
 
 
 def _action(document: Document) -> Action:
     pose = document["pose"] and tuple(document["pose"])
-    return Action(**document)._replace(place=clean_name(document["place"]), pose=pose)
+    goal = Goal(*document["goal"]) if document.get("goal") else None
+    return Action(**document)._replace(place=clean_name(document["place"]), pose=pose, goal=goal)
 
 
 def _target_document(target: Target) -> Document:

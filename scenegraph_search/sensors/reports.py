@@ -8,10 +8,19 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from ..errors import Error
 from ..language import Match
 from ..reasoning import Target
-from ..scene.schema import default_type
+from ..scene.schema import Point, default_type
 from ..scene.tree import Named
+from .depth import Depth
 
 SightingLike: TypeAlias = "Sighting | str | Mapping[str, Any]"
+
+
+class Goal(NamedTuple):
+    """Where to stand, and which way to face."""
+
+    x: float
+    y: float
+    yaw: float
 
 
 class Action(NamedTuple):
@@ -24,6 +33,7 @@ class Action(NamedTuple):
     seconds: float = 0.0
     reason: str = ""
     step: int | None = None  # numbers the actions of a search, so that a repeated report counts once
+    goal: Goal | None = None  # on free floor, facing the place; None if the home does not say where that is
 
 
 @dataclass(frozen=True)
@@ -32,7 +42,7 @@ class Sighting:
 
     `place` defaults to that of the action, and `relation` to the usual one. `fields` are a file's keys for a
     node, and for a room also `door`, its position. A mapped thing that was carried here is known by its `id`
-    among the fields, or by the place where it `was`.
+    among the fields, or by the place where it `was`. `score` is the detector's, from 0 to 1.
     """
 
     name: str
@@ -40,19 +50,23 @@ class Sighting:
     relation: Literal["in", "on", "door"] | None = None
     fields: Mapping[str, Any] = field(default_factory=dict)
     was: str | None = None
+    score: float | None = None
 
     @staticmethod
     def of(seen: SightingLike) -> "Sighting":
-        """From a name, or from a mapping in which the fields stand beside `name`, `place`, `relation` and `was`."""
+        """From a name, or from a mapping in which the fields stand beside the other keys. `label` is `name`."""
         if isinstance(seen, Sighting):
             return seen
         if isinstance(seen, str):
             return Sighting(seen)
         fields: dict[str, Any] = dict(seen) if isinstance(seen, Mapping) else {}
+        if "label" in fields and "name" not in fields:
+            fields["name"] = fields.pop("label")
+        score = fields.pop("score", None)
         own = {key: fields.pop(key, None) for key in ("name", "place", "relation", "was")}
         if own["name"] is None or not all(isinstance(text, str | None) for text in own.values()):
             raise Error(f"A sighting is a name, or a mapping whose 'name' and 'place' are text; not {seen!r:.80}.")
-        return Sighting(**own, fields=deepcopy(fields))  # a robot may use its lists again
+        return Sighting(**own, fields=deepcopy(fields), score=score)  # a robot may use its lists again
 
     @staticmethod
     def all_of(seen: "Iterable[SightingLike] | SightingLike") -> tuple["Sighting", ...]:
@@ -64,6 +78,11 @@ class Sighting:
     def type(self) -> str:
         return str(self.fields.get("type") or default_type(self.name))
 
+    @property
+    def position(self) -> Point | None:
+        position = self.fields.get("position")
+        return None if position is None else tuple(position)
+
     def match(self, target: Target) -> Match:
         """Whether its label is that of a target, or may be."""
         if self.relation == "door":
@@ -71,12 +90,12 @@ class Sighting:
         return target.match(Named(self.name, self.type), holder=bool(self.fields.get("closed")))
 
     def to_dict(self) -> dict[str, Any]:
-        own = {"name": self.name, "place": self.place, "relation": self.relation, "was": self.was}
+        own = {"name": self.name, "place": self.place, "relation": self.relation, "was": self.was, "score": self.score}
         return {key: value for key, value in own.items() if value is not None} | dict(self.fields)
 
 
 class Report(NamedTuple):
-    """The arguments of `Search.report`."""
+    """What came of an action. Once a search has taken it in, its detections are among the things `seen`."""
 
     action: Action
     seen: tuple[Sighting, ...] = ()
@@ -84,6 +103,7 @@ class Report(NamedTuple):
     failed: bool = False
     seconds: float | None = None
     pose: tuple[float, ...] | None = None
+    depth: Depth | None = None
 
     @staticmethod
     def of(

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from ..errors import Error
+from ..errors import Error, suggest
 from ..knowledge import understand, vocabulary
+from ..language import identify
 from ..metric.camera import Camera
 from ..scene.units import CHANCE, METRES, RADIANS, SECONDS, SPEED
 from .settings import Fault, Settings, SettingsError
@@ -18,6 +19,7 @@ MIN_LIKELIHOOD_RATIO = 1.5  # of hits to false alarms; below it, looks tell too 
 
 Seconds = Annotated[float, SECONDS, Field(ge=0, le=1e5)]
 Metres = Annotated[float, METRES]
+Share = Annotated[float, Field(ge=0, le=1)]
 Pan = Annotated[float, Field(ge=-tau, le=tau)]
 Tilt = Annotated[float, Field(ge=-pi / 2, le=pi / 2)]
 
@@ -72,6 +74,9 @@ class CameraSettings(Settings):
         return self
 
 
+USUAL_CAMERA = CameraSettings()
+
+
 class Robot(Detector):
     """A robot. Its own rates hold wherever `detectors` states no other."""
 
@@ -81,7 +86,23 @@ class Robot(Detector):
     reach: Metres = Field(default=2.0, gt=0, le=MAX_HEIGHT)  # it opens nothing that lies wholly above this height
     sees_rooms: bool = False  # one look, or opening a door, shows all that is not inside something closed
     detectors: dict[str, DetectorEntry] = Field(default_factory=dict)
+    labels: tuple[str, ...] | None = None  # all that the detector can report; None for anything
+    confusions: dict[str, dict[str, Share]] = Field(default_factory=dict)  # how often a thing gets each other label
+    radius: Metres | None = Field(default=None, ge=0, le=2)  # of the base; None for the camera's
     camera: CameraSettings | None = None  # with one, a look covers only what its picture shows
+
+    @property
+    def base_radius(self) -> float:
+        return (self.camera or USUAL_CAMERA).radius if self.radius is None else self.radius
+
+    @property
+    def base_height(self) -> float:
+        """It drives under what hangs higher than this."""
+        return (self.camera or USUAL_CAMERA).height
+
+    def knows(self, word: str) -> bool:
+        """Whether the detector has a label for such a thing, or one that it may go by."""
+        return self.labels is None or any(identify(word, label) for label in self.labels)
 
     def detector(self, name: str) -> Detector:
         """The rates for a type. Each is the type's own, or its nearest category's, or else the robot's."""
@@ -109,6 +130,25 @@ class Robot(Detector):
             word: entry.model_dump(exclude_unset=True) if isinstance(entry, Detector) else entry
             for word, entry in detectors.items()
         }
+
+    @field_validator("labels", mode="before")
+    @classmethod
+    def _listed_labels(cls, labels: Any) -> Any:
+        """Detectors keep their labels by number, and people type them with commas."""
+        if isinstance(labels, dict):
+            return list(labels.values())
+        return [label.strip() for label in labels.split(",")] if isinstance(labels, str) else labels
+
+    @model_validator(mode="after")
+    def _possible_confusions(self) -> Self:
+        for thing, shares in self.confusions.items():
+            if sum(shares.values()) > 1 + 1e-9:
+                raise SettingsError([Fault(("confusions", thing), "Its shares add up to more than 1.")])
+            for label in shares:
+                if not self.knows(label):
+                    message = f"{label!r} is not among the labels.{suggest(label, self.labels or ())}"
+                    raise SettingsError([Fault(("confusions", thing), message)])
+        return self
 
     @model_validator(mode="after")
     def _one_way_to_see(self) -> Self:

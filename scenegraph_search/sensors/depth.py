@@ -1,0 +1,176 @@
+"""A depth image: where the thing in a box is, and which points nothing hid."""
+
+import math
+import zlib
+from base64 import b64decode, b64encode
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import Error
+from ..metric.camera import Pose
+from ..scene.schema import Point
+
+Array = NDArray[Any]
+MAX_PIXELS = 4096**2
+KEPT_WIDTH = 160  # pixels across the image that a report keeps; one is 1.6 cm wide at 2.5 m, a third of a cell
+FAR = 65.0  # metres, which is about what 16 bits hold as millimetres
+NEAREST = 0.05  # metres: an image that is all nearer than this is in another unit,
+FARTHEST = 40  # and so is one that is all farther than this
+NEARER_SHARE = 35  # a box also holds background, so the thing is nearer than the box's median
+MAX_HALF_DEPTH = 0.1  # metres from the surface that is seen of a thing to its middle
+
+
+class Intrinsics(NamedTuple):
+    """In pixels, whose centres are at whole numbers."""
+
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+
+@dataclass(frozen=True)
+class Depth:
+    """A small copy of an image. `transform` has the three upper rows of the matrix from the optical frame."""
+
+    packed: bytes  # millimetres in 16 bits, compressed; 0 is unknown
+    rows: int
+    intrinsics: Intrinsics
+    transform: tuple[float, ...]
+
+    def shows(self, points: Array, slack: float) -> Array:
+        """Whether each of (n, 3) points is in the image, and at most `slack` metres behind what is seen there."""
+        transform = np.reshape(self.transform, (3, 4))
+        x, y, z = ((points - transform[:, 3]) @ transform[:, :3]).T
+        millimetres = np.frombuffer(zlib.decompress(self.packed), "<u2").reshape(self.rows, -1)
+        fx, fy, cx, cy = self.intrinsics
+        ahead = np.maximum(z, 1e-6)
+        column = np.rint(fx * x / ahead + cx)
+        row = np.rint(fy * y / ahead + cy)
+        is_shown = (z > 0) & (column >= 0) & (column < millimetres.shape[1]) & (row >= 0) & (row < self.rows)
+        seen = millimetres[row[is_shown].astype(int), column[is_shown].astype(int)] / 1000
+        is_shown[is_shown] = (seen > 0) & (z[is_shown] <= seen + slack)
+        return np.asarray(is_shown)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"packed": b64encode(self.packed).decode()}
+
+    @staticmethod
+    def from_dict(document: dict[str, Any]) -> "Depth":
+        intrinsics = Intrinsics(*document["intrinsics"])
+        return Depth(b64decode(document["packed"]), document["rows"], intrinsics, tuple(document["transform"]))
+
+
+class DepthImage:
+    """An image as a robot gives it: floats are metres, and integers millimetres, along the optical axis."""
+
+    def __init__(self, image: Any, intrinsics: Any, transform: Array) -> None:
+        self._image = _as_image(image)
+        self._unit = 1.0 if self._image.dtype.kind == "f" else 0.001
+        self._intrinsics = _as_intrinsics(intrinsics, self._image.shape)
+        self._transform = transform
+
+    @cached_property
+    def kept(self) -> Depth:
+        step = math.ceil(self._image.shape[1] / KEPT_WIDTH)
+        first = min(step // 2, len(self._image) - 1)
+        pixels = self._image[first::step, first::step]
+        measured = pixels[np.isfinite(pixels) & (pixels > 0)] * self._unit
+        if len(measured) and not (measured.max() > NEAREST and measured.min() < FARTHEST):
+            raise Error(
+                f"The depth image runs from {measured.min():g} to {measured.max():g} m. "
+                "Give metres as floats, or millimetres as integers."
+            )
+        metres = self._metres(pixels)
+        fx, fy, cx, cy = self._intrinsics
+        return Depth(
+            packed=zlib.compress(np.rint(1000 * metres).astype("<u2").tobytes(), 1),
+            rows=len(metres),
+            intrinsics=Intrinsics(fx / step, fy / step, (cx - first) / step, (cy - first) / step),
+            transform=tuple(self._transform[:3].ravel().tolist()),
+        )
+
+    def position(self, box: Sequence[float]) -> Point | None:
+        """The middle of the thing in a box of [left, top, right, bottom] pixels. None if depth is unknown there."""
+        left, top, right, bottom = box
+        rows, columns = self._image.shape
+        if not (left <= right and top <= bottom and left < columns and top < rows and min(right, bottom) >= 0):
+            raise Error(f"A box is [left, top, right, bottom] in an image of {columns} by {rows} pixels; not {box}.")
+        for inset in 0.25, 0:  # the middle of a box holds least background
+            across = _span(left, right, inset)
+            down = _span(top, bottom, inset)
+            metres = self._metres(self._image[down, across])
+            measured = metres[(metres > 0) & (metres < FAR)]
+            if len(measured):
+                break
+        else:
+            return None
+        fx, fy, cx, cy = self._intrinsics
+        surface = float(np.percentile(measured, NEARER_SHARE))
+        thickness = surface * min((right - left) / fx, (bottom - top) / fy)
+        ray = np.array([((left + right) / 2 - cx) / fx, ((top + bottom) / 2 - cy) / fy, 1])
+        middle = ray * (surface + min(thickness / 2, MAX_HALF_DEPTH))
+        return tuple((self._transform[:3, :3] @ middle + self._transform[:3, 3]).round(3).tolist())
+
+    def _metres(self, pixels: Array) -> Array:
+        return np.asarray(np.clip(np.nan_to_num(pixels * self._unit, nan=0), 0, FAR))
+
+
+def transform_of(pose: Pose, height: float) -> Array:
+    """From the optical frame (x right, y down, z forward) of a camera at this height to the home's frame."""
+    heading = pose.yaw + pose.pan
+    forward = np.array([math.cos(heading), math.sin(heading), 0]) * math.cos(pose.tilt) + (0, 0, math.sin(pose.tilt))
+    right = np.array([math.sin(heading), -math.cos(heading), 0])
+    return np.column_stack([right, np.cross(forward, right), forward, (pose.x, pose.y, height)])
+
+
+def pose_of(transform: Array) -> Pose:
+    """The pose of a camera whose matrix this is. A matrix that is not an upright optical frame's is refused."""
+    rotation = transform[:3, :3]
+    if not (np.allclose(rotation.T @ rotation, np.eye(3), atol=1e-2) and np.linalg.det(rotation) > 0):
+        raise Error("A pose's matrix has a rotation in its upper left, and the camera's position in its last column.")
+    x, y, z = rotation[:, 2].tolist()
+    if rotation[2, 1] > 0.1 or z > 0.99:
+        raise Error("A pose's matrix is that of the optical frame: x right, y down and z forward.")
+    return Pose(*transform[:2, 3].tolist(), math.atan2(y, x), 0.0, math.asin(max(z, -1)))
+
+
+def _as_image(image: Any) -> Array:
+    try:
+        pixels = np.asarray(image)
+    except ValueError:
+        pixels = np.zeros(0)
+    if pixels.ndim == 3 and pixels.shape[2] == 1:
+        pixels = pixels[..., 0]
+    if pixels.ndim != 2 or pixels.dtype.kind not in "fiu" or not 0 < pixels.size <= MAX_PIXELS:
+        raise Error(f"A depth image is an array of rows and columns of numbers, with at most {MAX_PIXELS:,} of them.")
+    return pixels
+
+
+def _as_intrinsics(values: Any, shape: tuple[int, ...]) -> Intrinsics:
+    try:
+        numbers = np.array(values, dtype=float).ravel()
+    except (TypeError, ValueError):
+        numbers = np.zeros(0)
+    if len(numbers) == 9:
+        numbers = numbers[[0, 4, 2, 5]]
+    if len(numbers) != 4 or not (np.isfinite(numbers).all() and numbers.min() > 0):
+        raise Error(f"A depth image needs intrinsics: (fx, fy, cx, cy) in pixels, or the matrix K; not {values!r:.80}.")
+    intrinsics = Intrinsics(*numbers.tolist())
+    rows, columns = shape
+    if not (0.3 < intrinsics.cx / columns < 0.7 and 0.3 < intrinsics.cy / rows < 0.7):
+        raise Error(
+            f"The intrinsics have their centre at ({intrinsics.cx:g}, {intrinsics.cy:g}), "
+            f"which does not fit a depth image of {columns} by {rows} pixels."
+        )
+    return intrinsics
+
+
+def _span(low: float, high: float, inset: float) -> slice:
+    margin = inset * (high - low)
+    return slice(max(math.floor(low + margin), 0), max(math.ceil(high - margin), math.floor(low + margin) + 1, 0))
