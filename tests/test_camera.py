@@ -401,7 +401,7 @@ def test_a_saved_search_resumes(tmp_path):
     search, world = begin(sgs.load("studio"), "pen", robot=Robot.load(PROFILE), hints=["near the laptop"])
     for _ in range(5):
         report = world.perform(search.next_action())
-        search.report(*report, detections=[("vase", 1, 3.2)])
+        search.take(report, detections=[("vase", 1, 3.2)])
     search.save(tmp_path / "search.json")
     resumed = Search.load(tmp_path / "search.json")
     assert np.allclose(resumed.heat_maps["living room"][1], search.heat_maps["living room"][1], rtol=1e-9, atol=0)

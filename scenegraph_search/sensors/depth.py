@@ -134,10 +134,11 @@ def pose_of(transform: Array) -> Pose:
     rotation = transform[:3, :3]
     if not (np.allclose(rotation.T @ rotation, np.eye(3), atol=1e-2) and np.linalg.det(rotation) > 0):
         raise Error("A pose's matrix has a rotation in its upper left, and the camera's position in its last column.")
-    x, y, z = rotation[:, 2].tolist()
-    if rotation[2, 1] > 0.1 or z > 0.99:
+    east, north, up = rotation[:, 2].tolist()
+    if rotation[2, 1] > 0.1 or up > 0.99:
         raise Error("A pose's matrix is that of the optical frame: x right, y down and z forward.")
-    return Pose(*transform[:2, 3].tolist(), math.atan2(y, x), 0.0, math.asin(max(z, -1)))
+    x, y = transform[:2, 3].tolist()
+    return Pose(x, y, yaw=math.atan2(north, east), tilt=math.asin(max(up, -1)))
 
 
 def _as_image(image: Any) -> Array:

@@ -50,16 +50,16 @@ class DetectorEntry(Settings):
 class CameraSettings(Settings):
     """A camera on a round base. Lengths are metres, and angles radians, with up and anticlockwise positive."""
 
-    fov: Annotated[float, RADIANS] = Field(radians(60), ge=0.1, le=tau)
+    fov: Annotated[float, RADIANS] = Field(default=radians(60), ge=0.1, le=tau)
     # None for a flat wedge that holds every height.
-    vertical_fov: Annotated[float | None, RADIANS] = Field(radians(45), ge=0.1, lt=pi)
-    near: Metres = Field(0.3, ge=0)
-    range: Metres = Field(2.5, le=MAX_RANGE)  # within which the detector has its hit rate
-    height: Metres = Field(1.2, ge=0, le=MAX_HEIGHT)
+    vertical_fov: Annotated[float | None, RADIANS] = Field(default=radians(45), ge=0.1, lt=pi)
+    near: Metres = Field(default=0.3, ge=0)
+    range: Metres = Field(default=2.5, le=MAX_RANGE)  # within which the detector has its hit rate
+    height: Metres = Field(default=1.2, ge=0, le=MAX_HEIGHT)
     pan: Annotated[tuple[Pan, Pan], RADIANS] = (0, 0)  # lowest and highest
     tilt: Annotated[tuple[Tilt, Tilt], RADIANS] = (-1, 0.5)
-    radius: Metres = Field(0.2, ge=0, le=2)  # of the base
-    cell: Metres = Field(0.05, ge=0.01, le=0.2)
+    radius: Metres = Field(default=0.2, ge=0, le=2)  # of the base
+    cell: Metres = Field(default=0.05, ge=0.01, le=0.2)
 
     @property
     def frustum(self) -> Camera:

@@ -63,13 +63,15 @@ def command(
         return print_json({"understood": understood} | episode.to_dict())
     click.echo(printable(understood) + "\n")
     rows, clock = [], 0.0
-    for action, seen, found, failed, seconds, _ in episode.trace:
-        clock += seconds or 0
-        names = [sighting.name for sighting in seen if sighting.relation != "door"] + (
-            ["(a false alarm)"] if found else []
-        )
+    for report in episode.trace:
+        action = report.action
+        clock += report.seconds or 0
+        names = [sighting.name for sighting in report.seen if sighting.relation != "door"]
+        if report.found:
+            names.append("(a false alarm)")
+        seen = "failed" if report.failed else ", ".join(names)
         chance = percent(action.chance) if action.action != "go" else ""
-        rows.append([f"{clock:.0f} s", action.action, action.place, chance, "failed" if failed else ", ".join(names)])
+        rows.append([f"{clock:.0f} s", action.action, action.place, chance, seen])
     print_table([">time", "action", "place", ">chance", "seen"], rows)
     ending = f"Found at {episode.found_at}" if episode.found_at else episode.outcome.capitalize()
     click.echo(f"\n{ending}. Seconds: {episode.seconds:.0f}, metres: {episode.metres:.1f}, opens: {episode.opens}.")
