@@ -121,6 +121,7 @@ class Step(Body):
     seconds: Seconds = 0
     reason: str = Field("", max_length=4 * schema.MAX_PATH)
     step: int | None = None
+    goal: tuple[float, float, float] | None = None
 
     def to_action(self) -> Action:
         return Action(**dict(self))
