@@ -62,6 +62,7 @@ rooms:
         ("bring me something to read", "reading material", [], []),
         ("find the black and white photo", "black and white photo", [], []),
         ("old pine thing", "old pine thing", [], []),
+        ("a sand timer and a hand drill", "sand timer", [], ["and a hand drill"]),
         ("drawer_2", "drawer_2", [], []),
     ],
 )
@@ -159,9 +160,10 @@ def test_places_by_peoples_words(words, paths):
 
 def test_one_place_or_several():
     assert resolve_place(COTTAGE, "on the study desk") == "study/desk"
-    assert len(resolve_places(COTTAGE, "upstairs")) == 4
-    assert len(resolve_places(COTTAGE, "the desks")) == 2
-    for words, message in ("the desk", "could be"), ("the red desk", "no place"), ("the snug floor", "part of a room"):
+    assert len(resolve_places(COTTAGE, "upstairs").paths) == 4
+    assert len(resolve_places(COTTAGE, "the desks").paths) == 2
+    assert resolve_places(COTTAGE, "under the settee")[:2] == (("snug",), True)
+    for words, message in ("the desk", "could be"), ("the red desk", "no place"), ("near the settee", "no place"):
         with pytest.raises(sgs.Error, match=message):
             resolve_places(COTTAGE, words)
 
@@ -199,6 +201,7 @@ def test_one_place_or_several():
         ("mango juice", "kiwi juice", Match.NO),
         ("coffee", "coffee stirrer", Match.NO),
         ("clothes", "hanger", Match.NO),
+        ("mug", "razor mug", Match.NO),
         ("mug_2", "mug_1", Match.NO),
     ],
 )
@@ -274,6 +277,19 @@ def test_a_name_says_what_a_place_is_for(name, kind):
     assert kind in purpose(name, name, is_place=True).types
 
 
-@pytest.mark.parametrize("name", ["coffee table", "wall cabinet", "oak shelf", "kitchen drawer", "dog bed", "TV stand"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "bowl of rice",
+        "big baking tray",
+        "food bin",
+        "coffee table",
+        "wall cabinet",
+        "oak shelf",
+        "kitchen drawer",
+        "dog bed",
+        "TV stand",
+    ],
+)
 def test_other_modifiers_do_not(name):
-    assert purpose(name, name, is_place=True) is None
+    assert purpose(name, name, is_place=False) is None

@@ -12,7 +12,7 @@ from ..knowledge import Knowledge
 from ..progress import waiting
 from ..reasoning import PRESETS, Target
 from ..scene import load
-from .paths import HomeFile, InputFile, MemoryFile
+from .paths import HomeFile, MemoryFile, TableSource
 
 Command = Callable[..., None]
 PRIORS = "knowledge", "context", "physical", "history", "exclusion", "transitivity"
@@ -27,8 +27,10 @@ and_option = click.option("--and", "more", multiple=True, metavar="OBJECT", help
 def knowledge_options(command: Command) -> Command:
     """Pass `knowledge`, a Knowledge, from --knowledge and --blend."""
 
-    @click.option("--knowledge", multiple=True, type=InputFile(), help="A table that overrides the shipped knowledge.")
-    @click.option("--blend", multiple=True, type=InputFile(), help="A table to pool with the shipped knowledge.")
+    @click.option(
+        "--knowledge", multiple=True, type=TableSource(), help="A table that overrides the shipped knowledge."
+    )
+    @click.option("--blend", multiple=True, type=TableSource(), help="A table to pool with the shipped knowledge.")
     @wraps(command)
     def wrapper(knowledge: tuple[str, ...], blend: tuple[str, ...], **options: Any) -> None:
         command(knowledge=Knowledge(*knowledge, blend=blend), **options)

@@ -26,6 +26,16 @@ class InputFile(click.Path):
         guard().reading(path)
 
 
+class TableSource(InputFile):
+    """A table, or a folder with RoboCup@Home's files."""
+
+    def protect(self, path: Path) -> None:
+        super().protect(path)
+        for name in "location_names.md", "objects.md":
+            for file in path.rglob(name):
+                super().protect(file)
+
+
 class MemoryFile(InputFile):
     """A memory. It guards itself against being written into a file of another kind."""
 

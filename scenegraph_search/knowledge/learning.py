@@ -1,5 +1,6 @@
 """Knowledge from furnished apartments."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -7,7 +8,8 @@ from pathlib import Path
 from ..errors import Error, FileError
 from ..files import StrPath
 from ..progress import track
-from ..scene import Apartment, Home, Relation, load
+from ..scene import Home, HomeLike, Relation, load
+from ..scene.graph import as_home
 from .roles import is_furniture
 from .table import Table
 from .tally import Tally
@@ -17,25 +19,25 @@ SUFFIXES = (".yaml", ".yml", ".json")
 DOUBT = 1.0  # as if one more home had the object somewhere else
 
 
-def learn(*homes: Apartment | StrPath, progress: bool = False) -> Table:
-    """Where things are in these apartments, files, or folders of files.
+def learn(*homes: "HomeLike | StrPath", progress: bool = False) -> Table:
+    """Where things are in these apartments, graphs, files, or folders of files.
 
     Each home has one vote on each type of object, so thirty books on one shelf count no more than one.
     """
     tally = Tally()
     for home in track(list(_expand(homes)), "Learning", show=progress):
-        _count(home if isinstance(home, Apartment) else load(home), tally)
+        _count(load(home) if isinstance(home, Path) else home, tally)
     table = tally.table("learned", DOUBT)
     if not table.rows:
         raise Error("There is nothing to learn: these apartments list no things in or on their furniture.")
     return table
 
 
-def _expand(homes: Iterable[Apartment | StrPath]) -> Iterator[Apartment | Path]:
+def _expand(homes: Iterable["HomeLike | StrPath"]) -> Iterator[Home | Path]:
     seen = set()
     for home in homes:
-        if isinstance(home, Apartment):
-            yield home
+        if not isinstance(home, str | os.PathLike):
+            yield as_home(home)
             continue
         for file in _files(Path(home)):
             if file.resolve() not in seen:
@@ -62,7 +64,7 @@ def items(home: Home) -> Iterator[tuple[int, str]]:
                 yield i, meaning.type
 
 
-def _count(home: Apartment, tally: Tally) -> None:
+def _count(home: Home, tally: Tally) -> None:
     tree, found = home.tree, list(items(home))
     instances = Counter(thing for _, thing in found)
     for i, thing in found:

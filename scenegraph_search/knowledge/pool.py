@@ -90,6 +90,10 @@ class Knowledge:
                 return [(table, rows)]
         return [(table, rows) for table in self.blend if (rows := _rows(table, meaning))]
 
+    def overridden(self, meaning: Meaning) -> bool:
+        """Whether a table replaces all else for an object."""
+        return any(_rows(table, meaning) for table in self.tables)
+
     def frame(self, target: str, tidy: bool = False) -> "pd.DataFrame":
         """A knowledge table of one object, with the `source` of each row and that source's `weight`."""
         import pandas as pd

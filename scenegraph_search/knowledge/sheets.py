@@ -17,6 +17,7 @@ Line = tuple[int, Cells]
 CORNER = re.compile(r"(object|item|thing)s?(_?[\\/].*)?")  # also "object \ place"
 LIST_COLUMNS = frozenset(["relation", "place", "probability"])
 MARGINS = frozenset(["total", "totals", "grand_total", "sum", "note", "notes", "comment", "comments"])
+NUMBER = re.compile(r"[\d.,\s%eE+-]*\d[\s%]*")
 BLANKS = frozenset(["", "-", "\N{EN DASH}", "\N{EM DASH}"])
 
 
@@ -61,7 +62,9 @@ def _matrix(path: StrPath, top: tuple[int, list[str]], lines: Iterator[tuple[int
     names = list(map(column_name, header))
     first = next((i for i, name in enumerate(names) if CORNER.fullmatch(name)), 0)
     columns = [i for i, name in enumerate(names) if i != first and name not in MARGINS and (name or i > first)]
-    for line, cells in lines:
+    rows = list(lines)
+    columns = [i for i in columns if not _is_remark(header[i], [cells[i] for _, cells in rows])]
+    for line, cells in rows:
         thing = plain(cells[first], path, line)
         if column_name(thing) in MARGINS:
             continue
@@ -72,6 +75,13 @@ def _matrix(path: StrPath, top: tuple[int, list[str]], lines: Iterator[tuple[int
                 yield line, Cells(thing, category=plain(cells[i], path, line))
             else:
                 yield line, Cells(thing, place=header[i], probability=cells[i])
+
+
+def _is_remark(name: str, cells: list[str]) -> bool:
+    """Whether a column is text beside the matrix: its name is no known place, and it has words but no number."""
+    if not name or column_name(name) == "category" or is_room(name) or is_furniture(name):
+        return False
+    return not any(NUMBER.fullmatch(cell) for cell in cells)
 
 
 def _yaml(path: StrPath) -> Iterator[Line]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,14 +13,16 @@ from ..scene import RELATIONS, Relation
 from ..tables import column_name, number, read_rows, to_csv
 from .roles import is_room, sides
 from .spelling import forms, split
+from .typos import read
 from .vocabulary import Vocabulary, vocabulary, word_cache
-from .words import DETERMINERS, content_words, understand
+from .words import DETERMINERS, Meaning, content_words, understand
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MAX_PROBLEMS = 200
 MAX_ROWS = 2_000_000
+MAX_RESPELLED = 500  # labels; each takes a millisecond
 UNSTATED = 0.95  # what an object's places come to together, where some have no probability
 LEAST_UNSTATED = 0.05  # what those have together, at least
 PREFIX = re.compile(r"(in|on)[\s:_]+(.+)", re.IGNORECASE)
@@ -129,6 +132,10 @@ class Table:
         """The categories that a label is declared in, and theirs, nearest first."""
         return self._index().ancestors(label)
 
+    def typos(self) -> dict[str, Meaning]:
+        """The labels that look like typos of known words, as read. One with a declared category is no typo."""
+        return self._index().typos
+
     def _index(self) -> "_Index":
         return self.snapshot()._index()
 
@@ -193,6 +200,12 @@ class _Index:
         self.synonyms: dict[str, list[str]] = defaultdict(list)
         for label in self.labels.values():
             self.synonyms[_meaning_key(label)].append(label)
+
+    @cached_property
+    def typos(self) -> dict[str, Meaning]:
+        unknown = [label for label in self.rows if label not in self.parents and understand(label).how != "exact"]
+        meanings = {label: read(label) for label in unknown[:MAX_RESPELLED] if label not in self.members}
+        return {label: meaning for label, meaning in meanings.items() if meaning.how == "spelling"}
 
     def about(self, name: str) -> list[Row]:
         label = _look_up(self.labels, name)

@@ -28,6 +28,7 @@ ATTRIBUTES = [
     frozenset(split("old new")),
     frozenset(split("left right")),
 ]
+STORED_IN_VESSELS = frozenset(["personal care", "personal item", "office supply", "hardware", "household supply"])
 SYNONYMS = {"gray": "grey", "golden": "gold", "large": "big", "little": "small", "tiny": "small", "wood": "wooden"}
 
 
@@ -100,6 +101,8 @@ def _identify(wanted: str, label: str, kind: str, holder: bool, particular: bool
 def _compare(asked: Description, label: str, kind: str, holder: bool) -> Match:
     seen = _describe_label(label, kind, holder)
     match = min(_by_type(asked, seen), _by_attributes(asked, seen), _by_owner(asked.owner, seen.owner))
+    if match and _is_storage_for(seen.attributes - asked.attributes - set(asked.words), seen.meaning.type):
+        match = Match.NO
     if match < Match.YES and label != kind:  # "old pine thing" may be asked for by that name, or as a table
         named = describe(label, holder=holder)
         if named.words == asked.words:
@@ -194,6 +197,16 @@ def _by_tables(wanted: str, label: str, knowledge: Knowledge) -> Match | None:
             if describe(asked).meaning[1:] == describe(found).meaning._replace(how=describe(asked).meaning.how)[1:]:
                 return Match.NO  # the vocabulary has them as synonyms, but the table tells them apart
     return None
+
+
+def _is_storage_for(modifiers: frozenset[str], kind: str) -> bool:
+    """A toothbrush mug or a key dish is a place for those, and is not what anyone means by a mug or a dish."""
+    known = vocabulary()
+    facts = known.kind(kind)
+    if not facts or not facts.inside or facts.furniture:
+        return False
+    types = filter(None, (known.find([word]) for word in modifiers if not any(word in each for each in ATTRIBUTES)))
+    return any(known.lineage(other)[-1] in STORED_IN_VESSELS for other in types)
 
 
 def _is_vague(meaning: Meaning) -> bool:

@@ -11,7 +11,8 @@ from ..knowledge.spelling import same_word, split
 from ..knowledge.vocabulary import vocabulary, word_cache
 from ..knowledge.words import DETERMINERS, room_type, understand
 from ..scene import Home, Node, PlaceError, Tree
-from ..scene.schema import default_type
+from ..scene.home import is_room
+from ..scene.schema import default_type, fold
 from ..scene.tree import PIECE, ROOM, Mask, Named, Typed
 from .hints import PREPOSITION, RELATION_OF, tidy
 from .people import POSSESSIVE, RELATIVE, SPEAKER, split_owner
@@ -46,32 +47,47 @@ def find_places(home: Home, text: str, room_types: Mapping[str, Collection[str]]
     return _Gazetteer(home, room_types).find(text)
 
 
+def named_places(home: Home, name: str) -> tuple[str, ...]:
+    """The places with just this name, or whose paths end so. A name without a number is that of its numbered twins."""
+    *above, last = name.split("/")
+    paths = _Gazetteer(home, None).named(_words(last))
+    start = fold("/".join(["", *above, ""]))
+    return tuple(path for path in paths if fold(f"/{path.rpartition('/')[0]}/").endswith(start))
+
+
 def resolve_place(home: Home, text: str) -> str:
-    """The one place that a path or a person's words name. Raises PlaceError."""
-    paths = resolve_places(home, text)
+    """The one place that a path or a person's words name; for a floor, its room. Raises PlaceError."""
+    paths = resolve_places(home, text).paths
     if len(paths) > 1:
         raise _ambiguous(text, paths)
     return paths[0]
 
 
-def resolve_places(home: Home, text: str) -> tuple[str, ...]:
+def resolve_places(home: Home, text: str) -> Found:
     """The place that is named, or all that a plural or a storey names. Raises PlaceError."""
     try:
-        return (home.resolve(text),)
+        return Found((home.resolve(text),))
     except PlaceError:
-        said = PREPOSITION.match(text)
-        found = find_places(
-            home, text[said.end() :] if said and RELATION_OF[said[0].lower()] in ("in", "on", "at") else text
-        )
-        if not found.paths or found.unused or found.is_respelled:  # no answer could say that it guessed
+        relation, words = split_relation(text)
+        found = find_places(home, words)
+        # Nothing here could say that it had guessed.
+        if relation not in ("", "in", "on", "at", "under") or not found.paths or found.unused or found.is_respelled:
             raise
-    if found.floor:
-        raise PlaceError(f"{text!r} is part of a room. Name the room, or a piece of its furniture.")
-    head = _words(LINK.split(text.strip())[0] or text)
+    head = _words(LINK.split(words)[0] or words)
     is_several = STOREY.fullmatch(" ".join(head)) or (head[-1].endswith("s") and not head[-1].endswith("ss"))
     if len(found.paths) > 1 and not is_several:
         raise _ambiguous(text, found.paths)
-    return found.paths
+    if relation != "under":
+        return found
+    holders = tuple(dict.fromkeys(home.nodes[path].parent or path for path in found.paths))
+    return Found(holders, floor=all(map(is_room, holders)))
+
+
+def split_relation(text: str) -> tuple[str, str]:
+    """The relation that a text starts with, if any, and the words for the place."""
+    text = tidy(text)
+    said = PREPOSITION.match(text)
+    return (RELATION_OF[said[0].lower()], text[said.end() :].strip()) if said else ("", text)
 
 
 class _Gazetteer:
@@ -110,7 +126,7 @@ class _Gazetteer:
         if link is None:
             return self._phrase(text)
         for later in [None, *reversed(list(LINK.finditer(text, link.end())))]:
-            if named := self._named(_words(text[: later.start()] if later else text)):
+            if named := self.named(_words(text[: later.start()] if later else text)):
                 return self._narrow(Found(tuple(named)), later, text) if later else Found(tuple(named))
         whole = vocabulary().find(_words(text))
         if whole and (paths := self._of_type(whole)):
@@ -126,8 +142,8 @@ class _Gazetteer:
             return around
         if not around.paths:
             # "The desk in the attic" is no desk elsewhere, but "the sofa near the window" is a sofa.
-            is_room = is_inside and room_type(rest) is not None
-            return Found() if is_room else head._replace(unused=(*head.unused, f"{link[0]} {rest}"))
+            names_room = is_inside and room_type(rest) is not None
+            return Found() if names_room else head._replace(unused=(*head.unused, f"{link[0]} {rest}"))
         outer = set(around.paths)
         unused = head.unused + around.unused
         if not is_inside or around.floor:
@@ -156,7 +172,7 @@ class _Gazetteer:
         return found
 
     def _modified(self, words: list[str], text: str) -> Found:
-        named = self._named(words)
+        named = self.named(words)
         is_type = " ".join(words) in vocabulary().rooms or understand(" ".join(words), furniture=True).how == "exact"
         if named and (not is_type or words[-1].isdigit()):
             return Found(tuple(named))
@@ -219,7 +235,7 @@ class _Gazetteer:
         # Americans call the upper of two storeys the second.
         return [number] if number in floors or number != floors[-1] + 1 or number == 1 else [floors[-1]]
 
-    def _named(self, words: Sequence[str]) -> list[str]:
+    def named(self, words: Sequence[str]) -> list[str]:
         """The places with just this name, in either number. Without a number it names those with any."""
         if not words:
             return []
@@ -233,7 +249,7 @@ class _Gazetteer:
     def _called(self, words: Sequence[str]) -> list[str]:
         """The places that have this name or are of this type, else those whose names end so."""
         known = vocabulary()
-        paths = self._named(words)
+        paths = self.named(words)
         if words[-1].isdigit():
             numbered = self._called(words[:-1]) if len(words) > 1 and not paths else []
             return paths or [path for path in numbered if split(self.nodes[path].name)[-1] == words[-1]]

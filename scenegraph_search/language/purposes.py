@@ -5,17 +5,19 @@ from functools import cache
 from typing import NamedTuple
 
 from ..knowledge import Meaning
+from ..knowledge.company import SIBLING, affinity
 from ..knowledge.spelling import forms, same_word, split
-from ..knowledge.vocabulary import shipped_rows, vocabulary, word_cache
-from ..knowledge.words import PREPOSITIONS, content_words, room_type, understand
+from ..knowledge.vocabulary import amounts, shipped_rows, vocabulary, word_cache
+from ..knowledge.words import PREPOSITIONS, content_words, is_package, understand
 from .identity import ATTRIBUTES
 from .people import split_owner
 
 # Nouns that say only that things are kept there.
 HOLDERS = frozenset(
     split(
-        "stuff things bits gear kit supplies area zone spot place section space storage holder stand unit pile "
-        "tin pot jar dish bowl tray tub case pouch folder block mug cup crock wall rail tote"
+        "stuff things bits gear kit supplies area zone spot place section space storage holder stand unit "
+        "tin pot jar dish bowl tray tub case pouch folder block mug cup crock wall rail tote stash net tree "
+        "accessories products items essentials equipment goods"
     )
 )
 # Modifiers that say where a place is or what it is like, and not what it is for.
@@ -75,12 +77,14 @@ NAMED_OTHERWISE = frozenset(
     ]
 )
 CONJUNCTION = re.compile(r" and |[&,+]", re.IGNORECASE)
+LINK = re.compile(r" (for|of|with) ", re.IGNORECASE)
 MAX_NAME_WORDS = 8
-MAX_FIT = 1.0
+MOSTLY = 0.6
+MAX_RELATED = 3  # of a purpose's types, the first few say what it is mainly about
 BY_CATEGORY = 0.8  # the fit falls by this factor for each step from a thing up to the category that is named
 BY_WORD = 0.9  # "Christmas lights" in the "Christmas box"
-BY_KIND = 0.3  # "clothes" in the "sock drawer"
-BY_SIBLING = 0.12  # underpants in the "sock drawer"
+BY_NOUN = 0.8  # a baking tray in the "tray cupboard"
+BY_RELATION = 0.45  # underpants in the "sock drawer"
 
 
 class Purpose(NamedTuple):
@@ -88,6 +92,26 @@ class Purpose(NamedTuple):
 
     types: tuple[str, ...]  # the types and categories that its name stands for
     words: tuple[str, ...]  # the words that say so, known or not
+    wider: tuple[str, ...] = ()  # categories of which only some belong there: the clothes of "winter clothes"
+
+    @property
+    def is_exclusive(self) -> bool:
+        """Whether other things are kept out of it, as they are not out of a junk drawer."""
+        return bool(self.types) and "odds and ends" not in self.types
+
+
+class Fit(NamedTuple):
+    """From 0 to 1. The loose fit holds only in a room where such things are kept: no tea towel is on the towel rail."""
+
+    sure: float
+    loose: float
+
+
+class Keeping(NamedTuple):
+    """How a type of thing is kept, by common sense."""
+
+    left_out: float  # how often it lies where it was used
+    is_cold: bool
 
 
 @word_cache
@@ -112,29 +136,50 @@ def purpose(name: str, kind: str, is_place: bool) -> Purpose | None:
     types = _theme(content_words(subject)) if len(parts) > 1 else ()
     types = types or tuple(dict.fromkeys(each for part in parts for each in _types(part)))
     said = tuple(" ".join(part) for part in parts)
-    return Purpose(types, said) if types or said else None
+    wider = tuple(understand(phrase).type for phrase in said if understand(phrase).how == "head noun")
+    return Purpose(types, said, wider) if types or said else None
 
 
-def fit(meaning: Meaning, aim: Purpose) -> float:
-    """From 0 to 1: how surely a place with this purpose is where such a thing belongs."""
+def fit(meaning: Meaning, aim: Purpose) -> Fit:
+    """How surely a place with this purpose is where such a thing belongs."""
     known = vocabulary()
     lineage = known.lineage(meaning.type)
     words = content_words(split_owner(meaning.read_as or meaning.word)[1])
-    best = 0.0
-    for kind in aim.types:
-        if kind in lineage:
-            best = max(best, BY_CATEGORY ** lineage.index(kind))
-        elif meaning.type in known.lineage(kind):
-            best = max(best, BY_KIND)
-        elif lineage[1:2] == known.lineage(kind)[1:2] and len(lineage) > 2 and len(aim.types) <= 2:
-            best = max(best, BY_SIBLING)
+    sure = max((BY_CATEGORY ** lineage.index(kind) for kind in aim.types if kind in lineage), default=0.0)
+    is_related = any(affinity(meaning.type, kind) >= SIBLING for kind in aim.types[:MAX_RELATED])
+    loose = BY_RELATION if is_related or any(kind in lineage for kind in aim.wider) else 0.0
     for phrase in aim.words:
         said = phrase.split()
-        if same_word("".join(said), "".join(words[-len(said) :])) and not aim.types:
-            best = MAX_FIT
+        if _is_called(said, words, meaning):
+            loose = BY_NOUN
+            sure = sure if aim.types else 1.0
         elif len(words) > len(said) and _modifies(said, words, aim):
-            best = max(best + (MAX_FIT - best) / 2, BY_WORD) if best else BY_WORD * _is_distinctive(said)
-    return best
+            if sure:
+                sure = max((1 + sure) / 2, BY_WORD)
+            elif _is_distinctive(said):
+                sure = BY_WORD
+    return Fit(sure, loose)
+
+
+def _is_called(said: list[str], words: list[str], meaning: Meaning) -> bool:
+    """Whether the place's words end the thing's name, or another name for its type: a "card box" for birthday cards."""
+    names = [words]
+    if vocabulary().kind(meaning.type):
+        names += map(split, vocabulary().synonyms(meaning.type))
+    return any(same_word("".join(said), "".join(name[-len(said) :])) for name in names)
+
+
+@word_cache
+def keeping(kind: str) -> Keeping:
+    rows = [_common_sense()[kin] for kin in vocabulary().lineage(kind) if kin in _common_sense()]
+    left_out = next((row["left_out"] for row in rows if row["left_out"]), "0")
+    places = amounts(next((row["stored_places"] for row in rows if row["stored_places"]), ""), 0.01)
+    return Keeping(float(left_out) / 100, places.get("in fridge", 0) + places.get("in freezer", 0) >= MOSTLY)
+
+
+@cache
+def _common_sense() -> dict[str, dict[str, str]]:
+    return {row["object"]: row for row in shipped_rows("commonsense/places.csv")}
 
 
 def _modifies(said: list[str], words: list[str], aim: Purpose) -> bool:
@@ -152,19 +197,24 @@ def _is_distinctive(words: list[str]) -> bool:
 
 def _subject(name: str, is_place: bool, is_typed: bool) -> str:
     """The part of a name that says what is kept there."""
-    head, _, rest = re.sub(r" (?:for|of|with) ", "|", name.replace("_", " "), count=1).partition("|")
-    if rest and _is_holder(content_words(head)[-1:], is_place) and not vocabulary().find(content_words(name)):
-        return rest
     words = content_words(name)
+    link = LINK.search(name.replace("_", " "))
+    if link and not vocabulary().find(words):
+        # A "drawer of socks" is for socks, but an open "bowl of flour" only has some in it.
+        head = content_words(name[: link.start()])[-1:]
+        is_for = link[1].lower() == "for" or is_place or (_is_furniture(" ".join(head)) and not is_package(head[0]))
+        return name[link.end() :] if head and is_for and _is_holder(head) else ""
     if not PREPOSITIONS.isdisjoint(words[1:]):
         return ""
-    whole = vocabulary().lookup(words)
-    if whole and not _is_made_for(words, whole.type, is_place):
+    whole = vocabulary().lookup(words) or (vocabulary().lookup(words[-2:]) if not is_place else None)
+    if whole and not _is_made_for(whole.type, is_place):
         return ""
+    if len(words) <= 2 and vocabulary().is_member(understand(name, furniture=True).type, "trash can"):
+        return ""  # no food is kept in the food bin
     spelled = split(CONJUNCTION.sub(" and ", name))
     spelled = [word for word in spelled if not word.isdigit()]
     for size in 2, 1:
-        if len(words) > size and _is_holder(words[-size:], is_place) and not _splits_name(words, size):
+        if len(words) > size and _is_holder(words[-size:]) and not _splits_name(words, size):
             return " ".join(spelled[:-size])
     return name if is_typed and not _is_furniture(name) else ""
 
@@ -174,7 +224,7 @@ def _splits_name(words: list[str], size: int) -> bool:
     return size > 1 and bool(vocabulary().find(words[:-1]) or _theme(words[:-1]) or vocabulary().find(words[-size:-1]))
 
 
-def _is_made_for(words: list[str], kind: str, is_place: bool) -> bool:
+def _is_made_for(kind: str, is_place: bool) -> bool:
     """Whether a name that the vocabulary has is that of storage for its modifier: a spice rack, but no coffee table."""
     known = vocabulary()
     if not known.is_furniture(kind):
@@ -185,7 +235,7 @@ def _is_made_for(words: list[str], kind: str, is_place: bool) -> bool:
     )
 
 
-def _is_holder(words: list[str], is_place: bool) -> bool:
+def _is_holder(words: list[str]) -> bool:
     kind = vocabulary().find(words)
     if kind and vocabulary().is_furniture(kind):
         facts = vocabulary().kind(kind)
@@ -203,8 +253,11 @@ def _telling(words: list[str]) -> list[str]:
     if _theme(words) or (vocabulary().find(words) and len(words) > 1 and not _is_furniture(" ".join(words))):
         return words
     kept = [word for word in words if word not in DESCRIPTIVE and len(word) > 1 and not word.isdigit()]
+    for size in 2, 1:  # the "hall shoe rack" is for shoes
+        if len(kept) > size and vocabulary().find_room(kept[:size]) and not _theme(kept[:size]):
+            kept = kept[size:]
     phrase = " ".join(kept)
-    return [] if not kept or (not _theme(kept) and (room_type(phrase) or _is_fixed(phrase))) else kept
+    return [] if not kept or (not _theme(kept) and (vocabulary().find_room(kept) or _is_fixed(phrase))) else kept
 
 
 def _is_fixed(phrase: str) -> bool:
@@ -214,11 +267,13 @@ def _is_fixed(phrase: str) -> bool:
 
 def _types(words: list[str]) -> tuple[str, ...]:
     """The types that a phrase such as "camping gear" or "workout clothes" stands for."""
-    if types := _theme(words) or (words[-1] in HOLDERS and _theme(words[:-1])):
+    if types := _theme(words):
         return types
     meaning = understand(" ".join(words))
     if meaning.how in ("exact", "alias"):
         return (meaning.type,)
+    if len(words) > 1 and not HOLDERS.isdisjoint(forms(words[-1:])):
+        return _types(words[:-1])
     themed = [kind for word in words[:-1] for kind in _theme([word])]
     if meaning.how == "unknown" or not meaning.is_kind:
         return (*themed, *_theme(words[-1:])) or (() if meaning.how == "unknown" else (meaning.type,))

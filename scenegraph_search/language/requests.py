@@ -254,7 +254,7 @@ def _ends_at(sentence: str, start: int, position: int) -> bool:
     if said := PREPOSITION.match(sentence, position):
         # "The book with the blue cover" is described; "the charger with my laptop" is placed.
         return said[0].lower() != "with" or bool(re.match(r" (?:my|our|his|her|the other)\b", sentence[said.end() :]))
-    if sentence.startswith("and ", position) and position > start:
+    if position > start and sentence.startswith(" and ", position - 1):
         # "The black and white photo" is one thing.
         return understand(sentence[start:position]).how != "unknown" or not re.match(r"and \w+ \w", sentence[position:])
     return any(pattern.match(sentence, position) for pattern in (END, STOREY, TIME, UNSURE, FILLER))

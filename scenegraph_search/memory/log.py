@@ -9,8 +9,10 @@ from ..errors import Error, FileError
 from ..files import StrPath
 from ..knowledge.pool import MAX_TARGET
 from ..knowledge.words import usual_relation
+from ..language.places import resolve_place, resolve_places, split_relation
 from ..scene import RELATIONS, Home
 from ..scene.home import is_room
+from ..scene.schema import fold
 from ..tables import CONTROL, number, read_rows
 from .learning import DAY
 from .times import TimeReader, When, iso, seconds
@@ -47,7 +49,10 @@ class Observation(NamedTuple):
             raise Error(f"A relation is 'in' or 'on', not {relation[:40]!r}.")
         if coverage is not None and (seen or not 0 < coverage <= 1):
             raise Error("Only a miss has a coverage, which is above 0 and at most 1, or a percentage such as 80%.")
-        path = home.resolve(place)
+        path = place
+        if place not in home.nodes:
+            path = resolve_place(home, place)
+            relation = relation or _said_relation(home, place)
         moment = seconds(when)
         if moment > time.time() + DAY:
             raise Error(f"The time {iso(moment)} is in the future.")
@@ -60,6 +65,15 @@ class Observation(NamedTuple):
     def to_dict(self) -> dict[str, str | float | bool]:
         fields = self._asdict() | {"time": iso(self.time)}
         return {key: value for key, value in fields.items() if value is not None}
+
+
+def _said_relation(home: Home, place: str) -> str | None:
+    """That of words such as "in the dresser", or of a floor, whose miss says nothing of the room's furniture."""
+    relation = split_relation(place)[0]
+    found = resolve_places(home, place)
+    if is_room(found.paths[0]):
+        return "in" if found.floor else None
+    return relation if relation in RELATIONS and fold(place) != fold(home.nodes[found.paths[0]].name) else None
 
 
 def read_log(home: Home, path: StrPath, day_first: bool | None = None) -> Iterator[Observation]:

@@ -174,7 +174,9 @@ def _choose(
     """An SQL condition on the log, with its values. A place is any end of a path, and need not exist any more."""
     conditions: dict[str, Any] = {"time < ?": inf if before is None else seconds(before)}
     if name is not None:
-        conditions["key = ?"] = key_of(name)
+        # A row keeps the key that it was given, though the vocabulary may since have learned its word.
+        keys = [key for key, own in database.execute("SELECT key, object FROM habits") if key_of(own) == key_of(name)]
+        conditions["key IN (SELECT value FROM json_each(?))"] = json.dumps([key_of(name), *keys])
     if place is not None:
         part = fold(f"/{place.strip().strip('/')}/")
         paths = [path for (path,) in database.execute("SELECT place FROM places") if part in fold(f"/{path}/")]

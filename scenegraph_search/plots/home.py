@@ -165,7 +165,7 @@ def _tree(axes: Axes, home: Scene, totals: Floats, route: Sequence[str]) -> None
 
 
 def _ranking(axes: Axes, answer: Answer) -> None:
-    rows = [(f"{p.relation} {short(p.place, 40)}", p.probability) for p in answer.best(RANKED)]
+    rows = [(answer.label(p).removesuffix(p.place) + short(p.place, 40), p.probability) for p in answer.best(RANKED)]
     rows.append(("not in the home", answer.absent))
     top = max(chance for _, chance in rows)
     for k, (name, chance) in enumerate(rows):

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..errors import ImpossibleEvidenceError
 from ..knowledge import Meaning
-from ..scene import RELATIONS, Relation
+from ..scene import RELATIONS, Home, Relation
+from ..scene.home import is_room
 from ..scene.tree import Floats
 from .model import TargetModel
 from .reasons import Reasons
@@ -78,17 +79,22 @@ class Answer:
             return self.model.understood
         return f"{self.model.understood} Belief propagation did not converge, so these figures are rough."
 
+    def label(self, place: Place) -> str:
+        """A place in plain words. What is directly in a room is on its floor, unless the room has no furniture yet."""
+        return place_label(self.model.scene, place.place, place.relation)
+
     def reason(self, place: Place) -> str:
         """Why a place is likely, in a few words."""
         return self._reasons.of(self.model.question.tree.index[place.place], RELATIONS.index(place.relation))
 
     def to_dict(self, top: int | None = None) -> dict[str, Any]:
+        places = self.places if top is None else self.best(top)
         return {
             "target": str(self.model.question.target),
             "type": self.meaning.type,
             "how": self.meaning.how,
             "understood": self.understood,
-            "places": [place._asdict() for place in (self.places if top is None else self.best(top))],
+            "places": [place._asdict() for place in places],
             "rooms": self.rooms,
             "absent": self.absent,
             "converged": self.converged,
@@ -97,3 +103,9 @@ class Answer:
     @cached_property
     def _reasons(self) -> Reasons:
         return Reasons(self.model)
+
+
+def place_label(home: Home, path: str, relation: str) -> str:
+    if not is_room(path):
+        return f"{relation} {path}"
+    return f"on the floor of {path}" if home.children(path) else f"somewhere in {path}"

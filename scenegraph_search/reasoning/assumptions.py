@@ -10,12 +10,15 @@ from ..knowledge.pool import TableLike
 from ..language import Hint, read_hints
 from ..scene import Scene
 from .factor_tree import Role
+from .factors import table_places
 from .factors.context import Context
 from .factors.domain import DomainKnowledge
 from .factors.hints import HintFactor
+from .factors.names import PlaceNames
 from .factors.own_prior import OwnPrior, PriorLike
 from .factors.paper import Cooccurrence, Floors
 from .factors.physical import Physical
+from .factors.table_places import TablePlaces
 from .prior import Factor, WeightedFactor
 from .question import Evidence, Question
 from .target import Target
@@ -78,7 +81,11 @@ class Assumptions:
     def notes(self, question: Question) -> list[str]:
         """What of the user's own input cannot be used."""
         notes = [f"The hint {text!r} names no place, and is not used." for text in self.unread]
-        return notes + (self.prior.notes(question.scene) if self.prior else [])
+        if self.prior:
+            return notes + self.prior.notes(question.scene)
+        if not self.weights.pairwise:
+            notes += table_places.notes(question.scene, self.knowledge, question.meaning)
+        return notes
 
     @property
     def factors(self) -> tuple[WeightedFactor, ...]:
@@ -99,11 +106,22 @@ class Assumptions:
 
 
 def _default_factors(assumed: Assumptions) -> list[WeightedFactor]:
-    return [
+    by_type = [
         WeightedFactor(Physical(assumed.knowledge), assumed.weights.physical),
         WeightedFactor(DomainKnowledge(assumed.knowledge), assumed.weights.knowledge),
         WeightedFactor(Context(assumed.knowledge), assumed.weights.context),
     ]
+    return by_type + _factors_of_names(assumed, by_type)
+
+
+def _factors_of_names(assumed: Assumptions, by_type: list[WeightedFactor]) -> list[WeightedFactor]:
+    """They are part of the knowledge, and go off with it."""
+    knowledge = assumed.knowledge
+    if not assumed.weights.knowledge:
+        return []
+    before = tuple(factor for factor in by_type if factor.weight)
+    tables = (WeightedFactor(TablePlaces(knowledge, before)),) if knowledge.tables or knowledge.blend else ()
+    return [*tables, WeightedFactor(PlaceNames(knowledge, before + tables))]
 
 
 def _paper_factors(assumed: Assumptions) -> list[WeightedFactor]:

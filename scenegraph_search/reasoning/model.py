@@ -54,9 +54,7 @@ class TargetModel:
     def understood(self) -> str:
         """How the request was read, and what else a user should know."""
         question = self.question
-        ignored = [part for request in question.target.requests for part in request.ignored]
-        unused = [f"Not used: {', '.join(map(repr, ignored))}."] if ignored else []
-        return " ".join([question.knowledge.describe(question.meaning), *self.notes, *unused])
+        return " ".join([question.knowledge.describe(question.meaning), *self.notes, *question.target.unused])
 
     def to_pgmpy(self) -> Any:
         """A `pgmpy.models.FactorGraph` whose variables are paths, with the states in, on and disjoint."""
@@ -110,13 +108,23 @@ def searched_likelihood(scene: Scene, places: Iterable[str], miss_rate: float) -
     if not 0 <= miss_rate <= 1:
         raise Error(f"A miss rate is from 0 to 1, not {miss_rate}.")
     alternatives = expand(scene, usual_relation)
-    nodes = [node for path in searched_paths(scene, places) for node in alternatives.copies_of(path)]
-    return np.where(alternatives.scene.tree.covered(nodes), log(miss_rate) if miss_rate else ZERO, 0.0)
+    nodes: list[int] = []
+    floors: list[int] = []
+    for place in as_list(places):
+        found = resolve_places(scene, place)
+        (floors if found.floor else nodes).extend(node for path in found.paths for node in alternatives.copies_of(path))
+    covered = alternatives.scene.tree.covered(nodes)
+    covered[floors] = True
+    return np.where(covered, log(miss_rate) if miss_rate else ZERO, 0.0)
 
 
 def searched_paths(scene: Scene, places: Iterable[str]) -> list[str]:
-    """From paths or people's words, of which one such as "upstairs" may name several places."""
-    return [path for place in as_list(places) for path in resolve_places(scene, place)]
+    """From paths or people's words, such as "upstairs". The words for a floor stay, as it has no path of its own."""
+    paths: list[str] = []
+    for place in as_list(places):
+        found = resolve_places(scene, place)
+        paths += [place] if found.floor else found.paths
+    return paths
 
 
 def as_list(places: Iterable[str]) -> list[str]:

@@ -47,6 +47,16 @@ def prior_terms(scene: Scene, target: Target, factors: Sequence[WeightedFactor],
     return list(_mixed(scene, members, weights))
 
 
+def product(scene: Scene, target: Target, factors: Sequence[WeightedFactor]) -> Floats:
+    """The probability of each slot by some factors alone, for a factor that states shares and not ratios."""
+    logs = sum(_potentials(scene, target, factors), np.zeros((len(scene.tree), 2)))
+    logs[0] = ZERO
+    if logs.max() == ZERO:
+        return np.zeros(logs.shape)
+    weights = np.exp(logs - logs.max())
+    return np.asarray(weights / weights.sum())
+
+
 def as_potential(logs: ArrayLike, scene: Scene, name: str) -> Floats:
     """What a user's factor returned, as an array over slots."""
     shape = (len(scene.tree), 2)

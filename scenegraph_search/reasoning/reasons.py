@@ -10,14 +10,24 @@ from ..scene.tree import Floats
 from .factors.context import Context, affinities
 from .factors.domain import DomainKnowledge
 from .factors.listing import Listing
+from .factors.names import PlaceNames
 from .factors.paper import Floors
 from .factors.physical import Physical
+from .factors.table_places import TablePlaces, named_slots
 from .model import PRESENCE, TargetModel
 from .profile import Profile
 
 USUALNESS = (2.5, "a usual place"), (12, "sometimes there")  # within these factors of the best place
 NOTABLE = 1.5  # a factor is named if it raises a place so much above the median one
-HAVE_OWN_WORDS = {Physical.name, DomainKnowledge.name, Context.name, Listing.name, Floors.name, PRESENCE}
+HAVE_OWN_WORDS = {
+    Physical.name,
+    DomainKnowledge.name,
+    Context.name,
+    Listing.name,
+    Floors.name,
+    TablePlaces.name,
+    PRESENCE,
+}
 MAX_COMPANIONS = 2
 
 
@@ -36,15 +46,27 @@ class Reasons:
             return "it would not fit" if question.places.holds[node, side] else f"it has no {('inside', 'top')[side]}"
         if 2 * node + side in tree.holder[question.listed]:
             return "listed there"
-        reasons = [name for name, least in self._notable.items() if self._logs[name][node, side] > least]
+        names = [name for name, least in self._notable.items() if self._logs[name][node, side] > least]
+        reasons = ["its name fits" if name == PlaceNames.name else name for name in names]
         if not self._is_known:
             reasons = reasons or ["holds things in general"]
-        elif DomainKnowledge.name in self._logs:
-            behind = (self._best_known - self._logs[DomainKnowledge.name][node, side]) / question.weights.knowledge
-            reasons.append(next((text for most, text in USUALNESS if behind < log(most)), "an unusual place"))
+        elif PlaceNames.name not in names:  # else what is usual for its type is beside the point
+            reasons += self._by_knowledge(node, side)
         if question.weights.context and (companions := self._companions(node, side)):
             reasons.append(f"with the {' and the '.join(companions)}")
         return "; ".join(reasons)
+
+    def _by_knowledge(self, node: int, side: int) -> list[str]:
+        question = self._question
+        if np.any(self._logs.get(TablePlaces.name, 0)):
+            is_named = named_slots(question.scene, question.knowledge, question.meaning)[node, side]
+            return ["by the table" if is_named else "not in the table"]
+        if question.meaning.how == "neighbours":
+            return ["a guess"]
+        if DomainKnowledge.name not in self._logs:
+            return []
+        behind = (self._best_known - self._logs[DomainKnowledge.name][node, side]) / question.weights.knowledge
+        return [next((text for most, text in USUALNESS if behind < log(most)), "an unusual place")]
 
     def _companions(self, node: int, side: int) -> list[str]:
         tree = self._question.tree

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..knowledge import understand, vocabulary
+from ..knowledge import typos, understand, vocabulary
 from ..language import Match
 from ..memory import Memory
 from ..memory.keys import key
@@ -49,7 +49,7 @@ class Recall:
 
     def about(self, word: str) -> Recollection:
         if word not in self.read:
-            self.read[word] = self.memory.recall(word, self._until)
+            self.read[word] = self.memory.recall(typos.read(word).read_as or word, self._until)
         return self.read[word]
 
     def of(self, question: Question) -> "Recalled":
@@ -145,5 +145,6 @@ class Recalled:
 
 def _is_target(question: Question, name: str) -> bool:
     target = question.target
+    name = typos.read(name).read_as or name  # a person typed it
     is_same_word = any(key(name) == key(member.word) for member in target.members)
     return is_same_word or target.match(Named(name, default_type(name))) is Match.YES

@@ -26,16 +26,19 @@ def slots_within(tree: Tree, paths: Sequence[str]) -> Mask:
     return slots
 
 
-def allot(claims: Sequence[Claim], weights: Floats) -> Floats:
+def allot(claims: Sequence[Claim], weights: Floats, overlapping: bool = False) -> Floats:
     """Each claim is shared among its slots by their `weights`, and what is left of 1 among all other slots.
 
-    Where claims overlap, the one with fewer slots has them: "kitchen" beside "fridge" is the rest of the kitchen.
+    Unless claims are `overlapping`, the one with fewer slots has those that they share: "kitchen" beside "fridge" is
+    the rest of the kitchen.
     """
+    if not weights.any():
+        return weights
     chances = np.zeros(weights.shape)
     taken = np.zeros(weights.shape, dtype=bool)
     for claim in sorted(claims, key=lambda claim: int(claim.slots.sum())):
         own = weights * (claim.slots & ~taken)
-        own = own if own.any() else weights * claim.slots
+        own = own if own.any() and not overlapping else weights * claim.slots
         if own.any():
             chances += claim.chance * own / own.sum()
         taken |= claim.slots

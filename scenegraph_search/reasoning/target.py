@@ -76,6 +76,12 @@ class Target:
         """What its own sentences say of where it is."""
         return tuple(hint for request in self.requests for hint in request.hints)
 
+    @property
+    def unused(self) -> list[str]:
+        """A note on what its sentences say beside the thing and its place, if anything."""
+        ignored = [part for request in self.requests for part in request.ignored]
+        return [f"Not used: {', '.join(map(repr, ignored))}."] if ignored else []
+
     def __str__(self) -> str:
         return " or ".join(request.text for request in self.requests)
 
@@ -113,6 +119,14 @@ class Target:
         if meaning.how == "unknown" and len(listed := self.listed(tree)):
             return knowledge.understand(tree.nodes[listed[0]].type)._replace(word=self.word)
         return meaning
+
+
+def understood_by(knowledge: Knowledge, target: str | Target) -> str:
+    """How a target's words are read, where there is no home to read its hints in."""
+    target = Target.of(target)
+    described = [knowledge.describe(knowledge.understand(member.word)) for member in target.members]
+    hints = [f"It is said to be {hint}." for hint in target.hints]
+    return " ".join([*described, *hints, *target.unused])
 
 
 def _match(named: Named, target: Target, _: Vocabulary) -> int:

@@ -65,7 +65,11 @@ def belief(body: bodies.Route, service: Served) -> Json:
     return Json(
         answer.to_dict(1)
         | {
-            "places": [p._asdict() | {"reason": answer.reason(p)} for p in answer.best(PLACES) if p.probability],
+            "places": [
+                p._asdict() | {"reason": answer.reason(p), "label": answer.label(p)}
+                for p in answer.best(PLACES)
+                if p.probability
+            ],
             "pieces": [[tree.paths[i], totals[i]] for i in np.flatnonzero(totals)],
             "start": start,
             "route": list(_with_ways(home, start, route)),

@@ -13,6 +13,7 @@ from fastapi.responses import JSONResponse
 from ..errors import FileError
 from ..knowledge import Knowledge
 from ..reasoning.assumptions import MemoryLike
+from ..reasoning.target import understood_by
 from ..scene import HomeLike, Scene, as_scene, loads
 from ..scene.document import parse
 from ..scene.shapes import outline
@@ -64,7 +65,7 @@ class Service:
         return self.clues(body) | self.searching(body) | body.pick("start")
 
     def understood(self, word: str) -> str:
-        return self.knowledge.describe(self.knowledge.understand(word))
+        return understood_by(self.knowledge, word)
 
 
 @lru_cache(maxsize=8)

@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from ...reasoning import Target, where
+from ...reasoning.answers import place_label
 from ...reasoning.explanation import explain_answer
 from ...scene import Apartment
 from ..options import home_argument, query_options
@@ -27,7 +28,7 @@ def command(home: Apartment, target: Target, query: dict[str, Any], places: list
     factors = [f">{name}" for row in rows[:1] for name in row.factors]
     cells = [
         [
-            f"{r.relation} {r.place}",
+            place_label(home, r.place, r.relation),
             percent(r.start),
             *(f"x{f:.3g}" for f in r.factors.values()),
             percent(r.probability),

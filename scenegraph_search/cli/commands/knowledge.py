@@ -10,19 +10,21 @@ import click
 
 from ...errors import Error
 from ...files import write_atomically
-from ...knowledge import Knowledge, Table, conceptnet, learning, sheets, understand, vocabulary
+from ...knowledge import Knowledge, Table, conceptnet, learning, robocup, sheets, understand, vocabulary
 from ...knowledge.roles import is_room
 from ...knowledge.shipped import company, groups
+from ...language import Request
 from ...scene import RELATIONS, load
 from ...tables import to_csv
 from ..options import Command, knowledge_options
 from ..output import json_option, percent, print_json, print_table, printable
-from ..paths import DatabaseFile, HomeFile, HomeFolder, InputFile, OutputFile
+from ..paths import DatabaseFile, HomeFile, HomeFolder, OutputFile, TableSource
 
 if TYPE_CHECKING:
     from ...knowledge.web import Source
 
 SETTINGS = {"infini-gram": ["index"], "mediawiki": ["contact", "namespace"], "flickr": []}
+MAX_NOTES = 20
 SHOWN = 5  # rooms, and places, for each source
 
 
@@ -51,6 +53,7 @@ def _counts_file(context: click.Context, _: click.Parameter, given: Path | None)
 @json_option
 def show(target: str, tidy: bool, knowledge: Knowledge, as_json: bool) -> None:
     """What is known of TARGET, source by source."""
+    target = Request.parse(target).object
     meaning = knowledge.understand(target)
     kind, understood = vocabulary().kind(meaning.type), knowledge.describe(meaning)
     size, friends, records = kind.size if kind else None, _company(meaning.type), knowledge.records(target, tidy)
@@ -73,12 +76,24 @@ def show(target: str, tidy: bool, knowledge: Knowledge, as_json: bool) -> None:
 
 
 @command.command("import")
-@click.argument("file", type=InputFile())
+@click.argument("file", type=TableSource())
 @output_options
 def import_(file: str, output: Path, as_json: bool) -> None:
-    """Make a table from a ConceptNet dump, a CSV list or matrix, or YAML."""
-    table = conceptnet.read_conceptnet(file, progress=True) if conceptnet.is_dump(file) else sheets.read_sheet(file)
-    _finish(table, output, as_json)
+    """Make a table from a ConceptNet dump, a CSV list or matrix, YAML, or a folder with RoboCup@Home's files."""
+    notes: list[str] = []
+    if os.path.isdir(file):
+        table, notes = robocup.read_robocup(file)
+    elif conceptnet.is_dump(file):
+        table = conceptnet.read_conceptnet(file, progress=True)
+    else:
+        table = sheets.read_sheet(file)
+        notes = [
+            f"{label!r} is not in the vocabulary. Did you mean {meant.read_as!r}?"
+            for label, meant in table.typos().items()
+        ]
+    for note in notes[:MAX_NOTES]:
+        click.echo(printable(note), err=True)
+    _finish(table, output, as_json, notes=notes)
 
 
 @command.command()
@@ -166,7 +181,9 @@ def _names(options: Iterable[str]) -> list[str]:
 
 def _finish(table: Table, output: Path, as_json: bool, **more: object) -> None:
     table.save(output)
-    objects, places = {row.object for row in table.rows}, {row.place.rpartition("/")[2] for row in table.rows}
+    objects = {row.object for row in table.rows} | {thing for thing, _ in table.categories}
+    objects -= {category for _, category in table.categories}
+    places = {row.place.rpartition("/")[2] for row in table.rows}
     strange = sorted(name for name in places if not is_room(name) and understand(name, True).how == "unknown")
     _note("These places are not in the vocabulary, and match only their own name:", strange)
     if as_json:

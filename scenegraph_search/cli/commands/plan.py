@@ -7,6 +7,7 @@ import click
 from ...language import resolve_place
 from ...reasoning import Target, where
 from ...scene import Apartment
+from ...scene.home import is_room
 from ...search import Plan, Robot, plan
 from ...search.plans import MAX_LOOKS
 from ..options import and_option, home_argument, query_options, search_options
@@ -64,19 +65,20 @@ def command(
     if as_json:
         return print_json(result.to_dict())
     click.echo(printable(result.understood) + "\n")
-    _print_steps(result, shown)
+    _print_steps(home, result, shown, sees_rooms=bool(robot and robot.sees_rooms))
     click.echo()
     for line in _summary(result, shown, looks):
         click.echo(printable(line))
 
 
-def _print_steps(result: Plan, shown: int) -> None:
+def _print_steps(home: Apartment, result: Plan, shown: int, sees_rooms: bool) -> None:
     rows = []
     clock = 0.0
     for step, found in zip(result.steps[:shown], result.found):
         clock += step.seconds
         told = [percent(found), step.reason] if step.action == "look" else ["", ""]
-        rows.append([f"{clock:.0f} s", step.action, step.place, *told])
+        is_floor = step.action == "look" and not sees_rooms and is_room(step.place) and home.children(step.place)
+        rows.append([f"{clock:.0f} s", step.action, f"the floor of {step.place}" if is_floor else step.place, *told])
     print_table([">time", "action", "place", ">found by now", "why"], rows)
 
 

@@ -3,6 +3,7 @@ from datetime import datetime
 import click
 
 from ...memory import Memory
+from ...reasoning.answers import place_label
 from ...scene import RELATIONS, load
 from ..options import home_argument, new_memory_option
 from ..output import json_option, print_json, printable
@@ -21,11 +22,12 @@ def command(
     file: str, name: str, place: str, memory: str, relation: str | None, when: str | None, missed: bool, as_json: bool
 ) -> None:
     """Remember that OBJECT was seen in or on PLACE."""
-    stored = Memory(memory).remember(load(file), name, place, relation, when, not missed)
+    home = load(file)
+    stored = Memory(memory).remember(home, name, place, relation, when, not missed)
     if as_json:
         print_json(stored.to_dict())
         return
-    relation = stored.relation or "at"
+    where = place_label(home, stored.place, stored.relation) if stored.relation else f"at {stored.place}"
     denial = "not " if missed else ""
     time = f", {datetime.fromtimestamp(stored.time):%Y-%m-%d %H:%M} local time" if when else ""
-    click.echo(printable(f"Remembered: {stored.object} {denial}{relation} {stored.place}{time}."))
+    click.echo(printable(f"Remembered: {stored.object} {denial}{where}{time}."))

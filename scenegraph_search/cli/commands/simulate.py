@@ -5,6 +5,7 @@ import click
 
 from ...knowledge import Knowledge
 from ...progress import track, waiting
+from ...reasoning.target import understood_by
 from ...scene import load
 from ...search import Search
 from ...simulation import simulate
@@ -58,7 +59,7 @@ def command(
         from ...plots.home import draw
 
         canvas.save_animation((draw(*frame) for frame in track(frames, "Drawing")), output)
-    understood = knowledge.describe(knowledge.understand(target))
+    understood = understood_by(knowledge, target)
     if as_json:
         return print_json({"understood": understood} | episode.to_dict())
     click.echo(printable(understood) + "\n")
@@ -73,5 +74,5 @@ def command(
         chance = percent(action.chance) if action.action != "go" else ""
         rows.append([f"{clock:.0f} s", action.action, action.place, chance, seen])
     print_table([">time", "action", "place", ">chance", "seen"], rows)
-    ending = f"Found at {episode.found_at}" if episode.found_at else episode.outcome.capitalize()
+    ending = episode.outcome.capitalize() + (f" at {episode.found_at}" if episode.found_at else "")
     click.echo(f"\n{ending}. Seconds: {episode.seconds:.0f}, metres: {episode.metres:.1f}, opens: {episode.opens}.")

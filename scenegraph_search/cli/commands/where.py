@@ -45,7 +45,7 @@ def command(
 def print_answer(answer: Answer, top: int) -> None:
     click.echo(printable(answer.understood) + "\n")
     best = [place for place in answer.best(top) if place.probability]
-    rows = [(percent(p.probability), f"{p.relation} {p.place}", answer.reason(p)) for p in best]
+    rows = [(percent(p.probability), answer.label(p), answer.reason(p)) for p in best]
     if (rest := 1 - answer.absent - sum(p.probability for p in best)) > 1e-9:
         rows.append((percent(rest), "somewhere else", ""))
     print_table([">chance", "place", "why"], [*rows, (percent(answer.absent), "not in the home", "")])

@@ -12,6 +12,7 @@ from ...language import Hint, find_places
 from ...language.places import UNMAPPED_PARTS, Found, of_type
 from ...metric.calculus import DIRECTIONS, applicability
 from ...scene import IN, ON, Scene, Tree
+from ...scene.home import is_room
 from ...scene.positions import position
 from ...scene.tree import Floats
 from ..places import Places
@@ -75,7 +76,8 @@ class HintFactor:
             unused += landmark.found.unused
             if paths:
                 more = f" or {len(paths) - MAX_NAMED} more" if len(paths) > MAX_NAMED else ""
-                relation = "on the floor of" if landmark.found.floor else landmark.relation.replace("at", "in or on")
+                at = "in" if is_room(paths[0]) else "in or on"
+                relation = "on the floor of" if landmark.found.floor else landmark.relation.replace("at", at)
                 parts.append(f"{relation} {' or '.join(paths[:MAX_NAMED])}{more}")
             elif self._holds(question, landmark).any():
                 parts.append(f"wherever the {_carrier(landmark.words)} probably is")
@@ -166,6 +168,7 @@ def _under(tree: Tree, piece: int) -> Floats:
             storage.append(other)
     for node in storage:
         holds[node - room : tree.end[node] - room] = 1
+        holds[node - room, ON] = OTHER_SIDE if tree.closed[node] else 1
     holds[0] = OTHER_SIDE if is_sink and storage else 1
     if known.is_member(kind, "bed") or known.is_member(kind, "seat"):
         holds[piece - room, IN] = OTHER_PIECE  # under its covers or cushions

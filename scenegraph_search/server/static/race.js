@@ -16,7 +16,7 @@ let state, hiding, runs = [], lanes = [], frame, length = 0;
 export function prepare(current) {
   state = current;
   const places = state.belief?.places ?? [];
-  $("hiding").replaceChildren(...places.map((p) => html("option", {}, `${p.relation} ${p.place.replaceAll("/", " › ")}`)));
+  $("hiding").replaceChildren(...places.map((p) => html("option", {}, p.label.replaceAll("/", " › "))));
   for (const id of ["hiding", "shuffle", "play", "clock"]) $(id).disabled = !places.length;
   if (places.length) return shuffle();
   run(async () => [], show);

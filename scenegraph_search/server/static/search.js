@@ -59,14 +59,14 @@ export function drawRanking({ belief, searched, rows }, toggle) {
   const focused = [...$("places").querySelectorAll("button")].indexOf(document.activeElement);
   const undoing = $("searched").contains(document.activeElement);
   $("places").replaceChildren(
-    ...places.map(({ place, relation, probability, reason }) =>
+    ...places.map(({ place, label, probability, reason }) =>
       html("li", { "data-place": place, ...pointing(place) },
         html("div", { class: "chance" },
           html("b", {}, percent(probability)),
           html("span", { class: "bar" }, html("i", { style: { width: `${(100 * probability) / most}%`, background: heat(probability / most) } })),
         ),
         html("div", { class: "what" },
-          html("p", {}, `${relation} `, html("strong", {}, nameOf(place)), " ", html("span", {}, around(place) || "on no furniture")),
+          html("p", {}, label.slice(0, -place.length), html("strong", {}, nameOf(place)), " ", html("span", {}, around(place))),
           html("small", {}, reason),
         ),
         html("button", { "aria-label": `Not here: ${place}`, click: () => toggle(place) }, "Not here"),
