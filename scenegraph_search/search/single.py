@@ -24,7 +24,7 @@ class Search(Loop):
     >>> search = Search(load("studio"), "yoghurt")
     >>> while not search.done:
     ...     action = search.next_action()
-    ...     search.report(action, found=action.action == "look" and action.place == "kitchen/fridge")
+    ...     notes = search.report(action, found=action[:2] == ("look", "kitchen/fridge"))
     >>> search.outcome.value, search.found_at
     ('found', 'kitchen/fridge')
     """

@@ -25,6 +25,7 @@ from ..sensors.camera.stands import Outlook, outlook_of
 from ..sensors.camera.ways import metres
 from ..sensors.goals import is_away
 from ..sensors.reports import Goal
+from ..sensors.sides import SIDE_STEP
 from .belief import Belief
 from .planner import INSTANT
 from .prospects import LAST_RESORT, Wanted
@@ -74,6 +75,8 @@ class Viewer:
             is_here = rooms == tree.index[room]
             is_viewed[is_here] = len(own) > 0
             is_kept &= ~(is_here & (self._sites.gather(np.add, in_sight)[places.sites] > IN_SIGHT * chance))
+        if not views:
+            return places, []
         shown = np.where(is_viewed, 1, self._sensor.share_shown(self._scene, places.places))
         chance = chance * shown + LAST_RESORT * places.chance
         return self._situation(views, places, is_kept, chance), views
@@ -228,4 +231,5 @@ def _view(room: str, outlook: Outlook, view: int, chance: float, travel: float) 
 
 
 def _seconds_between(layout: Layout, nodes: Ints, points: Floats, speed: float, some: Ints) -> Floats:
-    return layout.between(nodes[some], nodes[some], starts=points[some], ends=points[some]) / speed
+    metres = layout.between(nodes[some], nodes[some], starts=points[some], ends=points[some])
+    return np.asarray(metres + SIDE_STEP * np.eye(len(some))) / speed

@@ -147,14 +147,12 @@ def front_of(floor: Floor, piece: Piece, is_stated: bool) -> float:
 
 @lru_cache(1024)
 def _around(floor: Floor, piece: Piece, focus: Point, radius: float, height: float) -> Stands:
-    with np.errstate(divide="ignore"):
-        along = piece.width / 2 / np.abs(np.cos(BEARINGS))
-        edges = np.minimum(along, piece.depth / 2 / np.abs(np.sin(BEARINGS)))
+    reach = np.array([piece.width, piece.depth]) / 2 + 0.02
+    edges = 1 / np.maximum(np.abs(np.cos(BEARINGS)) / reach[0], np.abs(np.sin(BEARINGS)) / reach[1])
     local, costs = _rings(edges, (0, 0), GAPS, radius)
     points = turn(local, piece.yaw) + np.array([piece.x, piece.y])
     costs += np.hypot(*(points - focus).T) / 2  # the long side of a table shows it better than its end
     # A line of sight ends just before the piece, which may be tall itself.
-    reach = np.array([piece.width, piece.depth]) / 2 + 0.02
     ends = turn(np.clip(local, -reach, reach), piece.yaw) + np.array([piece.x, piece.y])
     is_free = floor.is_free(points, radius, height)
     is_free[is_free] = floor.is_clear(points[is_free], ends[is_free])
