@@ -9,7 +9,7 @@ from ..reasoning.model import MAX_TARGETS, as_list
 from ..scene import HomeLike
 from ..sensors import Action, Report
 from ..sensors.reports import SightingLike
-from .loop import Loop, warned
+from .loop import Loop
 from .setting import SearchOptions, Setting
 from .task import Outcome
 
@@ -41,7 +41,7 @@ class Collection(Loop):
 
     @property
     def found_at(self) -> dict[str, str]:
-        found = self.places_found()
+        found = self.state.found
         return {str(target): found[target] for target in self.setting.task.targets if target in found}
 
     def reject(self, target: str | Target) -> None:
@@ -58,11 +58,9 @@ class Collection(Loop):
         found: Iterable[str] = (),
         failed: bool = False,
         seconds: float | None = None,
-        pose: Any = None,
+        pose: Sequence[float] | None = None,
         detections: Iterable[Any] = (),
-        depth: Any = None,
-        intrinsics: Any = None,
-    ) -> list[str]:
+    ) -> None:
         """As `Search.report`, but `found` lists targets. It need not list one that is among the things `seen`."""
         if found is True:  # type: ignore[comparison-overlap]
             raise Error("For several targets, `found` lists those that were found.")
@@ -70,5 +68,4 @@ class Collection(Loop):
         for name in names:
             if name not in map(str, self.setting.task.targets):
                 raise Error(f"{name!r} is not among the targets.")
-        report = Report.of(action, seen, names, failed, seconds, pose)
-        return warned(self.take(report, detections, depth, intrinsics))
+        self.take(Report.of(action, seen, names, failed, seconds, pose), detections)
