@@ -24,7 +24,7 @@ from scenegraph_search.metric.masks import Rings
 from scenegraph_search.metric.visibility import see
 from scenegraph_search.sensors.camera.clues import Sought
 from scenegraph_search.sensors.camera.geometry import space_of
-from scenegraph_search.sensors.camera.room import RoomBelief, grid_detector
+from scenegraph_search.sensors.camera.room import RoomBelief
 from scenegraph_search.simulation.episodes import begin
 
 DETECTOR = GridDetector(hit_rate=0.9)
@@ -67,16 +67,17 @@ def target_miss(side):
     home = sgs.Apartment()
     home.add("study", outline=[(0, 0), (metres, 0), (metres, metres), (0, metres)])
     home.add("desk", "study", position=[3.5, 3.5], size=[1.6, 0.8, 0.75])
-    space = space_of(home, "study", CELL)
+    scene = home.snapshot()
+    space = space_of(scene, "study", CELL)
     can_hold = np.ones(len(home.tree), bool)
-    room = RoomBelief.of(home, "study", space, Sought("pen"), grid_detector(DETECTOR.hit_rate, 0), can_hold)
+    room = RoomBelief.of(scene, "study", space, Sought("wallet"), sgs.Robot(), DETECTOR.hit_rate, can_hold)
     sight = see(space, LANDMARK_CAMERA, POSE)
     likelihood = np.ones(space.holds.shape)
     likelihood[sight.window] -= DETECTOR.hit_rate * (sight.values > 0)
-    assert np.allclose(room.observe(LANDMARK_CAMERA, POSE).cells.target.likelihood, likelihood, rtol=1e-9, atol=0)
+    assert np.allclose(room.observe(sight).cells.target.likelihood, likelihood, rtol=1e-9, atol=0)
 
     update = median_ms(lambda: lambda: room.cells.copy().observe(sight))
-    frame = median_ms(lambda: lambda: room.observe(LANDMARK_CAMERA, POSE).likelihoods())
+    frame = median_ms(lambda: lambda: room.observe(see(space, LANDMARK_CAMERA, POSE)).likelihoods())
     other = histogram_ms(likelihood)
     print(f"{side}x{side}, miss of the target: {update:.3f} ms; pomdp-py {other:.2f} ms, {other / update:.1f}x")
     print(f"{side}x{side}, the same with tracing the sight and summing up each place: {frame:.3f} ms")

@@ -60,6 +60,8 @@ def test_after_a_rejection_the_looks_count_as_misses(looked, false_alarm_rate, b
     search, oracle = (sgs.Search(HOME, "wallet", robot=robot) for _ in range(2))
     for place in looked + looked[-1:] * 5:
         is_wrong = place == looked[-1]
+        for each in search, oracle:
+            each.report(sgs.Action("go", place, step=each.steps))
         action = sgs.Action("look", place, step=search.steps)
         search.report(action, found=is_wrong and bare, seen=["wallet"] if is_wrong and not bare else [])
         oracle.report(action)

@@ -79,6 +79,7 @@ def test_hints_and_reports_commute(rng, edges):
     for order in range(5), rng.permutation(5):
         search = sgs.Search(home, target, hints=rng.permutation(hints).tolist())
         for number in order:
+            search.report(sgs.Action("go", reports[number][0], step=search.steps))  # each look is from a new side
             look(search, reports[number][0], seen=reports[number][1])
         beliefs.append(search.belief)
     assert_same(*beliefs)

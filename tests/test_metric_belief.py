@@ -44,15 +44,20 @@ def test_local_updates_equal_equations_7_to_14(seed, count, hit_rate, presence):
         masks[str(k)] = Mask(rng.random((size, size)) - constant, constant)  # asymmetric, with dips
         belief.relate(str(k), masks[str(k)], detector, presence, elsewhere=0.4)
     likelihoods = {name: np.ones(grid.shape) for name in (None, *masks)}
+    sides_seen = {name: np.zeros((*grid.shape, 8), bool) for name in likelihoods}
     for step in range(8):
         name = [None, *masks][rng.integers(count + 1)]
         i, j = rng.integers(0, np.subtract(grid.shape, 3))
         sight = Patch.at(i, j, (rng.random((4, 4)) < 0.7).astype(np.uint8) << step)
-        likelihoods[name][sight.window] *= 1 - hit_rate * (sight.values > 0)
+        sides = sides_seen[name][sight.window]
+        neighbours = sides[..., step - 1].astype(int) + sides[..., (step + 1) % 8]  # each takes half a look off
+        likelihoods[name][sight.window] *= (1 - hit_rate) ** ((sight.values > 0) * (1 - neighbours / 2))
+        sides[..., step] = sight.values > 0
         detections = []
         if rng.random() < 0.3:
             cell = tuple(rng.choice(np.argwhere(grid.inside)))
             detections.append(centre(grid, cell))
+            sides_seen[name][cell] = False
             likelihoods[name][cell] = 1 + hit_rate / (0.01 * grid.cell**2)
         belief.observe(sight, detections, name)
 

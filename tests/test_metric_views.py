@@ -114,14 +114,22 @@ def test_a_views_chance_is_the_mass_that_its_miss_removes(rooms):
         assert views.chances(beliefs)[view] == 0
 
 
-def test_coverage_is_the_chance_in_all_that_some_view_shows(rooms):
-    grids, views = rooms
-    beliefs = [GridBelief(grid) for grid in grids]
-    shown = [np.zeros(grid.shape, bool) for grid in grids]
-    for pose, room in zip(views.poses, views.rooms):
-        shown[room] |= seen(grids[room], PAN_TILT, pose)
-    expected = 0.9 * (0.3 * shown[0].sum() / grids[0].count + 0.7 * shown[1].sum() / grids[1].count)
-    assert views.coverage(beliefs, masses=[0.3, 0.7]) == pytest.approx(expected, rel=1e-5)
+def test_a_cover_takes_the_best_view_for_each_second_and_counts_no_cell_twice(rooms):
+    grid = rooms[0][0]
+    views = ViewSet([grid], PAN_TILT, rooms[1].stands[:1])
+    chances = np.random.default_rng(0).random(grid.shape) * grid.inside
+    fresh = views.freshness(GridBelief(grid), np.ones(len(views.poses), bool))
+    shown = np.array([seen(grid, PAN_TILT, pose) for pose in views.poses])
+    assert np.array_equal(views.cells_shown(fresh), shown.any(axis=0).ravel())
+    left = chances
+    travel = np.hypot(*views.poses[:, :2].T)
+    for view, chance in views.cover(chances, fresh, travel, look_seconds=3, speed=1, count=4):
+        gains = (shown * left).sum(axis=(1, 2))
+        assert chance == pytest.approx(gains[view], rel=1e-5)
+        assert chance / (travel[view] + 3) == pytest.approx((gains / (travel + 3)).max(), rel=1e-5)
+        left = left * ~shown[view]
+        travel = np.hypot(*(views.poses[:, :2] - views.poses[view, :2]).T)
+    assert left.sum() < chances.sum()
 
 
 def test_a_plan_goes_to_the_likely_room_and_ends_when_nothing_is_left(rooms):

@@ -11,10 +11,18 @@ from ..errors import Error
 from .camera import Detection, GridDetector, Pose
 from .grid import SAME_OBJECT, Array, Cell, Grid, Patch, Window
 from .masks import SpatialRelation
-from .visibility import side_bits
+from .visibility import SIDES, side_bits
 
 MAX_FALL = 1e-4  # a running sum that falls by this factor has lost four digits, and is summed afresh
-SIDE_COUNT = np.array([sides.bit_count() for sides in range(256)])
+
+
+def _looks(sides: int) -> float:
+    """Looks from two neighbouring eighths may be only a step apart, so the second counts half."""
+    turned = (sides << 1 | sides >> (SIDES - 1)) & 0xFF
+    return sides.bit_count() - (sides & turned).bit_count() / 2
+
+
+LOOKS = np.array([_looks(sides) for sides in range(256)])  # what the looks from each set of sides are worth
 
 
 class Hit(NamedTuple):
@@ -41,7 +49,7 @@ class CellLikelihood:
         self.sightings: dict[Cell, Detection] = {}
         self._excused: Array = np.zeros_like(self.sides)  # the sides that are no misses, because of a sighting
         self._hits: Array = np.zeros_like(self.sides)
-        self._misses: Array = (1 - detector.hit_rate) ** SIDE_COUNT  # the likelihood of a miss from each set of sides
+        self._misses: Array = (1 - detector.hit_rate) ** LOOKS  # the likelihood of a miss from each set of sides
 
     def copy(self) -> "CellLikelihood":
         twin = copy.copy(self)
@@ -60,9 +68,19 @@ class CellLikelihood:
         self._hits.flat[ours] = other._hits.flat[theirs]
 
     def miss(self, sight: Patch) -> Patch:
-        fresh = sight.values & ~self.sides[sight.window]
-        self.sides[sight.window] |= fresh
-        return self._set(sight.window, self.likelihood[sight.window] * self._misses.take(fresh))
+        window = sight.window
+        missed = self.sides[window] & ~self._excused[window]
+        self.sides[window] |= sight.values
+        looks = LOOKS.take(self.sides[window] & ~self._excused[window]) - LOOKS.take(missed)
+        factors = (1 - self.detector.hit_rate) ** (np.arange(2 * SIDES) / 2)  # for each number of half looks
+        return self._set(window, self.likelihood[window] * factors.take((2 * looks).astype(np.intp)))
+
+    def worth_of(self, sight: Patch) -> Array:
+        """The share of a look that a sight would add in each cell of the grid."""
+        worth = np.zeros(self.sides.shape)
+        sides = self.sides[sight.window]
+        worth[sight.window] = LOOKS.take(sides | sight.values) - LOOKS.take(sides)
+        return worth
 
     def locate(self, detection: Detection) -> Hit:
         """Where a detection falls. One that raises a single cell falls on that of an earlier sighting nearby."""

@@ -1,7 +1,7 @@
 """A furnished room in three dimensions: a grid in which surfaces may lie above each other."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,13 +10,14 @@ import shapely
 
 from ..scene.occupancy import OccupancyMap
 from .grid import OBJECT_HEIGHT, Array, Grid, Window, footprint, group_in_squares
-from .obstacles import Obstacle, to_local
+from .obstacles import Obstacle
 
 FLOOR = ""
 LEVELS = 5  # things on shelves are at any height, so neighbouring cells take turns
 TALL = 1.2  # metres: what is "on" an open piece taller than this is on its shelves or hooks, not its top
 LEGROOM = 0.3  # metres: the floor under a piece that hangs lower is no place of its own
 ROOM_CELLS = 250_000  # a larger room gets larger cells
+OVERHANG = 0.1  # metres beyond its piece at which a thing may be reported
 FINE = 0.15  # metres across the blocks in which views of a top are scored,
 COARSE = 0.25  # and those of a floor or of shelves
 
@@ -52,6 +53,16 @@ class Piece(NamedTuple):
         highest = self.top if height <= TALL else self.top - margin - OBJECT_HEIGHT
         return np.linspace(self.bottom + margin - OBJECT_HEIGHT, highest, LEVELS)
 
+    def gap_to(self, point: Sequence[float]) -> float:
+        """Metres from its footprint to a point; 0 within it."""
+        dx = point[0] - self.x
+        dy = point[1] - self.y
+        cos = math.cos(self.yaw)
+        sin = math.sin(self.yaw)
+        along = abs(dx * cos + dy * sin) - self.width / 2
+        across = abs(dy * cos - dx * sin) - self.depth / 2
+        return math.hypot(max(along, 0), max(across, 0))
+
     def is_in_the_way(self, height: float) -> bool:
         """Whether something this tall, on the floor, fits neither under the piece nor over it."""
         return self.bottom < height and self.top > OBJECT_HEIGHT
@@ -76,7 +87,6 @@ class Space(Grid):
         self.pieces = {piece.name: piece for piece in pieces}
         self.chart = chart
         self.level = level
-        self._boxes = np.reshape([piece.obstacle for piece in pieces], (-1, len(Obstacle._fields)))
         self.block([piece.obstacle for piece in pieces])
         if chart:
             self.block(_map_obstacles(chart, self.outline, pieces))
@@ -130,21 +140,7 @@ class Space(Grid):
         return np.concatenate(probes), block
 
     def holder(self, position: Sequence[float]) -> str:
-        """The surface on which a thing at [x, y] or [x, y, z] rests. Without a height, it is the lowest piece there."""
-        x, y = to_local(self._boxes, position[0], position[1])
-        width, depth = self._boxes[:, 2], self._boxes[:, 3]
-        gaps = np.hypot(np.maximum(np.abs(x) - width / 2, 0), np.maximum(np.abs(y) - depth / 2, 0))
-        height = position[2] if len(position) == 3 else None
-        misfits = {FLOOR: math.inf if height is None else abs(height)}
-        for piece, gap in zip(self.pieces.values(), gaps.tolist()):
-            if gap > 2 * self.cell:
-                continue
-            if height is None:
-                misfits[piece.name] = gap + piece.top / 100
-            else:  # a thing's centre is above its surface, and never below
-                lowest = piece.bottom if piece.shelved else piece.top
-                misfits[piece.name] = gap + max(lowest - height, (height - piece.top) / 4, 0)
-        return min(sorted(misfits), key=misfits.__getitem__)
+        return resting_on(self.pieces.values(), position)
 
     def above_floor(self, position: Sequence[float]) -> tuple[float, ...]:
         """A position of the home, with its height, if it has one, counted from this room's floor."""
@@ -154,6 +150,23 @@ class Space(Grid):
         own = np.zeros(self.holds.shape, bool)
         own.flat[self.surfaces.get(self.holder(position), self.surfaces[FLOOR])] = True
         return own[window]
+
+
+def resting_on(pieces: Iterable[Piece], position: Sequence[float]) -> str:
+    """The piece on which a thing at [x, y] or [x, y, z] rests, or the FLOOR. Without a height, it is the lowest."""
+    height = position[2] if len(position) == 3 else None
+    # A thing well above the floor is on a seat, although the piece's box ends at the top of its back.
+    misfits = {FLOOR: math.inf if height is None else abs(height) + 3 * max(height - LEGROOM, 0)}
+    for piece in pieces:
+        gap = piece.gap_to(position)
+        if gap > OVERHANG:
+            continue
+        if height is None:
+            misfits[piece.name] = gap + piece.top / 100
+        else:  # a thing's centre is above its surface, and never below
+            lowest = piece.bottom if piece.shelved else piece.top
+            misfits[piece.name] = gap + max(lowest - height, (height - piece.top) / 4, 0)
+    return min(sorted(misfits), key=misfits.__getitem__)
 
 
 def _map_obstacles(chart: OccupancyMap, room: shapely.Polygon, pieces: Sequence[Piece]) -> list[Obstacle]:

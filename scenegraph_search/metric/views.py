@@ -10,7 +10,8 @@ from scipy import sparse
 from .belief import GridBelief
 from .camera import Camera, Pose
 from .grid import Array, Grid, Patch
-from .visibility import SIDES, in_sight, in_view, see, side
+from .likelihood import LOOKS
+from .visibility import SIDES, Doorway, in_sight, in_view, see, side
 
 OVERLAP = 0.5  # of neighbouring aims, as a share of the field of view
 SHORT_LIST = 100  # views kept for their rate from here, and as many for their chance
@@ -32,11 +33,11 @@ def aims(camera: Camera, x: float, y: float, yaw: float | None = None) -> Array:
     return np.array([(x, y, yaw, pan, tilt) for pan in spaced(*camera.pan, camera.fov) for tilt in tilts])
 
 
-def panorama(grid: Grid, camera: Camera, stand: Array, points: Array) -> Array:
+def panorama(grid: Grid, camera: Camera, stand: Array, points: Array, doorways: Sequence[Doorway] = ()) -> Array:
     """The indices of the (n, 3) points that are in range of an (x, y) stand and not hidden from it."""
     distances = np.hypot(points[:, 0] - stand[0], points[:, 1] - stand[1])
-    near = np.flatnonzero((camera.near <= distances) & (distances <= camera.range) & grid.contains(*stand))
-    return np.asarray(near[in_sight(grid, camera, stand, points[near])])
+    near = np.flatnonzero((camera.near <= distances) & (distances <= camera.range))
+    return np.asarray(near[in_sight(grid, camera, stand, points[near], doorways)])
 
 
 def sample_views(
@@ -75,14 +76,21 @@ class ViewSet:
     """Candidate views of several rooms, with what each sees as a row of one sparse matrix.
 
     Building it traces sight once from each of a room's (n, 2) `points`. After that, scoring all the views is one
-    product. `wanted` marks the cells worth looking at in each room; leave it out for all of them.
+    product. `wanted` marks the cells worth looking at in each room; leave it out for all of them. A point outside
+    its room sees it through the `doorways`.
     """
 
     def __init__(
-        self, grids: Sequence[Grid], camera: Camera, points: Sequence[Array], wanted: Sequence[Array] | None = None
+        self,
+        grids: Sequence[Grid],
+        camera: Camera,
+        points: Sequence[Array],
+        wanted: Sequence[Array] | None = None,
+        doorways: Sequence[Doorway] = (),
     ) -> None:
         self.grids = list(grids)
         self.camera = camera
+        self.doorways = doorways
         self.stands = [np.reshape(stands, (-1, 2)) for stands in points]
         # Cells and blocks are numbered through all the rooms.
         probes: list[Array] = []
@@ -93,7 +101,8 @@ class ViewSet:
             probe, block = grid.blocks()
             worthwhile = grid.holds if wanted is None else grid.holds & (wanted[room] > 0)
             kept = np.flatnonzero(worthwhile.take(probe))
-            for options, shown in _views_from(grid, camera, stands, grid.points(probe[kept]), first_block + kept):
+            spots = grid.points(probe[kept])
+            for options, shown in _views_from(grid, camera, stands, spots, first_block + kept, doorways):
                 poses.append(options)
                 rooms.append(np.full(len(options), room))
                 rows += shown
@@ -103,6 +112,7 @@ class ViewSet:
             first_block += len(probe)
         self.poses: Array = np.concatenate(poses)
         self.rooms: Array = np.concatenate(rooms)
+        self.stand_of_view: Array = np.arange(len(poses) - 1).repeat([len(options) for options in poses[1:]])
         self._block_of_cell = np.concatenate(blocks)
 
         # A column is a block seen from one side. Only those that some view sees are kept.
@@ -118,19 +128,49 @@ class ViewSet:
 
     def sight(self, view: int) -> Patch:
         """What the view should see of its room."""
-        return see(self.grids[self.rooms[view]], self.camera, self.poses[view])
+        return see(self.grids[self.rooms[view]], self.camera, self.poses[view], self.doorways)
 
     def chances(self, beliefs: Sequence[GridBelief], masses: Sequence[float] | None = None) -> Array:
         """The chance that each view finds the target. `masses` are the rooms' probabilities, by default each
         belief's own. A cell that was already seen from the same side adds nothing."""
         return np.asarray(self._matrix @ self._values(beliefs, masses, 0.0))
 
-    def coverage(self, beliefs: Sequence[GridBelief], masses: Sequence[float] | None = None) -> float:
-        """The chance of a find if each cell that some view shows from a new side were looked at once."""
-        best = np.zeros(len(self._block_of_cell))
-        values = self._values(beliefs, masses, 0.0)
-        best[self._blocks[values > 0]] = values[values > 0]
-        return float(best.sum())
+    def freshness(self, belief: GridBelief, is_allowed: Array) -> Array:
+        """In one room, the share of a look that each block would gain from each side, if an allowed view shows it."""
+        freshness = self._freshness(belief.target.sides, belief.tried)
+        if is_allowed.all():
+            return freshness
+        return np.asarray(freshness * (is_allowed.astype(np.float32) @ self._matrix > 0))
+
+    def cells_shown(self, freshness: Array) -> Array:
+        """Whether any view would add to what is known of each cell."""
+        is_shown = np.zeros(len(self._block_of_cell), bool)
+        is_shown[self._blocks[freshness > 0]] = True
+        return np.asarray(is_shown[self._block_of_cell])
+
+    def worth(self, chances: Array, freshness: Array) -> Array:
+        """How much of the cells' chances each view newly shows."""
+        return np.asarray(self._matrix @ self._by_column(chances, freshness))
+
+    def cover(
+        self, chances: Array, freshness: Array, travel: Array, look_seconds: float, speed: float, count: int
+    ) -> list[tuple[int, float]]:
+        """Up to `count` views with the chance that each adds. Each has the most for each second after the one before.
+
+        `travel` has the seconds to each view at first, and is infinite for one that cannot be taken.
+        """
+        values = self._by_column(chances, freshness)
+        is_allowed = np.isfinite(travel)
+        chosen: list[tuple[int, float]] = []
+        for _ in range(count):
+            gains = (self._matrix @ values) * is_allowed
+            view = int((gains / (travel + look_seconds)).argmax())
+            if not gains[view] > 0:
+                break
+            chosen.append((view, float(gains[view])))
+            values = self._after(values, view, hit_rate=1)
+            travel = np.hypot(*(self.poses[:, :2] - self.poses[view, :2]).T) / speed
+        return chosen
 
     def plan(
         self,
@@ -185,10 +225,18 @@ class ViewSet:
                     values += share * belief.landmark_probabilities(name)
             scale = 1.0 if masses is None else masses[k] * belief.normaliser / belief.total
             rooms.append(values.ravel() * scale)
-        sides = np.concatenate([(belief.target.sides | belief.tried).ravel() for belief in beliefs])
-        is_fresh = sides[self._probes] & self._sides == 0
-        block_values = np.bincount(self._block_of_cell, np.concatenate(rooms))
-        return np.asarray(block_values[self._blocks] * is_fresh, np.float32)
+        sides = np.concatenate([belief.target.sides.ravel() for belief in beliefs])
+        tried = np.concatenate([belief.tried.ravel() for belief in beliefs])
+        return self._by_column(np.concatenate(rooms), self._freshness(sides, tried))
+
+    def _freshness(self, sides: Array, tried: Array) -> Array:
+        seen = sides.take(self._probes)
+        is_untried = tried.take(self._probes) & self._sides == 0
+        return np.asarray((LOOKS.take(seen | self._sides) - LOOKS.take(seen)) * is_untried)
+
+    def _by_column(self, values: Array, freshness: Array) -> Array:
+        block_values = np.bincount(self._block_of_cell, values.ravel())
+        return np.asarray(block_values[self._blocks] * freshness, np.float32)
 
     def _after(self, values: Array, view: int, hit_rate: float) -> Array:
         """The values once a view has missed."""
@@ -201,12 +249,12 @@ class ViewSet:
 
 
 def _views_from(
-    grid: Grid, camera: Camera, stands: Array, spots: Array, blocks: Array
+    grid: Grid, camera: Camera, stands: Array, spots: Array, blocks: Array, doorways: Sequence[Doorway]
 ) -> Iterator[tuple[Array, list[Array]]]:
     """For each stand, its useful poses and what each shows of the blocks at (n, 3) spots: block * SIDES + side."""
     options = aims(camera, 0, 0)
     for stand in stands:
-        near = panorama(grid, camera, stand, spots)
+        near = panorama(grid, camera, stand, spots, doorways)
         offsets = spots[near] - (*stand, 0)
         seen = in_view(camera, options, *offsets.T.astype(np.float32))  # offsets are small, so no precision is lost
         columns = blocks[near] * SIDES + side((0, 0), offsets[:, 0], offsets[:, 1])

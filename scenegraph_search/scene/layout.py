@@ -43,12 +43,12 @@ class Layout:
         """(origins, goals) metres; infinite where there is no way."""
         return self.between(self._nodes(origins), self._nodes(goals))
 
-    def between(self, origins: Ints, goals: Ints) -> Floats:
-        """The same, for nodes of the home's tree."""
+    def between(self, origins: Ints, goals: Ints, starts: Floats | None = None, ends: Floats | None = None) -> Floats:
+        """The same, for nodes of the home's tree. `starts` and `ends` are (n, 2) points near them, or NaN."""
         if not (len(origins) and len(goals)):
             return np.zeros((len(origins), len(goals)))
-        here = self._places(origins)
-        there = self._places(goals)
+        here, left = _beside(self._places(origins), starts)
+        there, short = _beside(self._places(goals), ends)
         apart = here.room[:, None] != there.room
         offsets = here.points[:, None] - there.points
         if self.doorways.has_doors:
@@ -58,8 +58,10 @@ class Layout:
             climb = STAIR * np.abs(floors[here.room, None] - floors[there.room])
             metres = lengths(offsets, unknown=NOMINAL_LEG * (1 + apart)) + climb
         if self.home.map:
-            metres = self._on_map(here, there, metres)
-        metres[origins[:, None] == goals] = 0
+            driven = self._on_map(here, there, metres)  # between the nodes, since those ways are kept
+            detours = left[:, None] + short
+            metres = np.where(detours > 0, np.maximum(metres, driven - detours), driven)
+        metres[(origins[:, None] == goals) & (left[:, None] + short == 0)] = 0
         metres[:, self.doorways.is_blocked[there.room]] = np.inf
         return metres
 
@@ -140,3 +142,11 @@ class Layout:
                 known[room, point] = grid.approach(point, home.nodes[self.doorways.rooms[room]].outline) or NOWHERE
             approaches[row] = known[room, point]
         return approaches
+
+
+def _beside(places: _Places, points: Floats | None) -> tuple[_Places, Floats]:
+    """Places at other points, and the metres by which each has moved."""
+    if points is None:
+        return places, np.zeros(len(places.nodes))
+    moved = np.where(np.isnan(points), places.points, points)
+    return places._replace(points=moved), lengths(moved - places.points, unknown=0)

@@ -13,11 +13,13 @@ from ..scene import Scene
 from ..scene.alternatives import Alternatives, expand
 from ..scene.home import room_of, stop_of
 from ..scene.schema import Point
-from ..scene.tree import Ints, Mask
+from ..scene.tree import IN, ON, Floats, Ints, Mask
 from ..sensors.coverage import Coverage, Renumbering
 from .mapping import MapEdit
 from .recognising import Rejection
+from .suspects import Suspect, of_target
 from .task import Task
+from .visits import Site, Visits
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,9 @@ class Belief:
     at: str  # a room or a piece of furniture
     point: Point | None = None  # where the robot stands, if it is at a pose
     came_from: str = ""  # where it was before its last action
+    moves: int = 0  # how often it has gone to another pose
+    visits: Visits = field(default_factory=Visits)
+    suspects: tuple[Suspect, ...] = ()
     failures: Mapping[tuple[str, str], int] = field(default_factory=dict)  # how often, by action and place
     found: Mapping[Target, str] = field(default_factory=dict)
     candidates: frozenset[Target] = frozenset()  # those of `found` that only may be
@@ -45,7 +50,7 @@ class Belief:
         alternatives = expand(scene, usual_relation)
         looks = searched_likelihood(scene, searched, miss_rate=0)
         coverage = tuple(
-            task.sensor.nothing_seen(task.question(alternatives.scene, target), looks, detector)
+            task.sensor.nothing_seen(task.question(alternatives.scene, target), looks, task.robot, detector)
             for target, detector in zip(task.targets, task.detectors)
         )
         is_open = np.arange(len(looks)) == 0
@@ -55,7 +60,36 @@ class Belief:
     @cached_property
     def answers(self) -> list[Answer]:
         """Where each target probably is."""
-        return infer(self.model(self.task.assumptions.weights), [each.log_likelihood for each in self.coverage])
+        return infer(self.model(self.task.assumptions.weights), self.log_likelihoods)
+
+    @cached_property
+    def log_likelihoods(self) -> list[Floats]:
+        """For each target in each slot: either the looks there have missed it, or it is one of the suspects."""
+        all_logs = []
+        for target, coverage in zip(self.task.targets, self.coverage):
+            logs = coverage.log_likelihood
+            for suspect in of_target(self.suspects, target):
+                slots = self.slots_of(suspect)
+                logs = logs.copy()
+                logs.flat[slots] = np.logaddexp(logs.flat[slots], suspect.log_ratio)
+            all_logs.append(logs)
+        return all_logs
+
+    def slots_of(self, suspect: Suspect) -> Ints:
+        """The flat slots in which a suspect may lie: those of its holder that are in sight."""
+        tree = self.alternatives.scene.tree
+        node = tree.index[suspect.place]
+        relation = suspect.sighting.relation if suspect.sighting else None
+        if tree.closed[node] and not tree.is_room[node]:
+            is_inside = relation == "in" or (relation is None and self.is_open[node])
+            return np.array([2 * node + (IN if is_inside else ON)])
+        return np.array([2 * node + IN, 2 * node + ON])
+
+    def site_of(self, suspect: Suspect) -> Site:
+        scene = self.alternatives.scene
+        views = scene.derived(self.task.sensor.views)
+        site = views.sites_of(self.slots_of(suspect))[0]
+        return Site(scene.tree.paths[views.node[site]], bool(views.is_inside[site]))
 
     def model(self, weights: Weights) -> Model:
         if weights not in self._models:
@@ -101,6 +135,7 @@ class Belief:
             is_open=self.is_open[nodes.source] & (nodes.source >= 0),
             at=self.at if self.at in scene.nodes else room_of(self.at),
             found={target: edit.moved(place) for target, place in self.found.items()},
+            suspects=tuple(replace(each, place=edit.moved(each.place)) for each in self.suspects),
             _models={},
         )
 

@@ -9,7 +9,7 @@ from ..reasoning.model import MAX_TARGETS, as_list
 from ..scene import HomeLike
 from ..sensors import Action, Report
 from ..sensors.reports import SightingLike
-from .loop import Loop
+from .loop import Loop, warned
 from .setting import SearchOptions, Setting
 from .task import Outcome
 
@@ -41,7 +41,7 @@ class Collection(Loop):
 
     @property
     def found_at(self) -> dict[str, str]:
-        found = self.state.found
+        found = self.places_found()
         return {str(target): found[target] for target in self.setting.task.targets if target in found}
 
     def reject(self, target: str | Target) -> None:
@@ -58,9 +58,11 @@ class Collection(Loop):
         found: Iterable[str] = (),
         failed: bool = False,
         seconds: float | None = None,
-        pose: Sequence[float] | None = None,
+        pose: Any = None,
         detections: Iterable[Any] = (),
-    ) -> None:
+        depth: Any = None,
+        intrinsics: Any = None,
+    ) -> list[str]:
         """As `Search.report`, but `found` lists targets. It need not list one that is among the things `seen`."""
         if found is True:  # type: ignore[comparison-overlap]
             raise Error("For several targets, `found` lists those that were found.")
@@ -68,4 +70,5 @@ class Collection(Loop):
         for name in names:
             if name not in map(str, self.setting.task.targets):
                 raise Error(f"{name!r} is not among the targets.")
-        self.take(Report.of(action, seen, names, failed, seconds, pose), detections)
+        report = Report.of(action, seen, names, failed, seconds, pose)
+        return warned(self.take(report, detections, depth, intrinsics))

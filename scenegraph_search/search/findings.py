@@ -14,7 +14,9 @@ from ..scene.home import is_room
 from ..scene.schema import default_type
 from ..sensors import Report
 from .belief import Belief
+from .suspects import of_target
 
+OPEN_QUESTION = 0.3  # the odds of a suspect from which its place is not remembered as empty
 LEAST_COVERAGE = 0.01  # a glimpse at the edge of a picture is not worth a row
 
 
@@ -63,7 +65,11 @@ def _misses(belief: Belief, moment: float) -> Iterator[Observation]:
     presence = alternatives.presence(alternatives.chances)[:, None]
     for answer, coverage in zip(belief.answers, belief.coverage):
         target = coverage.question.target
-        covered = alternatives.fold(presence * -np.expm1(np.minimum(coverage.log_likelihood, 0)))
+        logs = coverage.log_missed.copy()
+        for suspect in of_target(belief.suspects, target):
+            if suspect.odds >= OPEN_QUESTION:
+                logs.flat[belief.slots_of(suspect)] = 0
+        covered = alternatives.fold(presence * -np.expm1(np.minimum(logs, 0)))
         for node, side in np.argwhere((covered >= LEAST_COVERAGE) & answer.model.possible).tolist():
             place = scene.tree.paths[node]
             if place != belief.found.get(target):

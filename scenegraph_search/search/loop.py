@@ -1,7 +1,9 @@
 """The observe-reason-act loop that a robot drives, for one target or for several."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from math import inf
 from typing import Any, ClassVar, Self
 
@@ -14,10 +16,11 @@ from ..memory.times import When
 from ..reasoning import Evidence, Factor, Target
 from ..reasoning.factors.own_prior import PriorLike
 from ..scene import Apartment
-from ..sensors import Action, Report, Robot, Sensor
+from ..sensors import Action, Report, Robot, Sensor, Sighting
+from ..sensors.reading import Frame, Reader
 from . import saving
 from .belief import Belief
-from .deciding import Decision, Options, decide
+from .deciding import Decision, decide
 from .findings import findings
 from .recognising import Rejection, detect
 from .setting import Setting
@@ -84,23 +87,36 @@ class Loop:
             return Outcome.CANDIDATE if target in self.state.candidates else Outcome.FOUND
         return self._decided().given_up.get(target, Outcome.OUT_OF_BUDGET if self.done else None)
 
-    def take(self, report: Report, detections: Iterable[Any] = ()) -> None:
-        """Take in a report, all or nothing."""
+    def places_found(self) -> dict[Target, str]:
+        """Where each target, or a candidate for it, has been seen."""
+        offered = self._decided().offered if self.state.suspects else {}
+        return {**{target: suspect.place for target, suspect in offered.items()}, **self.state.found}
+
+    def take(
+        self, report: Report, detections: Iterable[Any] = (), depth: Any = None, intrinsics: Any = None
+    ) -> list[str]:
+        """Take in a report, all or nothing. Returns a note for each detection that could not be used."""
+        task = self.setting.task
+        reader = Reader(self.state.scene, task.robot, task.sensor, self._may_be_target)
+        self._take_read(reader.read(report, Frame(detections, depth, intrinsics)))
+        return reader.notes
+
+    def _may_be_target(self, seen: Sighting) -> bool:
+        return any(seen.match(target) for target in self.setting.task.targets)
+
+    def _take_read(self, report: Report) -> None:
         action = report.action
         seconds = action.seconds if report.seconds is None else report.seconds
         if action.action not in ("go", "open", "look") or not 0 <= seconds < inf:
             raise Error("An action is 'go', 'open' or 'look', and takes a finite time that is not negative.")
-        task = self.setting.task
-        detections = [detections] if isinstance(detections, Mapping | str) else list(detections or ())
         number = self._step_of(report)
         report = report._replace(action=action._replace(step=number))
-        report = task.sensor.locate(self.state.scene, report, detections, task.targets)
         earlier = self._steps[number] if number < self.steps else []
         if report in earlier:
             return
         # An action counts once, but one that failed has not counted if it then works.
         is_first = not earlier or (not report.failed and all(each.failed for each in earlier))
-        self._update(Step(report, is_first, earlier=tuple(earlier)))
+        self._update(Step(report, is_first))
 
         self.reports.append(report)
         if not earlier:
@@ -112,9 +128,10 @@ class Loop:
 
     def reject_find(self, target: Target) -> None:
         """What was found, or taken for a candidate, is not the target. The search goes on as if that had been known."""
-        if target not in self.state.found:
+        place = self.places_found().get(target)
+        if place is None:
             raise Error(f"Nothing has been found for {str(target)!r}, so there is nothing to reject.")
-        rejection = Rejection.of(target, self.state.found[target], self.reports, self.steps)
+        rejection = Rejection.of(target, self.setting.task.errors[target], place, self.reports, self.steps)
         rejections = [*self.state.rejections, rejection]
         checkpoint = self._checkpoints.get(target)
         start = checkpoint[1] if checkpoint else 0
@@ -132,8 +149,7 @@ class Loop:
 
     def save(self, path: StrPath) -> None:
         """Write the search to a file, from which `load` resumes it."""
-        route = self._decision.route if self._decision else []
-        saving.save(saving.Saved(self.kind, self.id, self.setting, self.reports, route, self.state.rejections), path)
+        saving.save(self.saved(), path)
 
     @classmethod
     def load(
@@ -153,22 +169,30 @@ class Loop:
                 raise Error(f"This is a saved {saved.kind}, and not a {cls.kind}.")
             loop = cls.__new__(cls)
             Loop.__init__(loop, saved.setting, saved.rejections)
-            loop.id = saved.id
-            for report in saved.reports:
-                if saved.passed_candidates and report.action.step == loop.steps:
-                    for target in loop.state.candidates:
-                        loop.reject_find(target)
-                loop.take(report)
-            if saved.route and not (saved.passed_candidates and loop.state.found):
-                loop._decision = Decision(saved.route, Options(loop.state, saved.setting.strategy).given_up)
+            loop.replay(saved)
         return loop
+
+    def saved(self) -> saving.Saved:
+        route = self._decision.route if self._decision else []
+        return saving.Saved(self.kind, self.id, self.setting, self.reports, route, self.state.rejections)
+
+    def replay(self, saved: saving.Saved) -> None:
+        """Bring a search that has just begun to where it was saved."""
+        self.id = saved.id
+        for report in saved.reports:
+            if saved.passed_candidates and report.action.step == self.steps:
+                for target in self.state.candidates:
+                    self.reject_find(target)
+            self._take_read(report)
+        if saved.route and not (saved.passed_candidates and self.state.found):
+            self._decision = replace(self._decided(), route=saved.route)
 
     def _update(self, step: Step) -> None:
         before = self.state
         self.state = update(before, step)
         for target in before.task.targets:
             is_open = target not in before.found and target not in self._checkpoints
-            if is_open and detect(step.report, target, before.rejections):
+            if is_open and detect(step.report, target, before.task.errors[target], before.rejections):
                 self._checkpoints[target] = before, len(self._updates)
         self._updates.append(step)
 
@@ -185,7 +209,7 @@ class Loop:
         if decision is None or len(decision.route) < 2 or decision.route[0][:2] != report.action[:2]:
             return None
         has_learned = report.seen or report.found or self.setting.task.sensor.shows(report)
-        return None if has_learned or report.failed else Decision(decision.route[1:], decision.given_up)
+        return None if has_learned or report.failed else replace(decision, route=decision.route[1:])
 
     def _step_of(self, report: Report) -> int:
         """An action without a step is a new one, unless the last report was of the same action with the same result."""
@@ -198,3 +222,10 @@ class Loop:
         if not is_next and not (0 <= action.step < self.steps and self._steps[action.step][0].action[:2] == action[:2]):
             raise Error(f"Step {action.step} of this search is not to {action.action} {action.place!r}.")
         return action.step
+
+
+def warned(notes: list[str]) -> list[str]:
+    """The notes on a report, for a caller who does not read what it returns too."""
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
+    return notes

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
+from numpy.random import Generator
 
 from ..errors import Error
 from ..progress import track
@@ -14,7 +15,8 @@ from ..scene import HomeLike
 from ..scene.tree import Floats
 from ..sensors import Action, Report
 from .belief import Belief
-from .deciding import LAST_RESORT, Options
+from .options import Options
+from .prospects import LAST_RESORT
 from .reach import reach
 from .setting import SearchOptions, Setting
 from .updating import Step, update
@@ -94,7 +96,7 @@ def plan(
             steps.append(action._replace(step=len(steps)))
             seconds += (1 - chance) * action.seconds
             if action.action != "go":
-                covered = -np.expm1(np.minimum(belief.coverage[0].log_likelihood, 0))
+                covered = -np.expm1(np.minimum(belief.coverage[0].log_missed, 0))
                 chance = float((priors * covered).sum(axis=(1, 2)).prod().clip(0, 1))
             found.append(chance)
     out_of_reach = _out_of_reach(walker, priors.mean(axis=0))
@@ -110,17 +112,16 @@ def _routes(belief: Belief, setting: Setting, prior: Floats) -> Iterator[list[tu
     steps = 0
     seconds = 0.0
     while (options := Options(belief, setting.strategy)).wanted:
-        situation = options.situation
-        while order and order[0] not in situation.sites:
-            order.pop(0)
-        if not order:
-            chance = options.wanted[0].prospects.chances(prior * np.exp(belief.coverage[0].log_likelihood))
-            chance += LAST_RESORT * situation.chance
-            single = replace(situation, chance=chance / chance.sum(), instances=1)
-            chosen = setting.strategy.choose(single, np.random.default_rng([setting.seed, steps]))
-            order = situation.sites[list(chosen)].tolist()
+        rng = np.random.default_rng([setting.seed, steps])
+        if options.viewer and setting.strategy.plans_views:  # views are chosen anew after each look
+            actions = options.chosen_route(rng)
+        else:
+            while order and order[0] not in options.situation.sites:
+                order.pop(0)
+            order = order or _order(options, prior, rng)
+            actions = options.route(int(options.situation.sites.searchsorted(order.pop(0))))
         route: list[tuple[Action, Belief]] = []
-        for action in options.route(int(situation.sites.searchsorted(order.pop(0)))):
+        for action in actions:
             seconds += action.seconds
             if seconds > setting.budget:
                 yield route
@@ -131,6 +132,15 @@ def _routes(belief: Belief, setting: Setting, prior: Floats) -> Iterator[list[tu
                 break
         steps += len(route)
         yield route
+
+
+def _order(options: Options, prior: Floats, rng: Generator) -> list[int]:
+    situation = options.situation
+    chance = options.wanted[0].prospects.chances(prior * np.exp(options.belief.coverage[0].log_likelihood))
+    chance += LAST_RESORT * situation.chance
+    single = replace(situation, chance=chance / chance.sum(), instances=1)
+    order: list[int] = situation.sites[list(options.strategy.choose(single, rng))].tolist()
+    return order
 
 
 def _out_of_reach(belief: Belief, prior: Floats) -> dict[str, float]:

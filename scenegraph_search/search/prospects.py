@@ -1,12 +1,15 @@
 """For one target: the sites that are still worth a look, or else how its search ends."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from math import log
 
 import numpy as np
 
 from ..inference.semiring import ZERO
 from ..reasoning.model import TargetModel
-from ..scene.tree import Floats, Ints
+from ..reasoning.reasons import Reasons
+from ..scene.tree import Floats, Ints, Mask
 from ..sensors import Coverage, Detector, Views
 from .belief import Belief
 from .reach import reach
@@ -14,6 +17,8 @@ from .task import Outcome
 from .unseen_things import UnseenThings
 
 SEARCHED = 0.02  # a site is done with once its looks would have missed the target this seldom
+ABSENT = 0.7  # that leaves absence this probable, which it must be too where a site has no side left to look from
+LAST_RESORT = 1e-12  # the chance of a site that knowledge rules out, for knowledge can be wrong
 TINY = 1e-300
 
 
@@ -22,11 +27,13 @@ class Prospects:
 
     def __init__(self, belief: Belief, views: Views, model: TargetModel, coverage: Coverage, on_trust: bool) -> None:
         self.coverage = coverage
-        self.unseen = UnseenThings(belief, views, coverage.log_likelihood, on_trust)
-        self._views = views
-        log_missed = views.gather(np.maximum, coverage.log_likelihood)
+        self.unseen = UnseenThings(belief, views, coverage.log_missed, on_trust)
+        self.views = views
+        log_missed = views.gather(np.maximum, coverage.log_missed)
         possible = views.gather(np.logical_or, self.unseen.moved(model.prior.possible, np.logical_or))
         is_left = (log_missed > log(SEARCHED) + 1e-9) & ~self.unseen.withheld
+        is_spent = is_left & _spent(belief, views)
+        is_left &= ~is_spent
         sites, travel, self.layout = reach(belief, views, is_left)
         if (possible[sites] & (log_missed[sites] >= 0)).any():  # last resorts wait until all else has had a look
             travel = travel[possible[sites]]
@@ -36,7 +43,9 @@ class Prospects:
         self.log_missed: Floats = log_missed[sites]
         self.outcome: Outcome | None = None
         if not len(sites):
-            self.outcome = Outcome.UNREACHABLE if (is_left & possible).any() else Outcome.PROBABLY_ABSENT
+            is_doubtful = is_spent.any() and model.prior.solve(coverage.log_likelihood).normalised()[1] < ABSENT
+            is_out_of_reach = is_doubtful or (is_left & possible).any()
+            self.outcome = Outcome.UNREACHABLE if is_out_of_reach else Outcome.PROBABLY_ABSENT
 
     @staticmethod
     def of(belief: Belief, views: Views, model: TargetModel, coverage: Coverage) -> "Prospects":
@@ -48,11 +57,11 @@ class Prospects:
         return prospects
 
     def chances(self, of_slots: Floats) -> Floats:
-        return self._views.gather(np.add, self.unseen.moved(of_slots))[self.sites]
+        return self.views.gather(np.add, self.unseen.moved(of_slots))[self.sites]
 
     def peaks(self, logs: Floats) -> Floats:
         """The log belief of each site's most probable slot."""
-        peaks = self._views.gather(np.maximum, self.unseen.moved(logs, np.maximum, ZERO))[self.sites]
+        peaks = self.views.gather(np.maximum, self.unseen.moved(logs, np.maximum, ZERO))[self.sites]
         return np.asarray(np.maximum(peaks, log(TINY) + self.log_missed))
 
     def looks_left(self, detector: Detector) -> Ints:
@@ -60,3 +69,56 @@ class Prospects:
         per_look = log((1 - detector.hit_rate) / (1 - detector.false_alarm_rate) or TINY)
         looks = (log(SEARCHED) - self.log_missed) / per_look
         return np.maximum(np.ceil(looks - 1e-9), 1).astype(np.intp)
+
+
+@dataclass(frozen=True, eq=False)
+class Wanted:
+    """A target that is still searched for, as the strategy believes it."""
+
+    model: TargetModel
+    detector: Detector
+    prospects: Prospects
+    logs: Floats  # the log belief of each slot
+    chances: Floats  # of each slot
+
+    @cached_property
+    def sought_chances(self) -> Floats:
+        """Of each slot, with those of unseen things counted where the robot must look for them."""
+        return self.prospects.unseen.moved(self.chances)
+
+    @cached_property
+    def shares(self) -> Floats:
+        """The chance of each of its sites, if it can be found at all."""
+        prospects = self.prospects
+        chances = np.maximum(prospects.chances(self.chances), LAST_RESORT * np.exp(prospects.log_missed))
+        return chances / float(chances.sum())
+
+    @cached_property
+    def slot_shares(self) -> Floats:
+        """The same for each slot, but for the last resorts."""
+        views = self.prospects.views
+        is_wanted = np.zeros(len(views), dtype=bool)
+        is_wanted[self.prospects.sites] = True
+        chances = self.sought_chances * is_wanted[views.sites_of(np.arange(self.chances.size))].reshape(-1, 2)
+        return np.asarray(chances / (chances.sum() or 1))
+
+    def reason(self, slots: Ints, again: str, names_target: bool) -> str:
+        """Why a site's slots are worth a look. `again` is said first if they have had one."""
+        chances = self.sought_chances.ravel()[slots]
+        best = int(slots[chances.argmax()])
+        if not chances.any():
+            why = "a last resort"
+        elif thing := self.prospects.unseen.sought.get(best):
+            why = f"the {thing} may be there"
+        else:
+            why = Reasons(self.model).of(*divmod(best, 2))
+        if self.prospects.coverage.log_missed.ravel()[slots].max():
+            why = f"{again}; {why}"
+        return f"for the {self.model.question.target}: {why}" if names_target else why
+
+
+def _spent(belief: Belief, views: Views) -> Mask:
+    index = belief.alternatives.scene.tree.index
+    spent = [site for site in belief.visits.spent if site.place in index]
+    nodes = np.array([index[site.place] for site in spent], dtype=np.intp)
+    return views.are(nodes, np.array([site.is_inside for site in spent], dtype=bool))

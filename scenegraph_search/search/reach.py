@@ -28,16 +28,25 @@ def reach(belief: Belief, views: Views, wanted: Mask) -> Reach:
     needs = {"go": views.stop[:, None], "open": views.lids, "look": views.node[:, None]}
     here = np.array([belief.scene.tree.index[belief.at]])
     for attempt in range(1, ATTEMPTS + 1):
-        failed = [(kind, place) for (kind, place), times in belief.failures.items() if times >= attempt]
+        failed = _failed(belief, attempt)
         allowed = wanted & (views.height <= robot.reach)
         for kind, place in failed:
             if place in index:
                 allowed &= (needs[kind] != index[place]).all(axis=1)
-        blocked = {place for kind, place in failed if kind != "look" and is_room(place)}
-        layout = Layout(belief.scene, blocked - {room_of(belief.at)})
+        layout = open_layout(belief, attempt)
         sites = np.flatnonzero(allowed)
         travel = layout.between(here, belief.alternatives.origin[views.stop[sites]])[0] / robot.speed
         has_way = travel < np.inf
         if has_way.any() or not failed:
             break
     return Reach(sites[has_way], travel[has_way], layout)
+
+
+def open_layout(belief: Belief, attempt: int = 1) -> Layout:
+    """The layout without the rooms that the robot has failed to enter so often."""
+    blocked = {place for kind, place in _failed(belief, attempt) if kind != "look" and is_room(place)}
+    return Layout(belief.scene, blocked - {room_of(belief.at)})
+
+
+def _failed(belief: Belief, attempt: int) -> list[tuple[str, str]]:
+    return [(kind, place) for (kind, place), times in belief.failures.items() if times >= attempt]

@@ -1,14 +1,17 @@
 """Which of a report's sightings are of a target, or may be."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import dist
 from typing import NamedTuple
 
-from ..language import Match
+from ..language import Match, identify
 from ..reasoning import Target
 from ..scene.schema import fold
 from ..sensors import Report, Sighting
+from .task import Errors
 
+MISTAKEN = 0.35  # the score, at most, that another label is worth as a detection of the target
 SAME_SPOT = 0.5  # metres within which a label is of the thing that was rejected
 
 
@@ -21,11 +24,12 @@ class Rejection(NamedTuple):
     steps: int  # how many actions had been reported by then
 
     @staticmethod
-    def of(target: Target, place: str, reports: Sequence[Report], steps: int) -> "Rejection":
+    def of(target: Target, errors: Errors, place: str, reports: Sequence[Report], steps: int) -> "Rejection":
         sightings: list[Sighting] = []
         for report in reports:
             for seen in report.seen:
-                if seen.match(target) and _names(seen.place or report.action.place, place) and seen not in sightings:
+                is_there = _names(seen.place or report.action.place, place)
+                if is_there and resemblance(seen, target, errors) and seen not in sightings:
                     sightings.append(seen)
         return Rejection(target, place, tuple(sightings), steps)
 
@@ -41,23 +45,36 @@ class Rejection(NamedTuple):
 
 
 class Detection(NamedTuple):
+    sighting: Sighting | None  # None if the report only says `found`
     match: Match
-    sightings: tuple[Sighting, ...]  # the surest first; none if the report only says `found`
+    is_sure: bool
 
 
-def detect(report: Report, target: Target, rejections: Sequence[Rejection]) -> Detection | None:
-    """What a report shows of a target, without what has been rejected."""
+def detect(report: Report, target: Target, errors: Errors, rejections: Sequence[Rejection]) -> list[Detection]:
+    """What a report shows of a target, the best match first, without what has been rejected."""
     own = [rejection for rejection in rejections if rejection.target == target]
     place = report.action.place
-    sightings = [
-        seen
+    detections = [
+        detection
         for seen in report.seen
-        if seen.match(target) and not any(rejection.covers(seen, seen.place or place) for rejection in own)
+        if (detection := resemblance(seen, target, errors))
+        and not any(rejection.covers(seen, seen.place or place) for rejection in own)
     ]
-    sightings.sort(key=lambda seen: seen.match(target), reverse=True)
+    detections.sort(key=lambda detection: detection.match, reverse=True)
     if report.says_found(target) and not any(_takes_back(rejection, report) for rejection in own):
-        return Detection(Match.YES, tuple(sightings))
-    return Detection(sightings[0].match(target), tuple(sightings)) if sightings else None
+        seen = next((seen for seen, _, _ in detections if seen and seen.match(target)), None)
+        return [Detection(seen, Match.YES, is_sure=not errors.false_alarm_rate), *detections[bool(seen) :]]
+    return detections
+
+
+def resemblance(seen: Sighting, target: Target, errors: Errors) -> Detection | None:
+    """A sighting as a detection of the target: by its label, or as one that the target is sometimes given."""
+    if match := seen.match(target):
+        return Detection(seen, match, is_sure=seen.score is None and not errors.fooled)
+    for label, share in errors.mistaken_for.items():
+        if seen.relation != "door" and identify(label, seen.name, seen.type):
+            return Detection(replace(seen, score=min(share, MISTAKEN)), Match.MAYBE, is_sure=False)
+    return None
 
 
 def _takes_back(rejection: Rejection, report: Report) -> bool:

@@ -1,39 +1,72 @@
 """The actions that lead to one look."""
 
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from math import dist
 
 from ..scene.home import room_of, stop_of
 from ..scene.layout import Layout
 from ..sensors import Action
+from ..sensors.floors import rooms_at
+from ..sensors.goals import HERE, before_door
+from ..sensors.sides import SIDE_STEP
 from .belief import Belief
 
 
-class Goal(NamedTuple):
-    place: str  # to look at
-    lids: list[str]  # the containers to open first, outermost first
-    travel: float  # seconds
-    chance: float
-    reason: str
+def route_to(
+    look: Action, belief: Belief, layout: Layout, lids: Sequence[str] = (), is_repeat: bool = False
+) -> list[Action]:
+    """Doors, the drive, the `lids` from the outermost in, and the look. A repeat is made from another side."""
+    robot = belief.task.robot
+    stop = _stop(look, belief)
+    point = layout.point(belief.scene.tree.index[stop_of(look.place)])
+    look = look._replace(pose=look.pose or point, seconds=robot.look_seconds)
+    route = _doors(look, belief, layout, stop)
+    if route and belief.task.sensor.sees_rooms:  # it goes in and sees the room, which may change its mind
+        walk = float(layout.distances([belief.at], [route[0].place])[0, 0]) / robot.speed
+        return [route[0]._replace(seconds=walk + robot.open_seconds, reason=look.reason)]
+    if (metres := _drive(look, belief, layout, stop, is_repeat)) is not None:
+        route.append(look._replace(action="go", place=stop, seconds=metres / robot.speed))
+    route += [look._replace(action="open", place=lid, seconds=robot.open_seconds) for lid in lids]
+    return [*route, look]
 
 
-def route_to(goal: Goal, belief: Belief, layout: Layout) -> list[Action]:
+def _stop(look: Action, belief: Belief) -> str:
+    """What to go to: the look's furniture or, for a view through a door, the room before that."""
+    stop = stop_of(look.place)
+    if look.planned_pose is None:
+        return stop
+    rooms = rooms_at(belief.scene, look.planned_pose, near=room_of(stop))
+    return rooms[0] if rooms and room_of(stop) not in rooms else stop
+
+
+def _doors(look: Action, belief: Belief, layout: Layout, stop: str) -> list[Action]:
     robot = belief.task.robot
     tree = belief.alternatives.scene.tree
-    stop = stop_of(goal.place)
     here = room_of(belief.at)
-    route = []
+    opens = []
     for before, room in pairwise([here, here, *layout.rooms_between(belief.at, stop)]):
         node = tree.index[room]
-        if not tree.closed[node] or belief.is_open[node]:
-            continue
-        door = layout.doorways.door(before, room)
-        if belief.task.sensor.sees_rooms:  # it goes in and sees the room, which may change its mind
-            walk = float(layout.distances([belief.at], [room])[0, 0]) / robot.speed
-            return [Action("open", room, door, goal.chance, walk + robot.open_seconds, goal.reason)]
-        route.append(Action("open", room, door, goal.chance, robot.open_seconds, f"on the way to {goal.place}"))
-    point = layout.point(belief.scene.tree.index[stop])
+        if tree.closed[node] and not belief.is_open[node]:
+            door = layout.doorways.door(before, room)
+            goal = before_door(belief.scene, before, door or layout.point(belief.scene.tree.index[room]), robot)
+            why = f"on the way to {look.place}"
+            opens.append(Action("open", room, door, look.chance, robot.open_seconds, why, goal=goal))
+    return opens
+
+
+def _drive(look: Action, belief: Belief, layout: Layout, stop: str, is_repeat: bool) -> float | None:
+    """The metres to go; None if the robot is there."""
+    camera = belief.task.robot.camera
+    is_in_room = room_of(stop) == room_of(belief.at)
+    if look.goal and belief.point and is_in_room and dist(belief.point, look.goal[:2]) < HERE:
+        return None if stop == belief.at or look.planned_pose else 0.0
+    if look.goal and camera:
+        from ..sensors.camera.ways import metres_to
+
+        return metres_to(layout, belief.at, belief.point, stop, look.goal[:2], camera.cell)
     if stop != belief.at:
-        route.append(Action("go", stop, point, goal.chance, goal.travel, goal.reason))
-    route += [Action("open", lid, point, goal.chance, robot.open_seconds, goal.reason) for lid in goal.lids]
-    return [*route, Action("look", goal.place, point, goal.chance, robot.look_seconds, goal.reason)]
+        return float(layout.distances([belief.at], [stop])[0, 0])
+    if look.goal and belief.point:
+        return dist(belief.point, look.goal[:2])
+    return SIDE_STEP if is_repeat else None

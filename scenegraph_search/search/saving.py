@@ -22,6 +22,7 @@ from ..scene.schema import clean_name
 from ..sensors import Action, Report, Robot, Sensor, Sighting
 from ..sensors.choosing import sensor_of
 from ..sensors.depth import Depth
+from ..sensors.detections import as_pose, with_position
 from ..sensors.reports import Goal
 from .migrating import from_version_1
 from .recognising import Rejection
@@ -56,11 +57,15 @@ class OwnParts(NamedTuple):
 
 
 def save(saved: Saved, path: StrPath) -> None:
+    write_atomically(path, json.dumps(to_document(saved), default=lambda array: array.tolist()) + "\n")
+
+
+def to_document(saved: Saved) -> Document:
     setting = saved.setting
     task = setting.task
     assumed = task.assumptions
     is_own_sensor = type(task.sensor) is not type(sensor_of(task.robot))
-    document = {
+    return {
         "format": FORMAT,
         "version": VERSION,
         "kind": saved.kind,
@@ -89,7 +94,6 @@ def save(saved: Saved, path: StrPath) -> None:
         "reports": [_report_document(report) for report in saved.reports],
         "route": [action._asdict() for action in saved.route],
     }
-    write_atomically(path, json.dumps(document, default=lambda array: array.tolist()) + "\n")
 
 
 @contextmanager
@@ -179,7 +183,9 @@ def _report_document(report: Report) -> Document:
 def _report(document: Document) -> Report:
     found = document["found"] if isinstance(document["found"], bool) else tuple(document["found"])
     action = _action(document["action"])
-    report = Report.of(action, document["seen"], found, document["failed"], document["seconds"], document["pose"])
+    pose = document["pose"] and as_pose(document["pose"])
+    seen = [with_position(each, image=None) for each in Sighting.all_of(document["seen"])]
+    report = Report.of(action, seen, found, document["failed"], document["seconds"], pose)
     return report._replace(depth=Depth.from_dict(document["depth"])) if document.get("depth") else report
 
 

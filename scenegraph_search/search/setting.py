@@ -93,9 +93,13 @@ class Setting:
         sensor = options.get("sensor") or sensor_of(robot, assumptions.hints)
         if not (isinstance(robot, Robot) and isinstance(sensor, Sensor)):
             raise Error("robot= takes an sgs.Robot, and sensor= an instance of a subclass of sgs.Sensor.")
+        task = Task(
+            tuple(targets), assumptions, robot.model_copy(deep=bool(robot.detectors or robot.confusions)), sensor
+        )
+        task.check_labels()
         return Setting(
             scene=scene,
-            task=Task(tuple(targets), assumptions, robot.model_copy(deep=bool(robot.detectors)), sensor),
+            task=task,
             strategy=Strategy.of(options.get("strategy", "planner")),
             start=resolve_place(scene, start) if start else scene.start,
             searched=searched_paths(scene, options.get("searched", ())),

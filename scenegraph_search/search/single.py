@@ -1,13 +1,13 @@
 """A search for one target."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ..reasoning import Answer, Target
 from ..scene import HomeLike
 from ..sensors import Action, Report
 from ..sensors.reports import SightingLike
-from .loop import Loop
+from .loop import Loop, warned
 from .setting import SearchOptions, Setting
 from .task import Outcome
 
@@ -24,7 +24,7 @@ class Search(Loop):
     >>> search = Search(load("studio"), "yoghurt")
     >>> while not search.done:
     ...     action = search.next_action()
-    ...     search.report(action, found=action.action == "look" and action.place == "kitchen/fridge")
+    ...     notes = search.report(action, found=action[:2] == ("look", "kitchen/fridge"))
     >>> search.outcome.value, search.found_at
     ('found', 'kitchen/fridge')
     """
@@ -61,7 +61,7 @@ class Search(Loop):
     @property
     def found_at(self) -> str | None:
         """Where the target, or a candidate for it, was seen."""
-        return self.state.found.get(self.target)
+        return self.places_found().get(self.target)
 
     def reject(self) -> None:
         """Say that what is at `found_at` is not the target, after the outcome `found` or `candidate`, and go on."""
@@ -74,13 +74,18 @@ class Search(Loop):
         found: bool = False,
         failed: bool = False,
         seconds: float | None = None,
-        pose: Sequence[float] | None = None,
+        pose: Any = None,
         detections: Iterable[Any] = (),
-    ) -> None:
+        depth: Any = None,
+        intrinsics: Any = None,
+    ) -> list[str]:
         """Say what came of an action: what was `seen`, that the target was `found`, or that it `failed`.
 
         Further reports of one action add what they newly saw, and nothing else. `seconds` is the time that
         it really took. The action may also be one of the robot's own choosing, without a `step`.
-        With a camera, a report is a frame: the `pose` that it was taken from, and `detections` such as (name, x, y).
+        `detections` are a detector's own: a label, and perhaps a score and a position. With a camera, a report is a
+        frame: the `pose` that it was taken from, and perhaps a `depth` image with its `intrinsics`, which turn a
+        detection's box into a position. Returns a note for each detection that could not be used.
         """
-        self.take(Report.of(action, seen, bool(found), failed, seconds, pose), detections)
+        report = Report.of(action, seen, bool(found), failed, seconds, pose)
+        return warned(self.take(report, detections, depth, intrinsics))

@@ -20,6 +20,7 @@ class Strategy:
     name: str = "custom"
     weights: Weights = PRESETS["default"]
     maximise: bool = False
+    plans_views: bool = False  # with a camera, it is given views to choose among, and not only places
 
     def choose(self, situation: Situation, rng: Generator) -> Sequence[int]:
         """Indices of sites in the order to search them. A search takes the first and asks again."""
@@ -83,6 +84,7 @@ class Ratio(Strategy):
     """The most chance for each second."""
 
     name = "ratio"
+    plans_views = True
 
     def choose(self, situation: Situation, rng: Generator) -> Sequence[int]:
         return best(np.log(situation.chance / (situation.cost + INSTANT)), rng)
@@ -97,6 +99,7 @@ class Planner(Strategy):
 
     deadline: float = inf
     name = "planner"
+    plans_views = True
 
     def choose(self, situation: Situation, rng: Generator) -> Sequence[int]:
         return [int(site) for site in best_tour(situation, self.deadline)]

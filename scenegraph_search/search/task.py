@@ -1,12 +1,15 @@
 """What stays the same throughout a search."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
+from typing import NamedTuple
 
+from ..errors import Error, suggest
 from ..reasoning import Assumptions, Question, Target, Weights
 from ..scene import Scene
-from ..sensors import Detector, Robot, Sensor
+from ..sensors import Detector, Robot, Sensor, Sighting
 
 
 class Outcome(StrEnum):
@@ -15,6 +18,15 @@ class Outcome(StrEnum):
     PROBABLY_ABSENT = "probably absent"
     UNREACHABLE = "unreachable"
     OUT_OF_BUDGET = "out of budget"
+
+
+class Errors(NamedTuple):
+    """How a detector errs about one target."""
+
+    hit_rate: float
+    false_alarm_rate: float
+    fooled: float  # how often a false alarm or a look-alike passes for the target
+    mistaken_for: Mapping[str, float]  # how often the target gets each other label
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +41,38 @@ class Task:
         """The robot's rates for each target."""
         return [self.robot.detector(target.word) for target in self.targets]
 
+    @cached_property
+    def errors(self) -> dict[Target, Errors]:
+        return {target: _errors(target, self.robot, rates) for target, rates in zip(self.targets, self.detectors)}
+
+    def check_labels(self) -> None:
+        """Refuse a search that could only end as `probably absent`."""
+        labels = self.robot.labels
+        for target in self.targets if labels is not None else ():
+            if not (any(_names(label, target) for label in labels or ()) or self.errors[target].mistaken_for):
+                raise Error(
+                    f"The detector cannot report {target.word!r}: none of the robot's labels is that."
+                    + suggest(target.word, labels or ())
+                )
+
     def assuming(self, weights: Weights) -> Assumptions:
         return replace(self.assumptions, weights=weights, sees_rooms=self.sensor.sees_rooms)
 
     def question(self, scene: Scene, target: Target) -> Question:
         return self.assumptions.question(scene, target)
+
+
+def _errors(target: Target, robot: Robot, rates: Detector) -> Errors:
+    fooled = rates.false_alarm_rate
+    mistaken_for = {}
+    for thing, shares in robot.confusions.items():
+        for label, share in shares.items():
+            if _names(label, target) and not _names(thing, target):
+                fooled = max(fooled, share)
+            elif share and _names(thing, target) and not _names(label, target):
+                mistaken_for[label] = share
+    return Errors(rates.hit_rate, rates.false_alarm_rate, fooled, mistaken_for)
+
+
+def _names(label: str, target: Target) -> bool:
+    return bool(Sighting(label).match(target))

@@ -1,30 +1,31 @@
 """From one belief and a report to the next belief."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from math import log
 from typing import NamedTuple
+
+import numpy as np
 
 from ..errors import Error
 from ..language import Match
 from ..reasoning import Target
-from ..scene.home import is_room, stop_of
-from ..sensors import Look, Report
-from ..sensors.sensor import OVERWHELMING
+from ..scene.positions import position
+from ..sensors import Look, Report, Sighting
+from ..sensors.sides import Stand
+from .acting import after_action
 from .belief import Belief
+from .checking import is_confirmed
+from .looking import after_look
 from .mapping import MapEdit
 from .recognising import Detection, detect
+from .suspects import Suspect, suspect_of
 
-# A detection that may be a false alarm ends the search once it is so firmly believed, and would be even if the place
-# had had no better than even odds. So a false alarm where the target is expected does not end it.
-CONFIRMED = 0.99
+BELIEVED = 0.5  # the score from which a thing other than a target goes on the map
 
 
 class Step(NamedTuple):
-    """A report, and the earlier reports of the same action, whose detections have counted already."""
-
     report: Report
-    is_first: bool = True
-    earlier: tuple[Report, ...] = ()
+    is_first: bool = True  # no earlier report of its action has counted
 
 
 def update(belief: Belief, step: Step) -> Belief:
@@ -32,52 +33,38 @@ def update(belief: Belief, step: Step) -> Belief:
     report = step.report
     task = belief.task
     place = belief.scene.resolve(report.action.place)
-    wanted = [target for target in task.targets if target not in belief.found]
-    doubted = [target for target, rates in zip(task.targets, task.detectors) if rates.false_alarm_rate]
-
-    detections: dict[Target, Detection] = {}
-    for target in [*wanted, *belief.candidates]:
-        detection = detect(report, target, belief.rejections)
-        if detection and (target in wanted or _settles_candidate(report, target, detection, doubted)):
-            detections[target] = detection
-    holders = dict.fromkeys(detections, place)
-    if report.seen:
-        edit = _edit(belief, place)
-        # What may be a false alarm goes on the map once it is believed.
-        unbelieved = [seen for target in detections if target in doubted for seen in detections[target].sightings]
-        for seen in report.seen:
-            for target, detection in detections.items():
-                if detection.sightings and seen is detection.sightings[0]:
-                    holders[target] = edit.place_of(seen)
-            if seen not in unbelieved:
-                edit.see(seen)
-        if place not in edit.home.nodes:
-            raise Error(f"A report about {place!r} cannot also say that it stands elsewhere.")
-        belief = belief.with_map(edit)
-        holders = {target: edit.moved(holder) for target, holder in holders.items()}
-    if step.is_first:
-        belief = _after_action(belief, report, place)
-
-    looks = {target: _look(belief, step, place, target) for target in wanted}
-    for target in looks.keys() & detections.keys():
-        node = belief.alternatives.scene.tree.index[holders[target]]
-        looks[target] = looks[target]._replace(detected=node, sightings=detections[target].sightings)
-    coverage = tuple(
-        task.sensor.observe(each, looks[target]) if target in looks else each
-        for target, each in zip(task.targets, belief.coverage)
-    )
-    belief = replace(belief, coverage=coverage)
-    found = {
-        target: holder
-        for target, holder in holders.items()
-        if target not in doubted or target not in looks or _is_confirmed(belief, target, looks[target])
+    detections = {
+        target: detect(report, target, task.errors[target], belief.rejections)
+        for target in task.targets
+        if target not in belief.found or target in belief.candidates
     }
-    return _with_finds(belief, place, found, detections, doubted) if found else belief
+    for target in belief.candidates:  # a later report may show that it is the target, or show the target elsewhere
+        detections[target] = [each for each in detections[target] if each.match is Match.YES]
 
+    edit = _edit(belief, place)
+    doubted = [each.sighting for own in detections.values() for each in own if not each.is_sure]
+    for seen in report.seen:
+        if seen not in doubted and (seen.score is None or seen.score >= BELIEVED):
+            edit.see(seen)
+    if place not in edit.home.nodes:
+        raise Error(f"A report about {place!r} cannot also say that it stands elsewhere.")
+    detected = [
+        (each, suspect_of(target, _holder(edit, each, place), each.sighting, each.match, task.errors[target]))
+        for target, own in detections.items()
+        for each in own
+    ]
+    belief = belief.with_map(edit)
+    if step.is_first:
+        belief = after_action(belief, report, place)
 
-def _settles_candidate(report: Report, target: Target, detection: Detection, doubted: list[Target]) -> bool:
-    """A later report may show that a candidate is the target, or show the target elsewhere."""
-    return detection.match is Match.YES and (target not in doubted or report.says_found(target))
+    look = _look(belief, step, place)
+    stand = Stand(tuple(report.pose[:2]) if report.pose else belief.point, belief.moves)
+    belief = after_look(belief, look, stand)
+    belief = _with_suspects(belief, look, stand, [suspect for each, suspect in detected if not each.is_sure])
+
+    sure = [suspect for each, suspect in detected if each.is_sure]
+    confirmed = [each for each in belief.suspects if _is_open(belief, each) and is_confirmed(belief, each)]
+    return _with_finds(belief, place, sure, confirmed) if sure or confirmed else belief
 
 
 def _edit(belief: Belief, place: str) -> MapEdit:
@@ -85,62 +72,79 @@ def _edit(belief: Belief, place: str) -> MapEdit:
     return MapEdit(belief.scene, place, is_opened)
 
 
-def _after_action(belief: Belief, report: Report, place: str) -> Belief:
-    """Where the action leaves the robot, and what is open. One that failed is only counted."""
-    kind = report.action.action
-    failures = dict(belief.failures)
-    if report.failed:
-        failures[kind, place] = failures.get((kind, place), 0) + 1
-        return replace(belief, failures=failures, came_from=belief.at)
-    failures.pop((kind, place), None)
-
-    tree = belief.alternatives.scene.tree
-    is_open = belief.is_open.copy()
-    for node in belief.alternatives.copies_of(place).tolist():
-        lid = node if kind == "open" or is_room(place) else tree.around[node]
-        while lid:  # all that hides an open thing is open too
-            is_open[lid] = True
-            lid = tree.around[lid]
-    belief = replace(belief, failures=failures, is_open=is_open, came_from=belief.at)
-    if kind == "open" and is_room(place) and not belief.task.sensor.sees_rooms:  # a door, on the way
-        return belief
-    pose = report.action.pose or report.pose
-    return replace(belief, at=stop_of(place), point=tuple(pose[:2]) if pose else None)
+def _holder(edit: MapEdit, detection: Detection, place: str) -> str:
+    return edit.place_of(detection.sighting) if detection.sighting else place
 
 
-def _look(belief: Belief, step: Step, place: str, target: Target) -> Look:
-    alternatives = belief.alternatives
+def _look(belief: Belief, step: Step, place: str) -> Look:
     return Look(
         report=step.report,
-        scene=alternatives.scene,
+        scene=belief.alternatives.scene,
         place=place,
-        nodes=alternatives.copies_of(place),
+        nodes=belief.alternatives.copies_of(place),
         is_open=belief.is_open,
         came_from=belief.came_from,
-        detector=belief.task.detectors[belief.task.targets.index(target)],
+        robot=belief.task.robot,
+        detector=belief.task.detectors[0],
         is_first=step.is_first,
-        detected=None,
-        is_new_detection=not any(detect(earlier, target, belief.rejections) for earlier in step.earlier),
     )
 
 
-def _is_confirmed(belief: Belief, target: Target, look: Look) -> bool:
-    number = belief.task.targets.index(target)
-    chance, log_ratio = belief.task.sensor.support(belief.coverage[number], look, belief.answers[number].located)
-    is_believed = chance >= CONFIRMED and log_ratio >= log(CONFIRMED / (1 - CONFIRMED))
-    return is_believed or log_ratio >= log(OVERWHELMING)
+def _with_suspects(belief: Belief, look: Look, stand: Stand, detected: Sequence[Suspect]) -> Belief:
+    """Each suspect that the report shows is detected again or missed, and each other detection is a new one."""
+    if not (belief.suspects or detected):
+        return belief
+    sensor = belief.task.sensor
+    covered = sensor.covered(look)
+    is_check = look.is_first and look.report.action.action == "look" and not look.report.failed
+    left = list(detected)
+    suspects = []
+    for suspect in belief.suspects:
+        errors = belief.task.errors[suspect.target]
+        centre = suspect.position or position(look.scene, suspect.place)
+        again = [each for each in left if each.target == suspect.target and suspect.is_of(each.place, each.sighting)]
+        left = [each for each in left if each not in again]
+        is_at_place = is_check and belief.site_of(suspect).place == look.place
+        if is_at_place:
+            suspect = replace(suspect, visits=(*suspect.visits, Stand(belief.point, belief.moves)))
+        if again:
+            suspect = suspect.detected(stand, centre, again[0], errors)
+        elif np.isin(belief.slots_of(suspect), covered).any() or _is_in_picture(belief, look, suspect, is_at_place):
+            suspect = suspect.missed(stand, centre, errors)
+        suspects.append(suspect)
+    suspects += [each.detected(stand, None, each, belief.task.errors[each.target]) for each in left]
+    return replace(belief, suspects=tuple(suspects))
 
 
-def _with_finds(
-    belief: Belief, place: str, found: dict[Target, str], detections: dict[Target, Detection], doubted: list[Target]
-) -> Belief:
+def _is_in_picture(belief: Belief, look: Look, suspect: Suspect, is_at_place: bool) -> bool:
+    if suspect.position is None:
+        return is_at_place
+    is_inside = belief.site_of(suspect).is_inside
+    return not is_inside and belief.task.sensor.shows_point(look.scene, look.report, look.place, suspect.position)
+
+
+def _is_open(belief: Belief, suspect: Suspect) -> bool:
+    """Whether its target is still wanted, or has only a candidate that this would settle."""
+    return suspect.target not in belief.found or (suspect.target in belief.candidates and suspect.match is Match.YES)
+
+
+def _with_finds(belief: Belief, place: str, sure: Sequence[Suspect], confirmed: Sequence[Suspect]) -> Belief:
+    """What was sure is on the map already."""
+    finds: dict[Target, Suspect] = {}
+    for find in sorted([*sure, *confirmed], key=lambda each: (-each.match, each not in sure, -each.odds)):
+        finds.setdefault(find.target, find)
     edit = _edit(belief, place)
-    withheld = {id(seen): seen for target in found if target in doubted for seen in detections[target].sightings}
-    for seen in withheld.values():
-        edit.see(seen)
-    certain = {target for target in found if detections[target].match is Match.YES}
-    for target, holder in found.items():
-        if target in certain:
-            edit.find(target, holder)
-    belief = belief.with_map(edit).with_found({target: edit.moved(holder) for target, holder in found.items()})
-    return replace(belief, candidates=belief.candidates.union(found) - certain)
+    withheld: list[Sighting] = []
+    for find in finds.values():
+        if find.sighting and find not in sure and find.sighting not in withheld:
+            withheld.append(find.sighting)
+            edit.see(replace(find.sighting, place=find.place))
+    certain = {target for target, find in finds.items() if find.match is Match.YES}
+    for target in certain:
+        edit.find(target, finds[target].place)
+    belief = belief.with_map(edit).with_found({target: edit.moved(find.place) for target, find in finds.items()})
+    return replace(
+        belief,
+        candidates=belief.candidates.union(finds) - certain,
+        suspects=tuple(each for each in belief.suspects if each.target not in finds),
+    )

@@ -28,6 +28,11 @@ class Coverage:
         """Of all that the sensor has taken in."""
         return self.looks
 
+    @property
+    def log_missed(self) -> Floats:
+        """The part of that which comes from looks at each slot itself."""
+        return self.looks
+
     def cautious(self) -> Self | None:
         """Another reading, under which less has been seen, to try before a search gives up."""
         return None

@@ -35,6 +35,11 @@ class Action(NamedTuple):
     step: int | None = None  # numbers the actions of a search, so that a repeated report counts once
     goal: Goal | None = None  # on free floor, facing the place; None if the home does not say where that is
 
+    @property
+    def planned_pose(self) -> tuple[float, ...] | None:
+        """The camera's, if the action has one."""
+        return self.pose if self.pose and len(self.pose) > 2 else None
+
 
 @dataclass(frozen=True)
 class Sighting:

@@ -1,25 +1,20 @@
 """What an action shows: a whole place, a whole room, or whatever a subclass says."""
 
-from collections.abc import Iterable, Sequence
 from math import log
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import Error
 from ..inference.semiring import ZERO
-from ..reasoning import Question, Target
+from ..reasoning import Question
 from ..scene import Scene
-from ..scene.layout import Layout
 from ..scene.schema import Point
 from ..scene.tree import Floats, Ints, Mask
 from .coverage import Coverage
-from .reports import Action, Report, Sighting
+from .goals import Stands
+from .reports import Action, Goal, Report
 from .robot import Detector, Robot
 from .views import Views
-
-OVERWHELMING = 1e8  # the likelihood ratio of a detection that is believed even where the target cannot be
-ANOTHER_LOOK = "another look, as the detector can err"
 
 
 class Look(NamedTuple):
@@ -31,31 +26,15 @@ class Look(NamedTuple):
     nodes: Ints  # that place, and its copies if it may stand elsewhere
     is_open: Mask
     came_from: str  # where the robot was before the action
+    robot: Robot
     detector: Detector
     is_first: bool  # no earlier report of this action has counted
-    detected: int | None  # the node in or on which the target was reported
-    is_new_detection: bool  # no earlier report of this action had the target
-    sightings: Sequence[Sighting] = ()  # those of the report that are, or may be, of the target
-
-
-class Aim(NamedTuple):
-    """The site that a route leads to, and all that a sensor may need to choose a pose."""
-
-    coverage: Coverage
-    chances: Floats  # of all slots
-    slots: Ints  # those of the site that are still to be searched
-    is_open: Mask
-    is_shut_away: bool  # a lid must be opened first
-    layout: Layout
-    at: str
-    point: Point | None
-    robot: Robot
 
 
 class Sensor:
     """A look covers all of one piece of furniture that is open, or a room's floor.
 
-    For a sensor of your own, subclass this and write `views`, and `likelihood` too if its errors are not a detector's.
+    For a sensor of your own, subclass this and write `views`, and `likelihood` too if its misses are not a detector's.
     A sensor keeps nothing: what it has seen is in a `Coverage`.
     """
 
@@ -67,15 +46,11 @@ class Sensor:
         return Views(scene, seen_from=scene.tree.piece)
 
     def likelihood(self, look: Look) -> Floats:
-        """The log chance of a report for the target in each slot, (nodes, 2), over that for its being absent."""
+        """The log chance that a look misses the target in each slot, (nodes, 2), over that for its being absent."""
         hit_rate = look.detector.hit_rate
-        false_alarm_rate = look.detector.false_alarm_rate
         logs = np.zeros((len(look.scene.tree), 2))
-        if look.detected is None and look.is_first and self.shows(look.report):
-            missed = log((1 - hit_rate) / (1 - false_alarm_rate)) if hit_rate < 1 else ZERO
-            logs.flat[self.covered(look, look.nodes.tolist())] = missed
-        elif look.detected is not None and look.is_new_detection and false_alarm_rate:
-            logs.flat[self.covered(look, [look.detected])] = log(hit_rate / false_alarm_rate)
+        missed = log((1 - hit_rate) / (1 - look.detector.false_alarm_rate)) if hit_rate < 1 else ZERO
+        logs.flat[self.covered(look)] = missed
         return logs
 
     def shows(self, report: Report) -> bool:
@@ -83,42 +58,43 @@ class Sensor:
         kind = report.action.action
         return not report.failed and (kind == "look" or (kind == "open" and self.sees_rooms))
 
-    def covered(self, look: Look, nodes: Iterable[int]) -> Ints:
+    def covered(self, look: Look) -> Ints:
+        """The flat slots that a report has covered whole."""
+        if not (look.is_first and self.shows(look.report)):
+            return np.zeros(0, dtype=np.intp)
         views = look.scene.derived(self.views)
-        return np.concatenate([views.covered(node, look.is_open) for node in nodes])
+        return np.concatenate([views.covered(node, look.is_open) for node in look.nodes.tolist()])
 
-    def nothing_seen(self, question: Question, searched: Floats, detector: Detector) -> Coverage:
+    def beyond_sight(self, look: Look) -> Ints:
+        """The flat slots of which a report shows that no look will see the rest."""
+        return np.zeros(0, dtype=np.intp)
+
+    def shows_point(self, scene: Scene, report: Report, place: str, point: Point) -> bool:
+        """Whether a picture held a position. A look at a place gives no picture."""
+        return False
+
+    def nothing_seen(self, question: Question, searched: Floats, robot: Robot, detector: Detector) -> Coverage:
         """The coverage with which a search starts."""
         return Coverage(question, searched)
 
-    def locate(self, scene: Scene, report: Report, detections: Sequence[Any], targets: Sequence[Target]) -> Report:
-        """The report with its pose checked, and with its raw detections among the things seen."""
-        if report.pose is not None or detections:
-            raise Error("A pose and detections need a camera, such as Robot(camera={}).")
-        return report
-
-    def observe(self, coverage: Coverage, look: Look) -> Coverage:
-        """The coverage after a report."""
+    def observe(self, coverage: Coverage, look: Look, weights: Floats) -> Coverage:
+        """The coverage after a report. In each slot, it is worth the share of a look that `weights` gives."""
         logs = self.likelihood(look)
         if not logs.any():
             return coverage
-        # What was ruled out comes back if the target is then reported there.
-        revived = np.where((logs > 0) & (coverage.looks == ZERO), -log(OVERWHELMING), coverage.looks)
-        return coverage.with_looks(revived + logs)
+        return coverage.with_looks(coverage.looks + np.multiply(logs, weights, out=logs, where=logs > ZERO))
 
-    def support(self, coverage: Coverage, look: Look, chances: Floats) -> tuple[float, float]:
-        """For a detection: the belief that the target is where it was reported, and the looks' log likelihood there."""
-        assert look.detected is not None
-        slots = self.covered(look, [look.detected])
-        return float(chances.ravel()[slots].sum()), float(coverage.log_likelihood.ravel()[slots].max(initial=ZERO))
-
-    def share_shown(self, scene: Scene, places: Sequence[str]) -> Floats | float:
+    def share_shown(self, scene: Scene, places: list[str]) -> Floats | float:
         """How much of each place one look shows."""
         return 1.0
 
-    def aim(self, route: list[Action], aim: Aim) -> list[Action]:
-        """The route to a look, with poses if the sensor needs them."""
-        return route
+    def fit_stands(self, scene: Scene, place: str, stands: Stands, spot: Point | None) -> Stands:
+        """The stands from which it can look into a place, or at a spot there."""
+        return stands
+
+    def posed(self, scene: Scene, look: Action, goal: Goal, spot: Point | None) -> Action:
+        """A look into a place, or at a spot there, from a goal."""
+        return look._replace(goal=goal)
 
 
 class RoomSensor(Sensor):

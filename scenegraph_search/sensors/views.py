@@ -28,8 +28,11 @@ class Views:
         self._slots = codes.argsort(kind="stable")[2:]  # the root is no site
         sorted_codes = codes[self._slots]
         self._starts = np.flatnonzero(np.diff(sorted_codes, prepend=-1))
+        self._code_of_slot = codes
+        self._codes = sorted_codes[self._starts]
 
-        self.node: Ints = sorted_codes[self._starts] // 2  # for each site, what to look at
+        self.node: Ints = self._codes // 2  # for each site, what to look at
+        self.is_inside: Mask = self._codes % 2 == 1  # or into
         self.stop: Ints = tree.piece[self.node]  # what to go to
         lids = [self._lid.ravel()[self._slots[self._starts]]]
         while (outer := tree.around[lids[-1]]).any():
@@ -48,6 +51,14 @@ class Views:
         """A site's flat slots."""
         end = self._starts[site + 1] if site + 1 < len(self) else None
         return self._slots[self._starts[site] : end]
+
+    def sites_of(self, slots: Ints) -> Ints:
+        """The site of each of some flat slots."""
+        return self._codes.searchsorted(self._code_of_slot[slots])
+
+    def are(self, nodes: Ints, is_inside: Mask) -> Mask:
+        """Marks the sites that are at, or inside, some nodes."""
+        return np.isin(self._codes, 2 * nodes + is_inside)
 
     def covered(self, node: int, is_open: Mask) -> Ints:
         """The flat slots that a look at a node covers, while some nodes are open."""

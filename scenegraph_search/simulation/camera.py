@@ -15,8 +15,7 @@ from ..scene import Scene
 from ..scene.home import room_of
 from ..scene.schema import Point
 from ..sensors import Action, Report, Robot, Sensor, Sighting
-from ..sensors.camera.detections import holder_at
-from ..sensors.camera.geometry import space_of, surface_of
+from ..sensors.camera.geometry import doorways_of, space_of, surface_of
 from ..sensors.camera.ways import metres
 from .world import World
 
@@ -38,6 +37,7 @@ class CameraWorld(World):
         tree = self.tree
         node = tree.index[action.place]
         room = room_of(action.place)
+        doorways = tuple(doorways_of(self.truth, room, self.is_open, self.camera.cell).values())
         self._goal = action.pose and action.pose[:2]
         self._in_picture = None
         is_opened = tree.closed[node] and self.is_open[node] and not tree.is_room[node]
@@ -47,7 +47,7 @@ class CameraWorld(World):
         pose = Pose(*action.pose)
         spots = self.spots(room)
         points = np.reshape([space.above_floor(spot) for spot in spots.values()], (-1, 3))
-        shown = np.array(list(spots))[visible(space, self.camera.frustum, pose, points)[0]]
+        shown = np.array(list(spots))[visible(space, self.camera.frustum, pose, points, doorways)[0]]
         # To see a thing is to see what holds it.
         things = range(tree.room[node] + 1, tree.end[tree.room[node]])
         self._in_picture = [thing for thing in things if _holds(tree.end, thing, shown)]
@@ -97,7 +97,11 @@ class CameraWorld(World):
         shown[sight.window] = sight.values > 0
         if shown.any():
             spot = _draw(space, np.flatnonzero(shown), self.rng)
-            yield Sighting(self.target.word, holder_at(room, space, spot), fields={"position": spot})
+            yield Sighting(
+                self.target.word,
+                f"{room}/{space.holder(space.above_floor(spot))}".rstrip("/"),
+                fields={"position": spot},
+            )
 
     def _visible(self, node: int) -> list[int]:
         return super()._visible(node) if self._in_picture is None else self._in_picture

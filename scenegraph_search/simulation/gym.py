@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..errors import Error, MissingExtraError
 from ..files import StrPath
 from ..scene import HomeLike, as_scene, load
-from ..search.deciding import Options
+from ..search.options import Options
 from ..sensors import Sensor
 from .comparison import item_types
 from .episodes import EpisodeOptions, begin, tell

@@ -7,11 +7,12 @@ from typing import Self
 
 import numpy as np
 
-from ...metric.camera import GridDetector
+from ...metric.grid import Patch
 from ...reasoning import Hint, Question
 from ...reasoning.factors.hints import HintFactor
 from ...scene.tree import IN, ON, Floats
 from ..coverage import Coverage, Renumbering
+from ..robot import Detector, Robot
 from .clues import Clue, Sought
 from .geometry import space_of
 from .room import HeatMap, RoomBelief
@@ -22,14 +23,20 @@ class CameraCoverage(Coverage):
     """`looks` are the ordinary ones, which cover whole places. `rooms` are those that a frame has been taken in."""
 
     cell: float
-    detector: GridDetector
+    robot: Robot
+    detector: Detector
     hints: tuple[Hint, ...]
     rooms: Mapping[str, RoomBelief] = field(default_factory=dict)
     even: bool = False  # no landmark or hint favours any cell of a place
+    _unseen: dict[str, RoomBelief] = field(default_factory=dict)  # the other rooms, as they were last laid
 
     @cached_property
     def log_likelihood(self) -> Floats:
-        return self.looks + self._frames
+        return self.looks + self._frames(self.even)
+
+    @cached_property
+    def log_missed(self) -> Floats:
+        return self.looks + self._frames(even=True)
 
     def cautious(self) -> Self:
         """A wrong hint or landmark must not end the search with cells unseen."""
@@ -37,7 +44,7 @@ class CameraCoverage(Coverage):
 
     def in_scene_of(self, question: Question, nodes: Renumbering) -> Self:
         looks = self.looks.copy()
-        looks[nodes.has_moved] += self._frames[nodes.has_moved]  # what was carried off takes the views of it along
+        looks[nodes.has_moved] = self.log_missed[nodes.has_moved]  # what was carried off takes the views of it along
         coverage = Coverage.in_scene_of(self.with_looks(looks), question, nodes)
         rooms = {}
         for name, earlier in self.rooms.items():
@@ -48,10 +55,20 @@ class CameraCoverage(Coverage):
 
     def room(self, name: str) -> RoomBelief | None:
         """None for a room without geometry."""
-        return self.rooms.get(name) or self._laid(name, earlier=None)
+        if name in self.rooms:
+            return self.rooms[name]
+        room = self._unseen.get(name)
+        if not (room and room.fits(self.question.scene, name)) and (room := self._laid(name, earlier=None)):
+            self._unseen[name] = room
+        return room
 
-    def with_room(self, name: str, room: RoomBelief) -> Self:
-        return replace(self, rooms={**self.rooms, name: room})
+    def observe(self, name: str, sight: Patch) -> Self:
+        room = self.room(name)
+        return replace(self, rooms={**self.rooms, name: room.observe(sight)}) if room else self
+
+    def dismiss(self, name: str, sight: Patch) -> Self:
+        room = self.room(name)
+        return replace(self, rooms={**self.rooms, name: room.dismiss(sight)}) if room else self
 
     def slots(self, room: str) -> slice:
         """A room's flat slots."""
@@ -63,11 +80,10 @@ class CameraCoverage(Coverage):
         rooms = {name: self.room(name) for name in self.question.scene.rooms}
         return {name: room.heat_map(chances.ravel()[self.slots(name)]) for name, room in rooms.items() if room}
 
-    @cached_property
-    def _frames(self) -> Floats:
+    def _frames(self, even: bool) -> Floats:
         logs = np.zeros(self.looks.shape)
         for name, room in self.rooms.items():
-            logs.flat[self.slots(name)] = np.log(room.likelihoods(self.even))
+            logs.flat[self.slots(name)] = np.log(room.likelihoods(even))
         return logs
 
     def _laid(self, name: str, earlier: RoomBelief | None) -> RoomBelief | None:
@@ -86,7 +102,8 @@ class CameraCoverage(Coverage):
             name,
             space,
             sought=Sought(question.meaning.type, question.listed.tolist(), clues),
-            detector=self.detector,
+            robot=self.robot,
+            hit_rate=self.detector.hit_rate,
             can_hold=question.places.holds[:, IN] | question.places.holds[:, ON],
             earlier=earlier,
         )

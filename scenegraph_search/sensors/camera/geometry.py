@@ -1,65 +1,55 @@
 """A home's rooms as a camera meets them."""
 
-from collections.abc import Sequence
+import math
 from functools import lru_cache
 
+import numpy as np
 import shapely
 
-from ...knowledge import understand, vocabulary
 from ...metric.camera import Camera, Pose
 from ...metric.grid import Patch
-from ...metric.space import FLOOR, TALL, Piece, Space
-from ...metric.visibility import see
-from ...reasoning.places import is_part
-from ...scene import Home, Node
-from ...scene.heights import floor_level
+from ...metric.space import FLOOR, Space
+from ...metric.visibility import Doorway, see
+from ...scene import Scene
 from ...scene.home import stop_of
-from ...scene.occupancy import OccupancyMap, occupancy
+from ...scene.positions import door_position
+from ...scene.schema import Point
+from ...scene.tree import Mask
+from ..floors import Floor, floor_of
 
-SMALL = 0.5  # metres: a smaller thing that is not furniture lies on the floor, and hides nothing
 KEPT_ROOMS = 64
+IN_THE_WALL = 0.4  # metres from both rooms' outlines within which a door is in a wall that they share
 
 _space = lru_cache(KEPT_ROOMS)(Space)
 
 
-def space_of(home: Home, room: str, cell: float) -> Space | None:
-    """None for a room without an outline, or whose furniture is still to be seen. Equal rooms share one space."""
-    outline = home.nodes[room].outline
-    children = home.children(room)
-    if not (outline and children):
-        return None
-    level = floor_level(home, room)
-    pieces = (piece_of(home.nodes[path], level) for path in children)
-    return _space(outline, tuple(filter(None, pieces)), cell, chart_of(home, room), level)
+def space_of(home: Scene, room: str, cell: float) -> Space | None:
+    """None for a room whose walls are not known, or whose furniture is still to be seen."""
+    floor = floor_of(home, room)
+    return _space_on(floor, cell) if floor and floor.has_walls and home.children(room) else None
 
 
-def piece_of(node: Node, level: float) -> Piece | None:
-    """Furniture that has a position, with its stated or typical size, on a floor at `level`."""
-    kind = vocabulary().kind(understand(node.type, furniture=True).type)
-    is_furniture = kind is not None and kind.furniture
-    size = node.size if node.size and min(node.size[:2]) > 0 else None
-    if kind and is_furniture:
-        size = size or kind.size
-    if not (node.position and size) or (not is_furniture and max(size) < SMALL):
-        return None
-    width, depth, height = size
-    bottom = node.position[2] - level - height / 2 if len(node.position) == 3 else 0
-    is_rack = kind is not None and is_part(kind.name)  # shelves and drawers hold things at any height
-    is_cupboard = kind is not None and kind.door and kind.inside > kind.top
-    shelved = not node.closed and (is_rack or is_cupboard or height > TALL)
-    x, y = node.position[:2]
-    return Piece(node.name, x, y, width, depth, node.yaw or 0, bottom, bottom + height, shelved)
+def doorways_of(home: Scene, room: str, is_open: Mask, cell: float) -> dict[str, Doorway]:
+    """The open doors through which a room can be seen, by the rooms that they lead to."""
+    tree = home.tree
+    doorways = {}
+    for other, point, direction in home.floor_plan.derived(_doors_in_walls, room):
+        floor = floor_of(home, other)
+        nodes = [tree.index[room], tree.index[other]]
+        if floor and (is_open[nodes] | ~tree.closed[nodes]).all():
+            doorways[other] = Doorway(point[0], point[1], direction, _space_on(floor, cell))
+    return doorways
 
 
 @lru_cache(KEPT_ROOMS)
-def sight_of(space: Space, camera: Camera, pose: Pose) -> Patch:
+def sight_of(space: Space, camera: Camera, pose: Pose, doorways: tuple[Doorway, ...] = ()) -> Patch:
     """What a pose shows. It is kept, since a view is traced when it is chosen and again when it is reported."""
-    sight = see(space, camera, pose)
+    sight = see(space, camera, pose, doorways)
     sight.values.flags.writeable = False
     return sight
 
 
-def surface_of(home: Home, space: Space, path: str) -> str | None:
+def surface_of(home: Scene, space: Space, path: str) -> str | None:
     """The surface that stands for a place and all that is open on it; None if the place has no geometry."""
     node = home.nodes[stop_of(path)]
     if not node.parent:
@@ -69,20 +59,25 @@ def surface_of(home: Home, space: Space, path: str) -> str | None:
     return FLOOR if node.position and space.contains(*node.position[:2]) else None
 
 
-def chart_of(home: Home, room: str) -> OccupancyMap | None:
-    """The home's map, if it shows this room: a map is of the floor on which the robot starts."""
-    return occupancy(home) if home.nodes[room].floor == home.nodes[home.start].floor else None
+def _space_on(floor: Floor, cell: float) -> Space:
+    """Equal rooms share one space."""
+    return _space(floor.outline, floor.pieces, cell, floor.chart, floor.level)
 
 
-def room_at(home: Home, point: Sequence[float], near: str, within: float = 0.0) -> str | None:
-    """The room at a point, or `within` metres of it, on the floor of the room `near`. That one wins where two meet."""
-    spot = shapely.Point(point[:2])
-    here = home.nodes[near]
-    if here.outline and shapely.Polygon(here.outline).covers(spot):
-        return near
-    gaps = {}
-    for room in home.rooms:
-        node = home.nodes[room]
-        if node.outline and node.floor == here.floor:
-            gaps[room] = shapely.Polygon(node.outline).distance(spot)
-    return min((room for room in gaps if gaps[room] <= within), key=gaps.__getitem__, default=None)
+def _doors_in_walls(home: Scene, room: str) -> list[tuple[str, Point, float]]:
+    """The room behind each, its position, and the direction of its wall."""
+    here = home.nodes[room]
+    doors = []
+    for other in home.doors.get(room, ()):
+        there = home.nodes[other]
+        point = door_position(home, room, other)
+        if not (point and here.outline and there.outline and here.floor == there.floor):
+            continue
+        corners = np.array(here.outline)
+        walls = np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)
+        walls = walls[(walls[:, 0] != walls[:, 1]).any(axis=1)]
+        gaps = shapely.distance(shapely.linestrings(walls), shapely.Point(point))
+        if max(gaps.min(), shapely.LinearRing(there.outline).distance(shapely.Point(point))) <= IN_THE_WALL:
+            start, end = walls[gaps.argmin()]
+            doors.append((other, point, math.atan2(end[1] - start[1], end[0] - start[0])))
+    return doors

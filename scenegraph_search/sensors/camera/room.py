@@ -5,7 +5,7 @@ so the slot's is the sum of w(c | s) L(c): that is all the scene graph needs, an
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -13,18 +13,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...knowledge import understand
 from ...metric.belief import GridBelief
-from ...metric.camera import Camera, Detection, GridDetector, Pose
+from ...metric.camera import GridDetector
 from ...metric.grid import SAME_OBJECT, Array, Grid, Patch
 from ...metric.space import FLOOR, Space
-from ...scene import Home, Node
+from ...scene import Node, Scene
+from ..robot import Robot
 from .clues import Sought, is_piece, weigh
-from .geometry import sight_of, surface_of
+from .geometry import surface_of
+from .landmarks import Expected, cross_likelihood, expected_landmarks
 
-SPOTS = 10  # a false alarm falls on one of about this many spots of a picture
 GUESSED = 0.15  # the share of a piece's chance that lies beyond its box, if its size is only a typical one
 ON_WALLS = 0.05  # the share of a room's own chance that is not on its floor, and is left to an ordinary look
-LEAST_MISS = 1e-12  # keeps the logarithm of every likelihood finite
+LEAST_MISS = 1e-9  # keeps the logarithm of every likelihood finite
 
 
 class HeatMap(NamedTuple):
@@ -43,11 +45,8 @@ class Extent(NamedTuple):
     even: Array
     beyond: float  # the share of the slots' chance that no view can show
 
-
-def grid_detector(hit_rate: float, false_alarm_rate: float) -> GridDetector:
-    """A detector's rates for each look, as rates for the cells of a picture."""
-    picture = SPOTS * math.pi * SAME_OBJECT**2
-    return GridDetector(min(hit_rate, 1 - LEAST_MISS), false_alarm_rate / picture, spread=SAME_OBJECT)
+    def shares(self, even: bool) -> Array:
+        return self.even if even else self.favoured
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,15 +61,17 @@ class RoomBelief:
     nodes: Sequence[Node]
     surfaces: Sequence[str]  # of each node; the floor, for one that has no geometry
     extents: Sequence[Extent]  # of the slots in the open
+    expected: tuple[Expected, ...]  # the landmarks that have not been seen here
     cells: GridBelief  # never changed in place
 
     @staticmethod
     def of(
-        home: Home,
+        home: Scene,
         room: str,
         space: Space,
         sought: Sought,
-        detector: GridDetector,
+        robot: Robot,
+        hit_rate: float,
         can_hold: NDArray[np.bool_],
         earlier: "RoomBelief | None" = None,
     ) -> "RoomBelief":
@@ -93,62 +94,52 @@ class RoomBelief:
                 even = np.full(len(cells), (1 - beyond) / len(cells))
                 extents[key] = Extent([], cells, even * weights[cells] / weights[cells].mean(), even, beyond)
             extents[key].slots.extend(2 * (i - first) + side for side in (0, 1) if tree.lid[i, side] <= first)
+        present = {understand(node.type).type for node in tree.nodes[first : tree.end[first]]}
         return RoomBelief(
             space=space,
             nodes=tree.nodes[first : tree.end[first]],
             surfaces=[name or FLOOR for name in surfaces.values()],
             extents=list(extents.values()),
-            cells=_carried_over(space, detector, earlier),
+            expected=expected_landmarks(sought.type, present, robot),
+            cells=_carried_over(space, GridDetector(min(hit_rate, 1 - LEAST_MISS), false_alarms=0), earlier),
         )
 
-    def fits(self, home: Home, room: str) -> bool:
+    def fits(self, home: Scene, room: str) -> bool:
         """Whether the room is still as this belief has it."""
         first = home.tree.index[room]
         return self.nodes == home.tree.nodes[first : home.tree.end[first]]
 
-    def observe(self, camera: Camera, pose: Pose, spots: Sequence[Sequence[float]] = ()) -> "RoomBelief":
-        """The belief after a frame that shows the target at `spots`, as [x, y] or [x, y, z], and nowhere else.
-
-        A cell counts once from each side, so further frames from one pose change nothing.
-        """
+    def observe(self, sight: Patch) -> "RoomBelief":
+        """The belief after a frame. A cell counts once from each side, so more frames from one pose change nothing."""
         cells = self.cells.copy()
-        sight = sight_of(self.space, camera, pose)
-        if cells.target.detector.false_alarms:
-            cells.observe(sight, [detection for detection, _ in self._hits(spots)], eye=pose)
-        else:  # a sure sighting is for the map to take in; here its cells are only no misses
-            cells.observe(Patch(sight.window, sight.values * ~self.cells_at(spots)[sight.window]))
+        cells.observe(sight)
         return replace(self, cells=cells)
 
-    def dismiss(self, camera: Camera, pose: Pose) -> "RoomBelief":
+    def dismiss(self, sight: Patch) -> "RoomBelief":
         """The belief with a view marked as tried. That is no evidence, but the view is not chosen again."""
         cells = self.cells.copy()
-        cells.dismiss(sight_of(self.space, camera, pose))
+        cells.dismiss(sight)
         return replace(self, cells=cells)
 
     def likelihoods(self, even: bool = False) -> Array:
         """The likelihood of all frames for the target in each slot, relative to its being absent."""
-        return np.asarray(self._likelihoods[int(even)])
+        return self._even_likelihoods if even else self._favoured_likelihoods
 
-    def posterior(self, chances: Array, even: bool = False) -> GridBelief:
-        """A belief whose weights are the chance in each cell. What no view can show is left out."""
+    def cell_chances(self, chances: Array, even: bool = False) -> Array:
+        """The chance in each cell, by its flat index. What no view can show is left out."""
         priors = chances / self.likelihoods(even)  # the chances have the frames in them, and so have the cells
         prior = np.zeros(self.space.holds.size)
         for extent in self.extents:
-            prior[extent.cells] += priors[extent.slots].sum() * (extent.even if even else extent.favoured)
-        belief = self.cells.copy()
-        belief.lay(prior.reshape(self.space.holds.shape))
-        return belief
+            prior[extent.cells] += priors[extent.slots].sum() * extent.shares(even)
+        return np.asarray(prior * self._of_cells(even))
 
-    def cells_at(self, spots: Sequence[Sequence[float]]) -> Array:
-        """A mask of the cells that detections at these spots may be of."""
-        marked = np.zeros(self.space.holds.shape, bool)
-        for _, (window, cells) in self._hits(spots):
-            marked[window] |= cells
-        return marked
+    def shares_in(self, weights: Array, even: bool = False) -> Array:
+        """The share of each slot's chance that lies in some cells, which each count by their weight."""
+        return np.asarray(self._sums(self._of_cells(even) * weights.ravel(), even) / self.likelihoods(even))
 
     def heat_map(self, chances: Array) -> HeatMap:
         """A closed inside lies on its furniture, and a place without geometry on the floor."""
-        weights = self.posterior(chances).weights()
+        weights = self.cell_chances(chances).reshape(self.space.holds.shape)
         unseen = chances / self.likelihoods()
         for extent in self.extents:
             unseen[extent.slots] *= extent.beyond
@@ -158,23 +149,36 @@ class RoomBelief:
                 weights.flat[cells] += chance / len(cells)
         return HeatMap(self.space, self.space.from_above(weights))
 
-    @cached_property
-    def _likelihoods(self) -> Array:
-        likelihoods = np.ones((2, 2 * len(self.nodes)))
-        for extent in self.extents:
-            seen = self.cells.target.likelihood.take(extent.cells)
-            if (seen != 1).any():  # rounding must not make an unseen place look searched
-                likelihoods[0, extent.slots] = extent.beyond + extent.favoured @ seen
-                likelihoods[1, extent.slots] = extent.beyond + extent.even @ seen
-        likelihoods.flags.writeable = False
-        return likelihoods
+    def _of_cells(self, even: bool) -> Array:
+        return self.cells.target.likelihood.ravel() if even else self._with_landmarks
 
-    def _hits(self, spots: Sequence[Sequence[float]]) -> Iterator[tuple[Detection, Patch]]:
-        """The detections that fall in this room, each with its cells."""
-        for position in map(self.space.above_floor, spots):
-            if found := self.space.around(position, self.cells.target.detector.spread):
-                height = position[2] if len(position) == 3 else None
-                yield Detection(position[0], position[1], height=height), found[1]
+    @cached_property
+    def _with_landmarks(self) -> Array:
+        missed = self.cells.target.likelihood
+        if not (self.expected and self.cells.target.sides.any()):
+            return missed.ravel()
+        return np.asarray(missed * cross_likelihood(self.space, self.cells.target.sides, self.expected)).ravel()
+
+    @cached_property
+    def _even_likelihoods(self) -> Array:
+        return self._likelihoods(even=True)
+
+    @cached_property
+    def _favoured_likelihoods(self) -> Array:
+        return self._likelihoods(even=False)
+
+    def _likelihoods(self, even: bool) -> Array:
+        # It is summed as a loss, since rounding must not make an unseen place look searched.
+        likelihoods = np.maximum(1 - self._sums(1 - self._of_cells(even), even), LEAST_MISS)
+        likelihoods.flags.writeable = False
+        return np.asarray(likelihoods)
+
+    def _sums(self, values: Array, even: bool) -> Array:
+        """For each slot, the sum of w(c | s) times the cells' values."""
+        sums = np.zeros(2 * len(self.nodes))
+        for extent in self.extents:
+            sums[extent.slots] = extent.shares(even) @ values.take(extent.cells)
+        return sums
 
 
 def _takes_part(space: Space, node: Node) -> bool:

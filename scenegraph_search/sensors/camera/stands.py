@@ -1,63 +1,68 @@
-"""Where a robot can stand in a furnished room, and the views from there."""
+"""Where a robot can stand to see a room, and the views from there."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from ...metric.camera import Camera
-from ...metric.grid import Array, Grid, group_in_squares, turn
+from ...metric.grid import Array, group_in_squares
 from ...metric.space import Space
 from ...metric.views import ViewSet
-from ...scene import Home
-from ...scene.positions import door_position, position
-from ...scene.schema import Point
+from ...metric.visibility import Doorway
+from ...scene import Scene
+from ..floors import Floor, floor_of
 from .geometry import KEPT_ROOMS
 
 SPACING = 0.5  # metres between stands,
 MAX_STANDS = 400  # or more in a room that would have too many
-DOORWAY = 0.6  # metres: free floor this near a door can be entered by it
-RIM = 12  # points around the base that must be free on a map
+TRIED = 5  # points across each square of that spacing, so that a narrow passage has its stands
+DEPTH_SEEN = 0.7  # metres of the room that a stand beyond a door must have in range
 
 
-def views_of(home: Home, room: str, space: Space, camera: Camera, radius: float) -> ViewSet:
-    """The useful views of a room, for a camera on a round base. They are kept for as long as they hold."""
-    doors = (door_position(home, room, other) for other in home.doors.get(room, ()))
-    start = position(home, home.start) if space.chart else None
-    return _views(space, camera, radius, tuple(filter(None, doors)), start)
+class Outlook(NamedTuple):
+    """The useful views of one room, from within it and through its doors."""
+
+    views: ViewSet
+    points: Array  # (stands, 2)
+    rooms: tuple[str, ...]  # in which each stand lies
+    stand_of_view: Array
+    doorways: tuple[Doorway, ...]
+
+
+def outlook_of(
+    home: Scene, room: str, space: Space, doorways: Mapping[str, Doorway], camera: Camera, radius: float
+) -> Outlook:
+    """For a camera on a round base. It is kept for as long as it holds."""
+    floors = tuple((name, floor_of(home, name)) for name in (room, *doorways))
+    return _outlook(space, floors, tuple(doorways.values()), camera, radius)
 
 
 @lru_cache(KEPT_ROOMS)
-def _views(space: Space, camera: Camera, radius: float, doors: tuple[Point, ...], start: Point | None) -> ViewSet:
-    points = stands(space, radius, camera.height, doors)
-    if space.chart and start and len(points) and space.chart.approach(start):
-        points = points[np.isfinite(space.chart.distances(start, points)[0])]
-    return ViewSet([space], camera, [points])
+def _outlook(
+    space: Space, floors: tuple[tuple[str, Floor], ...], doorways: tuple[Doorway, ...], camera: Camera, radius: float
+) -> Outlook:
+    groups = [stands(floor, radius, camera.height) for _, floor in floors]
+    for number, doorway in enumerate(doorways, 1):
+        to_door = np.hypot(*(groups[number] - (doorway.x, doorway.y)).T)
+        groups[number] = groups[number][to_door <= camera.range - DEPTH_SEEN]
+    points = np.concatenate(groups)
+    views = ViewSet([space], camera, [points], doorways=doorways)
+    rooms = tuple(name for (name, _), group in zip(floors, groups) for _ in group)
+    return Outlook(views, points, rooms, views.stand_of_view, doorways)
 
 
-def stands(space: Space, radius: float, height: float, doors: Sequence[Point]) -> Array:
-    """(n, 2) points, spread over the floor that a round robot of this height can reach from the doors."""
-    grid = Grid(space.outline, space.cell)
-    for piece in space.pieces.values():
-        if piece.is_in_the_way(height):
-            grid.furnish(piece.outline, piece.top, blocks=False)
-    free = grid.free(radius + grid.cell / 2)  # a piece may reach half a cell beyond its cells
-    centres = np.stack(np.broadcast_arrays(*grid.centres()), axis=-1)
-    if space.chart:
-        base = np.array([(0, 0), *(turn((radius, 0), k * math.tau / RIM) for k in range(RIM))])
-        free[free] = space.chart.is_free(centres[free][:, None] + base).all(axis=1)
-    if not free.any():
-        return np.zeros((0, 2))
-
-    points = centres[free]
-    island = ndimage.label(free, np.ones((3, 3)))[0][free]
-    at_a_door = np.zeros(len(points), bool)
-    for door in doors:
-        at_a_door |= np.hypot(*(points - door).T) < DOORWAY + radius
-    entered = island[at_a_door] if at_a_door.any() else np.bincount(island).argmax()
-    points = points[np.isin(island, entered)]
-    spacing = max(SPACING, grid.cell * math.sqrt(len(points) / MAX_STANDS))
-    middles, _ = group_in_squares(points - grid.origin, spacing)
-    return np.asarray(points[middles].round(3))
+@lru_cache(KEPT_ROOMS)
+def stands(floor: Floor, radius: float, height: float) -> Array:
+    """(n, 2) points, spread over the floor that a round robot of this height can reach."""
+    left, bottom, right, top = floor.shape.bounds
+    spacing = max(SPACING, math.sqrt(floor.shape.area / MAX_STANDS))
+    step = spacing / TRIED
+    lattice = np.mgrid[left + step / 2 : right : step, bottom + step / 2 : top : step].reshape(2, -1).T.round(3)
+    points = lattice[floor.is_free(lattice, radius, height)]
+    if not len(points):
+        return points
+    middles, _ = group_in_squares(points - (left, bottom), spacing)
+    return np.asarray(points[middles])

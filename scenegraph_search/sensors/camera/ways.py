@@ -13,7 +13,8 @@ from ...scene.layout import Layout
 from ...scene.occupancy import OccupancyMap, occupancy
 from ...scene.positions import door_position, position
 from ...scene.schema import Point
-from .geometry import chart_of, space_of
+from ..floors import chart_of
+from .geometry import space_of
 
 
 class Leg(NamedTuple):
@@ -54,3 +55,7 @@ def metres(layout: Layout, origin: str, start: Point | None, goal: str, ends: Ar
         driven = leg.floor.distances(leg.start, leg.ends)[0] if leg.floor else straight
         total += np.where(np.isfinite(driven), np.maximum(driven, straight), straight)
     return total
+
+
+def metres_to(layout: Layout, origin: str, start: Point | None, goal: str, end: Point, cell: float) -> float:
+    return float(metres(layout, origin, start, goal, np.array([end]), cell)[0])

@@ -1,0 +1,82 @@
+"""The goal from which to look at a place, into it, or at a spot there."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..scene.home import room_of, stop_of
+from ..scene.layout import Layout
+from ..scene.positions import position
+from ..scene.schema import Point
+from ..sensors import Action
+from ..sensors.floors import floor_of
+from ..sensors.goals import Stands, stands_around, stands_at
+from .belief import Belief
+
+
+class Wish(NamedTuple):
+    """A look that is wanted. `earlier` are the points from which it has been made before."""
+
+    place: str
+    is_inside: bool
+    earlier: Sequence[Point] = ()
+    spot: Point | None = None
+
+    @property
+    def needs(self) -> list[tuple[str, str]]:
+        """The actions that must work."""
+        return [("go", stop_of(self.place)), ("look", self.place)]
+
+    @property
+    def is_aimed(self) -> bool:
+        """Whether a camera has something to be pointed at."""
+        return self.is_inside or self.spot is not None
+
+
+def aimed(belief: Belief, wish: Wish, look: Action) -> Action:
+    """A look with its goal, which is from another side if there is one, and not where a goal has failed."""
+    stands = _stands(belief, wish)
+    if stands is None:
+        return look
+    allowed = stands.away_from(belief.visits.refused_near(belief.scene, wish.place))
+    choices = next((each for each in (allowed.novel(wish.earlier), allowed) if len(each.points)), stands)
+    if belief.point and belief.at == stop_of(wish.place) and not wish.earlier:
+        choices = choices.at(belief.point)
+    goal = choices.best(_entry(belief, wish.place), wish.earlier)
+    if goal is None:
+        return look
+    if wish.is_aimed:
+        return belief.task.sensor.posed(belief.alternatives.scene, look, goal, wish.spot)
+    return look._replace(goal=goal)
+
+
+def has_another_side(belief: Belief, wish: Wish) -> bool:
+    """Where it is not known where a robot can stand, it is trusted to find one."""
+    stands = _stands(belief, wish)
+    if stands is None or not len(stands.points):
+        return True
+    allowed = stands.away_from(belief.visits.refused_near(belief.scene, wish.place))
+    return len(allowed.novel(wish.earlier).points) > 0
+
+
+def _stands(belief: Belief, wish: Wish) -> Stands | None:
+    scene = belief.alternatives.scene
+    robot = belief.task.robot
+    floor = floor_of(scene, room_of(wish.place))
+    if wish.spot and floor and not wish.is_inside and robot.camera:
+        stands: Stands | None = stands_around(floor, wish.spot, robot)
+    else:
+        stands = stands_at(scene, wish.place, robot, wish.is_inside)
+    if stands is None or not wish.is_aimed:
+        return stands
+    return belief.task.sensor.fit_stands(scene, wish.place, stands, wish.spot)
+
+
+def _entry(belief: Belief, place: str) -> Point | None:
+    """Where the robot is, or where it will come into the room of a place."""
+    room = room_of(place)
+    if room_of(belief.at) != room:
+        layout = Layout(belief.scene)
+        before = [room_of(belief.at), *layout.rooms_between(belief.at, stop_of(place))][-2]
+        if door := layout.doorways.door(before, room):
+            return door
+    return belief.point or position(belief.scene, belief.at)

@@ -1,0 +1,127 @@
+"""A detection that may be false is a suspect, until looks from other sides confirm it or rule it out.
+
+Frames from one side fail together, so their likelihood ratios are averaged. Those of different sides multiply.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import NamedTuple
+
+from ..language import Match
+from ..reasoning import Target
+from ..scene.schema import Point
+from ..sensors import Sighting
+from ..sensors.sides import ANOTHER_SIDE, Stand, novelty
+from .task import Errors
+
+SHARPNESS = 2.25  # detectors are right more often than a high score says: 0.9 stands for odds of 140 to 1, not 9
+SUREST = 0.999
+AGAIN = 1 / 3  # how often a look-alike fools a detector from another side, relative to the hit rate
+SCORED_ALARMS = 0.05  # how often a look gives a scored false detection, where the profile says less
+LEAST_MISS = 1e-3  # no detector is so good that one miss undoes any detection
+SAME_THING = 0.35  # metres between two sides' positions of one thing
+
+
+class Side(NamedTuple):
+    """The frames from one side: for each, how much likelier it is if the suspect is the target."""
+
+    stand: Stand
+    ratios: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Suspect:
+    target: Target
+    place: str
+    sighting: Sighting | None  # the surest; None if the robot only said `found`
+    match: Match
+    sides: tuple[Side, ...] = ()
+    scale: float = 1.0  # from its odds to the likelihood ratio for the target's being at its place
+    visits: tuple[Stand, ...] = ()  # from which the robot has looked at its place, whether that showed it or not
+
+    @property
+    def position(self) -> Point | None:
+        return self.sighting.position if self.sighting else None
+
+    @property
+    def is_scored(self) -> bool:
+        return self.sighting is not None and self.sighting.score is not None
+
+    @property
+    def odds(self) -> float:
+        """That it is the target, by the detections alone."""
+        return math.prod(fmean(side.ratios) for side in self.sides)
+
+    @property
+    def log_ratio(self) -> float:
+        return math.log(self.scale * self.odds)
+
+    @property
+    def checks(self) -> int:
+        """How often the robot has moved on for another look."""
+        return len({stand.moves for stand in self.visits} - {self.sides[0].stand.moves})
+
+    def is_of(self, place: str, seen: Sighting | None) -> bool:
+        """Whether a detection at a place is of this thing."""
+        if self.position is None or seen is None or seen.position is None:
+            return place == self.place
+        axes = min(len(self.position), len(seen.position))
+        return math.dist(self.position[:axes], seen.position[:axes]) <= SAME_THING
+
+    def detected(self, stand: Stand, centre: Point | None, seen: "Suspect", errors: Errors) -> "Suspect":
+        """With a further detection, which is `seen`, from a stand. `centre` is where the suspect is."""
+        score = seen.sighting.score if seen.sighting else None
+        is_first_side = self._side_of(stand, centre) == 0
+        surest = max(self, seen, key=_sureness)
+        suspect = self._with(stand, centre, _detected(score, errors, is_first_side))
+        return replace(suspect, place=surest.place, sighting=surest.sighting, match=surest.match)
+
+    def missed(self, stand: Stand, centre: Point | None, errors: Errors) -> "Suspect":
+        fooled = _fooled_again(errors) if self.is_scored else errors.fooled
+        return self._with(stand, centre, max(1 - errors.hit_rate, LEAST_MISS) / (1 - min(fooled, 1 - LEAST_MISS)))
+
+    def _side_of(self, stand: Stand, centre: Point | None) -> int:
+        """The number of the side that a stand belongs to, which may be a new one."""
+        apart = [novelty(stand, side.stand, centre) for side in self.sides]
+        return apart.index(min(apart)) if apart and min(apart) < ANOTHER_SIDE else len(apart)
+
+    def _with(self, stand: Stand, centre: Point | None, ratio: float) -> "Suspect":
+        sides = list(self.sides)
+        number = self._side_of(stand, centre)
+        if number == len(sides):
+            sides.append(Side(stand, ()))
+        sides[number] = sides[number]._replace(ratios=(*sides[number].ratios, ratio))
+        return replace(self, sides=tuple(sides))
+
+
+def suspect_of(target: Target, place: str, seen: Sighting | None, match: Match, errors: Errors) -> Suspect:
+    """A detection, with no evidence counted yet."""
+    is_scored = seen is not None and seen.score is not None
+    scale = errors.hit_rate / max(errors.fooled, SCORED_ALARMS) if is_scored else 1.0
+    return Suspect(target, place, seen, match, scale=max(scale, 1.0))
+
+
+def of_target(suspects: Sequence[Suspect], target: Target) -> list[Suspect]:
+    return [suspect for suspect in suspects if suspect.target == target]
+
+
+def _detected(score: float | None, errors: Errors, is_first_side: bool) -> float:
+    if score is None:
+        return max(errors.hit_rate / max(errors.fooled, 1 - SUREST), 1.0)
+    score = min(max(score, 1 - SUREST), SUREST)
+    odds = score / (1 - score)
+    if is_first_side:
+        return float(max(odds, odds**SHARPNESS))
+    # A detector whose scores are all low still finds things, so a further detection never counts against one.
+    return float(max(odds**SHARPNESS * errors.hit_rate / _fooled_again(errors), 1.0))
+
+
+def _fooled_again(errors: Errors) -> float:
+    return max(errors.fooled, AGAIN * errors.hit_rate)
+
+
+def _sureness(suspect: Suspect) -> tuple[int, bool, float]:
+    score = suspect.sighting.score if suspect.sighting else 0.0
+    return suspect.match, suspect.position is not None, 1.0 if score is None else score

@@ -1,0 +1,235 @@
+"""With a camera, a search chooses among views. One that shows three surfaces counts for all three.
+
+The likeliest rooms are each covered by a few views, chosen greedily by chance for each second. A strategy then orders
+those views along with all that no view shows: closed containers, and the places of the other rooms.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..metric.camera import Pose
+from ..scene.home import room_of
+from ..scene.layout import Layout
+from ..scene.positions import position
+from ..scene.tree import Floats, Ints, Mask
+from ..sensors import Action, Views
+from ..sensors.camera.coverage import CameraCoverage
+from ..sensors.camera.geometry import doorways_of, sight_of
+from ..sensors.camera.room import RoomBelief
+from ..sensors.camera.sensor import CameraSensor
+from ..sensors.camera.stands import Outlook, outlook_of
+from ..sensors.camera.ways import metres
+from ..sensors.goals import is_away
+from ..sensors.reports import Goal
+from ..sensors.sides import SIDE_STEP
+from .belief import Belief
+from .planner import INSTANT
+from .prospects import LAST_RESORT, Wanted
+from .situation import Situation
+
+ROOMS = 3  # that are covered by views, beside the robot's own
+VIEWS = 7  # in each
+ROOM_SECONDS = 15  # about what the first looks in a room take, for ranking the rooms
+IN_SIGHT = 0.5  # once views can show less than this share of a place's chance, it gets a close look
+GOOD_VIEW = 0.8  # a view of one place shows at least this share of what the best view shows of it
+SLIGHT = 0.02  # the weight of a slot that has no chance, but has not been seen
+
+
+class View(NamedTuple):
+    room: str  # that it shows
+    stand_room: str
+    pose: Pose
+    chance: float
+    travel: float  # seconds
+
+
+class Viewer:
+    """The views of one decision."""
+
+    def __init__(self, belief: Belief, views: Views, wanted: Sequence[Wanted], layout: Layout) -> None:
+        sensor = belief.task.sensor
+        assert isinstance(sensor, CameraSensor)
+        self._belief = belief
+        self._scene = belief.alternatives.scene
+        self._sensor = sensor
+        self._sites = views
+        self._wanted = wanted
+        self._layout = layout
+
+    def with_views(self, places: Situation) -> tuple[Situation, list[View]]:
+        """A situation whose first sites are views, and whose others are those that no view is planned for."""
+        tree = self._scene.tree
+        shares = [wanted.slot_shares for wanted in self._wanted]
+        rooms = tree.room[self._sites.node[places.sites]]
+        chance = self._sites.gather(np.add, np.sum(shares, axis=0))[places.sites]
+        is_kept = np.ones(len(chance), dtype=bool)
+        is_viewed = np.zeros(len(chance), dtype=bool)
+        views: list[View] = []
+        for room in self._likeliest(rooms, chance, places.travel):
+            own, in_sight = self._cover(room, shares)
+            views += own
+            is_here = rooms == tree.index[room]
+            is_viewed[is_here] = len(own) > 0
+            is_kept &= ~(is_here & (self._sites.gather(np.add, in_sight)[places.sites] > IN_SIGHT * chance))
+        if not views:
+            return places, []
+        shown = np.where(is_viewed, 1, self._sensor.share_shown(self._scene, places.places))
+        chance = chance * shown + LAST_RESORT * places.chance
+        return self._situation(views, places, is_kept, chance), views
+
+    def look(self, view: View, site: int | None = None) -> Action:
+        """The look that takes a view. Its place is the site's, or else the one that it shows most of the chance of."""
+        shown = [self._shares_shown(wanted, view) for wanted in self._wanted]
+        gains = [wanted.slot_shares * own for wanted, own in zip(self._wanted, shown)]
+        number = int(np.argmax([own.sum() for own in gains]))
+        wanted = self._wanted[number]
+        if site is None:
+            site = int(self._sites.gather(np.add, gains[number] + LAST_RESORT * shown[number]).argmax())
+        names_target = len(self._belief.task.targets) > 1
+        return Action(
+            action="look",
+            place=self._scene.tree.paths[self._sites.node[site]],
+            pose=view.pose,
+            chance=wanted.detector.hit_rate * float((wanted.sought_chances * shown[number]).sum()),
+            reason=wanted.reason(self._sites.slots_of(site), "another view", names_target),
+            goal=Goal(view.pose.x, view.pose.y, view.pose.yaw),
+        )
+
+    def view_of(self, site: int, wanted: Wanted, slots: Ints) -> View | None:
+        """Of the views that show some slots of a site well, the one with the most chance in it for each second."""
+        name = room_of(self._scene.tree.paths[self._sites.node[site]])
+        coverage = _coverage(wanted)
+        room = coverage.room(name)
+        assert room is not None
+        outlook = self._outlook(name, room)
+        own = coverage.slots(name)
+        chances = wanted.sought_chances.ravel()
+        need = np.zeros(own.stop - own.start)
+        need[slots - own.start] = chances[slots] / (chances[slots].sum() or 1) + SLIGHT / len(slots)
+        travel = self._travel(outlook)
+        fresh = outlook.views.freshness(room.cells, np.isfinite(travel))
+        if not need @ room.shares_in(outlook.views.cells_shown(fresh), coverage.even) > IN_SIGHT * need.sum():
+            return None
+        shown = outlook.views.worth(room.cell_chances(need, coverage.even), fresh) * np.isfinite(travel)
+        good = np.flatnonzero(shown >= GOOD_VIEW * shown.max())
+        worth = outlook.views.worth(room.cell_chances(chances[own], coverage.even), fresh)[good] + SLIGHT * shown[good]
+        best = int(good[(worth / (travel[good] + self._look_seconds)).argmax()])
+        return _view(name, outlook, best, 0.0, float(travel[best]))
+
+    def has_cells(self, site: int) -> bool:
+        place = self._scene.tree.paths[self._sites.node[site]]
+        return bool(self._sensor.has_cells(self._scene, place, self._sites.slots_of(site)).any())
+
+    @property
+    def _look_seconds(self) -> float:
+        return self._belief.task.robot.look_seconds + INSTANT
+
+    def _likeliest(self, rooms: Ints, chance: Floats, travel: Floats) -> list[str]:
+        """The rooms to plan views in. `rooms` has that of each site."""
+        paths = self._scene.tree.paths
+        nodes, which = np.unique(rooms, return_inverse=True)
+        rates = np.bincount(which, chance / (travel + ROOM_SECONDS))
+        here = room_of(self._belief.at)
+        ranked = [paths[node] for node in nodes[np.argsort(-rates, kind="stable")].tolist()]
+        return [room for room in ranked if room == here] + [room for room in ranked if room != here][:ROOMS]
+
+    def _cover(self, name: str, shares: Sequence[Floats]) -> tuple[list[View], Floats]:
+        """A room's views, and how much of each slot's share of the chance any view can still show."""
+        in_sight = np.zeros(shares[0].shape)
+        coverages = [_coverage(wanted) for wanted in self._wanted]
+        rooms = [room for coverage in coverages if (room := coverage.room(name))]
+        if not rooms:
+            return [], in_sight
+        outlook = self._outlook(name, rooms[0])
+        travel = self._travel(outlook)
+        if not np.isfinite(travel).any():
+            return [], in_sight
+        slots = coverages[0].slots(name)
+        fresh = outlook.views.freshness(rooms[0].cells, np.isfinite(travel))
+        showable = outlook.views.cells_shown(fresh)
+        cells = np.zeros(showable.shape)
+        for room, coverage, own in zip(rooms, coverages, shares):
+            chances = own.ravel()[slots]
+            cells += room.cell_chances(chances, coverage.even)
+            in_sight.flat[slots] += chances * room.shares_in(showable, coverage.even)
+        # The way to the room is the same for all its views, so it does not choose among them.
+        seconds = travel - travel.min()
+        chosen = outlook.views.cover(cells, fresh, seconds, self._look_seconds, self._belief.task.robot.speed, VIEWS)
+        views = [_view(name, outlook, view, chance, float(travel[view])) for view, chance in chosen]
+        return views, in_sight if views else np.zeros(in_sight.shape)
+
+    def _outlook(self, name: str, room: RoomBelief) -> Outlook:
+        belief = self._belief
+        doorways = doorways_of(self._scene, name, belief.is_open, self._sensor.settings.cell)
+        return outlook_of(self._scene, name, room.space, doorways, self._sensor.camera, belief.task.robot.base_radius)
+
+    def _travel(self, outlook: Outlook) -> Floats:
+        """Seconds to each view; infinite where a goal has failed, or there is no way."""
+        belief = self._belief
+        rooms = np.array(outlook.rooms, dtype=str)
+        lengths = np.full(len(rooms), np.inf)
+        for room in dict.fromkeys(outlook.rooms):
+            is_here = rooms == room
+            if np.isfinite(self._layout.distances([belief.at], [room])[0, 0]):
+                points = outlook.points[is_here]
+                way = metres(self._layout, belief.at, belief.point, room, points, self._sensor.settings.cell)
+                lengths[is_here] = np.where(is_away(points, belief.visits.refused_near(self._scene, room)), way, np.inf)
+        return np.asarray(lengths[outlook.stand_of_view] / belief.task.robot.speed)
+
+    def _shares_shown(self, wanted: Wanted, view: View) -> Floats:
+        """Of each slot's chance."""
+        coverage = _coverage(wanted)
+        room = coverage.room(view.room)
+        assert room is not None
+        doorways = self._outlook(view.room, room).doorways if view.stand_room != view.room else ()
+        sight = sight_of(room.space, self._sensor.camera, view.pose, doorways)
+        shares = np.zeros(wanted.chances.shape)
+        shares.flat[coverage.slots(view.room)] = room.shares_in(room.cells.target.worth_of(sight), coverage.even)
+        return shares
+
+    def _situation(self, views: Sequence[View], places: Situation, is_kept: Mask, chance: Floats) -> Situation:
+        belief = self._belief
+        tree = self._scene.tree
+        index = belief.scene.tree.index
+        count = len(views)
+        sites = places.sites[is_kept]
+        stops = belief.alternatives.origin[self._sites.stop[sites]]
+        nodes = np.concatenate([[index[view.stand_room] for view in views], stops]).astype(np.intp)
+        points = np.vstack([np.reshape([view.pose[:2] for view in views], (-1, 2)), np.full((len(sites), 2), np.nan)])
+        lids = np.zeros((count, places.lids.shape[1]), dtype=np.intp)
+        for number, view in enumerate(views):
+            room = tree.index[view.room]
+            lids[number, 0] = room if tree.closed[room] and not belief.is_open[room] else 0
+        chances = np.concatenate([[view.chance for view in views], chance[is_kept]])
+        start = belief.point or position(belief.scene, belief.at) or (np.nan, np.nan)
+        to_places = self._layout.between(np.array([index[belief.at]]), stops, starts=np.array([start]))[0]
+        return replace(
+            places,
+            sites=np.concatenate([-1 - np.arange(count), sites]),
+            places=[view.room for view in views] + [place for place, kept in zip(places.places, is_kept) if kept],
+            chance=chances / chances.sum(),
+            peak=np.concatenate([np.log(chances[:count]), places.peak[is_kept]]),
+            looks_left=np.concatenate([np.ones(count, dtype=np.intp), places.looks_left[is_kept]]),
+            lids=np.vstack([lids, places.lids[is_kept]]),
+            travel=np.concatenate([[view.travel for view in views], to_places / belief.task.robot.speed]),
+            between=partial(_seconds_between, self._layout, nodes, points, belief.task.robot.speed),
+        )
+
+
+def _coverage(wanted: Wanted) -> CameraCoverage:
+    assert isinstance(wanted.prospects.coverage, CameraCoverage)
+    return wanted.prospects.coverage
+
+
+def _view(room: str, outlook: Outlook, view: int, chance: float, travel: float) -> View:
+    pose = Pose(*outlook.views.poses[view].tolist())
+    return View(room, outlook.rooms[outlook.stand_of_view[view]], pose, chance, travel)
+
+
+def _seconds_between(layout: Layout, nodes: Ints, points: Floats, speed: float, some: Ints) -> Floats:
+    metres = layout.between(nodes[some], nodes[some], starts=points[some], ends=points[some])
+    return np.asarray(metres + SIDE_STEP * np.eye(len(some))) / speed

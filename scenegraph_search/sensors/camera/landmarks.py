@@ -1,0 +1,70 @@
+"""A landmark that has not been seen is evidence: the target is less likely near the cells that showed none."""
+
+from collections.abc import Collection
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ...knowledge import understand, vocabulary
+from ...knowledge.vocabulary import word_cache
+from ...metric.camera import PERFECT
+from ...metric.grid import Array, Patch
+from ...metric.likelihood import LOOKS, Landmark
+from ...metric.relations import household_relations, rank_landmarks
+from ...metric.space import Space
+from ..robot import Robot
+from .geometry import KEPT_ROOMS
+
+MAX_LANDMARKS = 2
+MAX_PRESENCE = 0.8  # the relations were learned in a few furnished scenes, and a real room may lack anything
+
+
+class Expected(NamedTuple):
+    """A landmark of a target, by their names among the learned relations."""
+
+    target: str
+    landmark: str
+    hit_rate: float
+
+
+def expected_landmarks(target: str, present: Collection[str], robot: Robot) -> tuple[Expected, ...]:
+    """The most telling landmarks of a type that the detector knows, and that are not among the types `present`."""
+    expected = [
+        Expected(name, landmark, robot.detector(landmark).hit_rate)
+        for name, landmark in _ranked(target)
+        if understand(landmark).type not in present and robot.knows(landmark)
+    ]
+    return tuple(expected[:MAX_LANDMARKS])
+
+
+def cross_likelihood(space: Space, sides: Array, expected: tuple[Expected, ...]) -> Array:
+    """For the target in each cell, relative to its being in another room (equations 13 and 14 of the masks paper).
+
+    Landmarks give much the same clue, so this is their geometric mean.
+    """
+    product = np.ones(space.holds.shape)
+    for target, name, hit_rate in expected:
+        landmark = _unseen(space, target, name).copy()
+        change = Patch(space.whole, (1 - hit_rate) ** LOOKS[sides] - 1).trimmed()
+        for window, values in landmark.absorb(change):
+            landmark.local[window] += values
+        product *= landmark.cross_likelihood(space.whole) / landmark.outside
+    return np.asarray(product ** (1 / len(expected)))
+
+
+@word_cache
+def _ranked(target: str) -> list[tuple[str, str]]:
+    """Furniture is left out, as the map says where it is and where it is not."""
+    relations = household_relations()
+    names = sorted({name for name, _ in relations if understand(name).type == target})
+    pairs = [(name, ranked.landmark) for name in names[:1] for ranked in rank_landmarks(relations, name)]
+    kinds = [vocabulary().kind(understand(landmark).type) for _, landmark in pairs]
+    return [pair for pair, kind in zip(pairs, kinds) if kind and not kind.furniture]
+
+
+@lru_cache(KEPT_ROOMS)
+def _unseen(space: Space, target: str, name: str) -> Landmark:
+    relation = household_relations()[target, name]
+    presence = min(relation.presence, MAX_PRESENCE)
+    return Landmark(space, relation, PERFECT, presence, elsewhere=presence)

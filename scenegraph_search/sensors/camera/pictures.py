@@ -1,0 +1,77 @@
+"""What one frame shows of the rooms around it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...metric.camera import Camera, Pose
+from ...metric.grid import OBJECT_HEIGHT, Array, Patch
+from ...metric.space import Space
+from ...metric.visibility import sight_where, visible
+from ...scene import Scene
+from ...scene.schema import Point
+from ...scene.tree import Mask
+from ..depth import Depth
+from ..floors import rooms_at
+from .geometry import doorways_of, sight_of, space_of
+
+FLAT = 0.02  # metres above its surface at which a flat thing must not be hidden
+SLACK = 0.06  # metres of error in a depth image, a pose and a map together
+OWN_BODY = 0.3  # metres by which a thing's own near side may lie before the point where it was seen
+
+
+def sights(
+    home: Scene, near: str, is_open: Mask, camera: Camera, cell: float, pose: Pose, depth: Depth | None = None
+) -> Iterator[tuple[str, Patch]]:
+    """The cells of each room that a frame shows: by its depth image, or else by the map. `near` gives the storey."""
+    here = rooms_at(home, pose, near)
+    for room in rooms_at(home, pose, near, within=camera.range):
+        if depth is None and room not in here and home.doors.get(room, {}).keys().isdisjoint(here):
+            continue
+        space = space_of(home, room, cell)
+        if space is None:
+            continue
+        if depth:
+            # What lies just behind a wall is not seen, however thin that is drawn.
+            sight = _measured(space, camera, pose, depth, slack=SLACK if room in here else -SLACK)
+        else:
+            doorways = () if room in here else tuple(doorways_of(home, room, is_open, cell).values())
+            sight = sight_of(space, camera, pose, doorways)
+        if sight.values.size:
+            yield room, sight
+
+
+def shows_point(
+    home: Scene, near: str, camera: Camera, cell: float, pose: Pose, depth: Depth | None, point: Point
+) -> bool:
+    """Whether a frame shows a thing at a position. Without a height, that is on whatever stands there."""
+    rooms = rooms_at(home, point, near, within=OWN_BODY)
+    space = space_of(home, rooms[0], cell) if rooms else None
+    if space is None:
+        return False
+    spot = np.array([with_height(space, point)])
+    if depth:
+        is_shown = depth.shows(spot + np.array([0, 0, space.level]), OWN_BODY)
+        return bool((is_shown & _is_in_range(camera, pose, spot)).any())
+    return bool(visible(space, camera, pose, spot).any())
+
+
+def with_height(space: Space, point: Point) -> Point:
+    """A position as [x, y, height above the room's floor]."""
+    if len(point) == 3:
+        return space.above_floor(point)
+    piece = space.pieces.get(space.holder(point))
+    return *point, (float(piece.levels.mean()) if piece else 0) + OBJECT_HEIGHT
+
+
+def _measured(space: Space, camera: Camera, pose: Pose, depth: Depth, slack: float) -> Patch:
+    def is_shown(_: Array, points: Array) -> Array:
+        lying = points + np.array([0, 0, space.level + FLAT - OBJECT_HEIGHT])
+        return np.asarray(_is_in_range(camera, pose, points) & depth.shows(lying, slack))
+
+    return sight_where(space, camera, np.array([pose]), is_shown)
+
+
+def _is_in_range(camera: Camera, pose: Pose, points: Array) -> Array:
+    distances = np.hypot(points[:, 0] - pose.x, points[:, 1] - pose.y)
+    return np.asarray((camera.near <= distances) & (distances <= camera.range))

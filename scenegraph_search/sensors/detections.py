@@ -1,0 +1,83 @@
+"""A robot's detections and poses as it gives them, checked."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ..errors import Error
+from ..metric.camera import Pose
+from ..scene.schema import Point
+from .depth import Array, DepthImage
+from .reports import Sighting
+
+MAX_DETECTIONS = 1000  # in one frame
+MAX_COORDINATE = 1e7
+POSE = "A pose is (x, y, yaw, pan, tilt) in metres and radians, or the 4 by 4 matrix of a camera's optical frame"
+
+
+def as_list(detections: Any) -> list[Any]:
+    """One detection may stand for a list."""
+    listed = [detections] if isinstance(detections, Mapping | str | Sighting) else list(detections or ())
+    if len(listed) > MAX_DETECTIONS:
+        raise Error(f"A frame is limited to {MAX_DETECTIONS:,} detections.")
+    return listed
+
+
+def as_sighting(detection: Any) -> Sighting:
+    """From (name, x, y), (name, x, y, height), or anything that `Sighting.of` takes."""
+    if isinstance(detection, tuple | list) and detection:
+        detection = {"name": detection[0], "position": detection[1:]}
+    if not isinstance(detection, Mapping | Sighting | str):
+        raise Error(f"A detection is a name, (name, x, y), or a mapping with 'name'; not {detection!r:.80}.")
+    return Sighting.of(detection)
+
+
+def with_score(seen: Sighting) -> Sighting:
+    score: object = seen.score
+    if score is None:
+        return seen
+    if not (isinstance(score, Real) and 0 <= float(score) <= 1):
+        raise Error(f"A score is from 0 to 1, not {score!r:.20}.")
+    return replace(seen, score=float(score))
+
+
+def with_position(seen: Sighting, image: DepthImage | None) -> Sighting:
+    """A box becomes a position, if the image has any depth there."""
+    fields = dict(seen.fields)
+    position = fields.pop("position", None)
+    box = fields.pop("box", None)
+    if position is None and box is not None:
+        if image is None:
+            raise Error("A box needs a depth image.")
+        position = image.position(_numbers(box, (4,), "A box is [left, top, right, bottom] in pixels"))
+    if position is not None:
+        fields["position"] = as_point(position)
+    return replace(seen, fields=fields)
+
+
+def as_pose(pose: Iterable[float]) -> Pose:
+    return Pose(*_numbers(pose, (3, 4, 5), POSE))
+
+
+def as_matrix(pose: Any) -> Array | None:
+    """None for a pose that is not given as rows."""
+    if not (isinstance(pose, list | tuple | np.ndarray) and len(pose) in (3, 4) and np.ndim(pose[0])):
+        return None
+    return np.array([_numbers(row, (4,), POSE) for row in pose])
+
+
+def as_point(position: Any) -> Point:
+    return _numbers(position, (2, 3), "A position is [x, y] or [x, y, height] in metres")
+
+
+def _numbers(values: Any, lengths: tuple[int, ...], rule: str) -> tuple[float, ...]:
+    try:
+        numbers = np.array(values, dtype=float)
+    except (TypeError, ValueError):
+        numbers = np.zeros(0)
+    if numbers.ndim != 1 or len(numbers) not in lengths or not (np.abs(numbers) <= MAX_COORDINATE).all():
+        raise Error(f"{rule}; not {values!r:.80}.")
+    return tuple(numbers.tolist())

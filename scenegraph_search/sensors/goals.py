@@ -1,0 +1,187 @@
+"""Where to stand to look at a place or to open it, and which way to face."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from ..metric.grid import Array, turn
+from ..metric.space import Piece
+from ..scene import Scene
+from ..scene.home import is_room, room_of, stop_of
+from ..scene.positions import position
+from ..scene.schema import Point
+from .floors import Floor, floor_of
+from .reports import Goal
+from .robot import Robot
+from .sides import ANOTHER_SIDE, bearings_apart, novelties
+
+BEARINGS = np.linspace(0, math.tau, 24, endpoint=False)
+# Metres of floor between the robot and what it looks at, and what each is taken to cost, as metres of driving.
+GAPS = {0.4: 0.0, 0.85: 0.7, 0.1: 1.5, 1.4: 3.0, 2.0: 6.0}
+GAPS_TO_A_SPOT = {0.9: 0.0, 0.55: 0.5, 1.3: 0.8, 1.8: 2.0, 0.2: 3.0, 2.3: 5.0}
+# Radians from straight in front of a container, and metres beyond its open door, likewise.
+SLANTS = {0.0: 0.0, 0.25: 3.0, -0.25: 3.0, 0.55: 5.0, -0.55: 5.0, 0.9: 8.0, -0.9: 8.0}
+GAPS_TO_A_DOOR = {0.1: 0.0, 0.4: 1.5, 0.75: 3.5, -0.15: 12.0, -0.35: 16.0}
+SWING = (0.45, 0.9)  # metres that a drawer slides out, and that a door's leaf is wide at most
+NOMINAL = 0.6  # metres across furniture of unknown size
+TO_THE_OTHER_SIDE = 8.0  # metres of driving that a repeated look from the very opposite side is worth
+HERE = 0.01  # metres
+GOOD_ENOUGH = 4.0  # the cost of a stand that is not left for a better one
+AVOIDED = 0.5  # metres around a goal that failed
+IN_LINE_WITH_DOOR = 4.0  # the cost of each metre by which a stand before a door is nearer to a wall
+
+
+class Stands(NamedTuple):
+    """Free (n, 2) points from which to face `focus`. A cost says how much worse a point is than the best kind."""
+
+    points: Array
+    costs: Array
+    focus: Point
+
+    def where(self, kept: Array) -> "Stands":
+        return Stands(self.points[kept], self.costs[kept], self.focus)
+
+    def novel(self, earlier: Sequence[Point]) -> "Stands":
+        """Those from which a look is from another side."""
+        return self.where(novelties(self.points, earlier, self.focus) >= ANOTHER_SIDE)
+
+    def away_from(self, refused: Sequence[Point]) -> "Stands":
+        return self.where(is_away(self.points, refused))
+
+    def at(self, point: Point) -> "Stands":
+        """The one at a point, unless there is none or it is a poor one. Then all."""
+        is_here = (np.hypot(*(self.points - point).T) < HERE) & (self.costs <= self.costs.min(initial=0) + GOOD_ENOUGH)
+        return self.where(is_here) if is_here.any() else self
+
+    def has(self, point: Point) -> bool:
+        return not is_away(self.points, [point]).all()
+
+    def best(self, origin: Point | None, earlier: Sequence[Point] = ()) -> Goal | None:
+        """The goal that is near `origin`, and far round from where `earlier` looks were made."""
+        if not len(self.points):
+            return None
+        costs = self.costs + (np.hypot(*(self.points - origin).T) if origin else 0)
+        if earlier:
+            costs = costs - TO_THE_OTHER_SIDE * bearings_apart(self.points, earlier, self.focus).min(axis=1) / math.pi
+        x, y = self.points[costs.argmin()].tolist()
+        return Goal(x, y, math.atan2(self.focus[1] - y, self.focus[0] - x))
+
+
+def is_away(points: Array, refused: Sequence[Point]) -> Array:
+    """Whether each of (n, 2) points is clear of the goals that failed."""
+    gaps = np.linalg.norm(points[:, None] - np.reshape(refused, (-1, 2)), axis=2)
+    return np.asarray((gaps > AVOIDED).all(axis=1))
+
+
+def stands_at(home: Scene, place: str, robot: Robot, is_inside: bool) -> Stands | None:
+    """For a look at a place, or into it. None if the home does not say where it is."""
+    floor = floor_of(home, room_of(place))
+    focus = position(home, place)
+    if floor is None or focus is None:
+        return None
+    if is_room(place):
+        return stands_around(floor, focus, robot)
+    node = home.nodes[place]
+    stop = home.nodes[stop_of(place)]
+    x, y = (stop.position or focus)[:2]
+    width, depth = (stop.size or (NOMINAL, NOMINAL))[:2]
+    piece = floor.piece(stop.name) or Piece(stop.name, x, y, width, depth, stop.yaw or 0, bottom=0, top=0)
+    around = _around(floor, piece, focus, robot.base_radius, robot.base_height)
+    is_built_in = node is stop or (node.relation == "in" and node.parent == stop_of(place))
+    has_front = stop.yaw is not None
+    will_open = stop.closed or any(home.nodes[path].closed for path in home.children(stop_of(place)))
+    if not (is_built_in and (is_inside or will_open or (piece.shelved and has_front))):
+        return around
+    width = node.size[0] if node.size and node is not stop else piece.width
+    front = _in_front(floor, piece, has_front, focus, width, robot.base_radius, robot.base_height)
+    if is_inside:
+        return front if len(front.points) else around
+    # A first look from the front saves a move before the opening.
+    costs = np.concatenate([front.costs, around.costs + min(SLANTS.values()) + max(GAPS.values())])
+    return Stands(np.vstack([front.points, around.points]), costs, focus)
+
+
+def stands_around(floor: Floor, spot: Point, robot: Robot) -> Stands:
+    """For a look at a point. Furniture at that point does not hide it."""
+    points, costs = _rings(np.zeros(len(BEARINGS)), spot, GAPS_TO_A_SPOT, robot.base_radius)
+    stands = Stands(points, costs, spot[:2]).where(floor.is_free(points, robot.base_radius, robot.base_height))
+    stands_clear = stands.where(floor.is_clear(stands.points, np.tile(spot[:2], (len(stands.points), 1))))
+    return stands_clear if len(stands_clear.points) else stands
+
+
+def before_door(home: Scene, room: str, door: Point | None, robot: Robot) -> Goal | None:
+    """Where to stand in a room to open one of its doors."""
+    floor = floor_of(home, room)
+    if floor is None or door is None:
+        return None
+    stands = stands_around(floor, door, robot)
+    from_walls = shapely.distance(floor.shape.exterior, shapely.points(stands.points))
+    slant = np.hypot(*(stands.points - door[:2]).T) - from_walls
+    return stands._replace(costs=stands.costs + IN_LINE_WITH_DOOR * slant).best(origin=None)
+
+
+def front_of(floor: Floor, piece: Piece, is_stated: bool) -> float:
+    """The direction in which a piece faces: by its yaw, unless that is into a wall; or else away from the walls."""
+    quarters = np.arange(4)
+    directions = piece.yaw - math.pi / 2 + quarters * math.pi / 2
+    halves = np.where(quarters % 2, piece.width, piece.depth) / 2
+    steps = np.linspace(0.15, 1.2, 8)
+    units = np.column_stack([np.cos(directions), np.sin(directions)])
+    probes = (piece.x, piece.y) + (halves[:, None] + steps)[..., None] * units[:, None]
+    is_floor = shapely.contains_xy(floor.shape, probes[..., 0], probes[..., 1])
+    if floor.chart:
+        is_floor &= floor.chart.is_free(probes) | (steps < 0.3)  # a map draws furniture a little larger
+    room = np.logical_and.accumulate(is_floor, axis=1).mean(axis=1)
+    is_open = room > 0.3
+    if is_stated and (is_open[0] or is_open[2]):
+        return float(directions[0 if is_open[0] else 2])
+    inwards = units @ (shapely.get_coordinates(floor.shape.centroid)[0] - (piece.x, piece.y))
+    is_long_side = halves < halves.max()
+    scores = 2 * is_open + room - np.roll(room, 2) + is_long_side + 0.01 * np.tanh(inwards)
+    return float(directions[scores.argmax()])
+
+
+@lru_cache(1024)
+def _around(floor: Floor, piece: Piece, focus: Point, radius: float, height: float) -> Stands:
+    reach = np.array([piece.width, piece.depth]) / 2 + 0.02
+    edges = 1 / np.maximum(np.abs(np.cos(BEARINGS)) / reach[0], np.abs(np.sin(BEARINGS)) / reach[1])
+    local, costs = _rings(edges, (0, 0), GAPS, radius)
+    points = turn(local, piece.yaw) + np.array([piece.x, piece.y])
+    costs += np.hypot(*(points - focus).T) / 2  # the long side of a table shows it better than its end
+    # A line of sight ends just before the piece, which may be tall itself.
+    ends = turn(np.clip(local, -reach, reach), piece.yaw) + np.array([piece.x, piece.y])
+    is_free = floor.is_free(points, radius, height)
+    is_free[is_free] = floor.is_clear(points[is_free], ends[is_free])
+    return Stands(points.round(3), costs, focus).where(is_free)
+
+
+@lru_cache(1024)
+def _in_front(
+    floor: Floor, piece: Piece, has_front: bool, focus: Point, width: float, radius: float, height: float
+) -> Stands:
+    direction = front_of(floor, piece, has_front)
+    is_end = abs(math.sin(direction - piece.yaw)) < 0.5
+    ahead = np.array([math.cos(direction), math.sin(direction)])
+    beyond = (piece.width if is_end else piece.depth) / 2 - ahead @ np.subtract(focus, (piece.x, piece.y))
+    face = focus + (beyond + 0.02) * ahead
+    swing = float(np.clip(width, *SWING))
+    points = []
+    costs = []
+    for slant, slant_cost in SLANTS.items():
+        for gap, gap_cost in GAPS_TO_A_DOOR.items():
+            points.append(face + turn(ahead, slant) * (swing + radius + gap) / math.cos(slant) ** 0.5)
+            costs.append(slant_cost + gap_cost)
+    stands = Stands(np.round(points, 3), np.array(costs), focus)
+    stands = stands.where(floor.is_free(stands.points, radius, height))
+    return stands.where(floor.is_clear(stands.points, np.tile(face, (len(stands.points), 1))))
+
+
+def _rings(edges: Array, centre: Point, gaps: dict[float, float], radius: float) -> tuple[Array, Array]:
+    """Points on each bearing at each gap beyond an edge, and their costs."""
+    distances = edges + radius + np.array(list(gaps))[:, None]
+    points = centre[:2] + distances[..., None] * np.column_stack([np.cos(BEARINGS), np.sin(BEARINGS)])
+    return points.reshape(-1, 2).round(3), np.repeat(list(gaps.values()), len(BEARINGS))

@@ -1,0 +1,82 @@
+"""The place that holds a thing which is seen at a position."""
+
+import math
+from typing import NamedTuple
+
+from ..errors import Error
+from ..metric.space import FLOOR, Piece, resting_on
+from ..scene import Relation, Scene
+from ..scene.home import is_room, room_of, stop_of
+from ..scene.schema import Point
+from .floors import floor_of, rooms_at
+
+IN_THE_WALL = 0.3  # metres beyond an outline at which a thing may be reported
+AT_THE_PLACE = 0.3  # metres from a piece within which a thing is where the robot says it is
+SLID_OUT = 0.6  # metres before its piece that the contents of an open drawer or door may lie
+ON_THE_FLOOR = 0.12  # the height below which a thing before a piece is not in its drawer
+
+
+class Holder(NamedTuple):
+    path: str
+    relation: Relation | None = None  # None for the usual one
+
+
+def holder_at(home: Scene, spot: Point, place: str) -> Holder:
+    """`place` is that of the action: it gives the storey, and is the holder where geometry says nothing."""
+    near = room_of(place)
+    if _is_inside(home, place, spot):
+        return Holder(place, "in")
+    own = floor_of(home, near)
+    rooms = rooms_at(home, spot, near, within=IN_THE_WALL)
+    if not rooms and own and own.has_walls:
+        raise Error(f"Its position {list(spot)} is in no room. Check its frame, or give a 'place'.")
+    if not rooms or own is None:
+        return Holder(place)
+    for room in rooms:
+        floor = floor_of(home, room)
+        assert floor is not None
+        point = (*spot[:2], *(height - floor.level for height in spot[2:]))
+        if piece := floor.piece(resting_on(floor.pieces, point)):
+            path = f"{room}/{piece.name}"
+            return Holder(path, _relation(piece, point) if home.nodes[path].closed else None)
+    is_unplaced = not is_room(place) and own.piece(home.nodes[stop_of(place)].name) is None
+    return Holder(place if is_unplaced and near in rooms else rooms[0])
+
+
+def is_at(home: Scene, place: str, spot: Point) -> bool:
+    """Whether a position agrees with a place, as far as the home says where that is."""
+    room = room_of(place)
+    floor = floor_of(home, room)
+    if floor is None:
+        return True
+    piece = floor.piece(home.nodes[stop_of(place)].name) if not is_room(place) else None
+    if piece:
+        return piece.gap_to(spot) <= AT_THE_PLACE or _is_inside(home, place, spot)
+    return not floor.has_walls or room in rooms_at(home, spot, room, within=IN_THE_WALL)
+
+
+def _is_inside(home: Scene, place: str, spot: Point) -> bool:
+    """Whether a spot is in a container that the robot has come to look into."""
+    node = home.nodes[place]
+    floor = floor_of(home, room_of(place))
+    if not (node.closed and node.parent and floor):
+        return False
+    stop = home.nodes[stop_of(place)]
+    piece = floor.piece(stop.name)
+    if piece and (node is stop or node.relation == "in"):
+        gap = piece.gap_to(spot)
+        if len(spot) < 3:
+            return gap <= AT_THE_PLACE and node is not stop
+        height = spot[2] - floor.level
+        is_on_another = resting_on(floor.pieces, (*spot[:2], height)) not in (FLOOR, piece.name)
+        lowest = piece.bottom + (ON_THE_FLOOR if gap else 0)
+        return gap <= SLID_OUT and lowest <= height < piece.top and not is_on_another
+    across = max(node.size[:2]) if node.size else AT_THE_PLACE
+    return node.position is not None and math.dist(node.position[:2], spot[:2]) <= across / 2
+
+
+def _relation(piece: Piece, point: Point) -> Relation | None:
+    """To a closed piece."""
+    if len(point) < 3:
+        return None
+    return "on" if point[2] >= piece.top else "in"

@@ -1,0 +1,175 @@
+"""What a report's detections mean on the map: where each is, and whether it is a thing that is known."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import chain, count
+from typing import NamedTuple
+
+from ..knowledge import understand, vocabulary
+from ..metric.grid import SAME_OBJECT
+from ..reasoning.places import is_part
+from ..scene import Scene
+from ..scene.home import is_room, room_of, stop_of
+from ..scene.schema import Point, clean_name
+from .floors import floor_of
+from .holders import AT_THE_PLACE, Holder, holder_at, is_at
+from .reports import Sighting
+
+LIKE_SIZED = 0.5  # furniture that covers this share of a piece does not stand on it
+
+
+class Recognised(NamedTuple):
+    """The mapped thing that a detection is of. It has not `moved` if noise can explain the difference."""
+
+    path: str
+    moved: bool = False
+
+
+class Locator:
+    """Places the things of one report at `place`. `shows` says whether a position was in the picture."""
+
+    def __init__(self, home: Scene, place: str, shows: Callable[[Point], bool]) -> None:
+        self._home = home
+        self._place = place
+        self._shows = shows
+        self._taken: set[str] = set()  # the paths that other detections of the report are of
+
+    def seen(self, seen: Sighting) -> Sighting:
+        """A thing that the robot has named itself keeps its name, but is where its position is."""
+        if seen.place or seen.relation == "door" or seen.was:
+            return seen
+        if seen.position and not is_at(self._home, self._place, seen.position):
+            holder = self._holder(seen)
+            seen = replace(seen, place=holder.path, relation=seen.relation or holder.relation)
+        holder_path = seen.place or self._place
+        if not seen.relation and self._is_called(holder_path, seen):
+            return self._again(seen, Recognised(holder_path))
+        return seen
+
+    def target(self, seen: Sighting) -> Sighting:
+        """A detection that may be of a target keeps its label."""
+        holder = self._holder(seen)
+        return replace(seen, place=holder.path, relation=seen.relation or holder.relation)
+
+    def thing(self, seen: Sighting) -> Sighting:
+        """Any other takes the name of the mapped thing that it is of, or else one that is free."""
+        home = self._home
+        holder = self._holder(seen)
+        known = self._furniture(seen, holder.path)
+        if not known and self._stands_on_floor(seen) and not seen.place and seen.position:
+            holder = Holder(room_of(holder.path))
+        known = known or self._item(seen, holder.path)
+        if known:
+            self._taken.add(known.path)
+            return self._again(seen, known)
+        first = clean_name(seen.name)
+        paths = (f"{holder.path}/{name}" for name in chain([first], (f"{first}_{k}" for k in count(2))))
+        path = next(path for path in paths if path not in home.nodes and path not in self._taken)
+        self._taken.add(path)
+        return replace(seen, name=path.rpartition("/")[2], place=holder.path, relation=seen.relation or holder.relation)
+
+    def _holder(self, seen: Sighting) -> Holder:
+        if seen.place:
+            return Holder(self._home.resolve(seen.place))
+        return holder_at(self._home, seen.position, self._place) if seen.position else Holder(self._place)
+
+    def _again(self, seen: Sighting, known: Recognised) -> Sighting:
+        node = self._home.nodes[known.path]
+        fields = {key: value for key, value in seen.fields.items() if key != "type"}
+        if not known.moved:  # noise must not move a thing, or every frame would change the map
+            for key in "position", "yaw", "size":
+                if getattr(node, key) is not None or (key == "position" and is_room(node.parent)):
+                    fields.pop(key, None)
+        return Sighting(node.name, node.parent, node.relation, fields, score=seen.score)
+
+    def _furniture(self, seen: Sighting, holder: str) -> Recognised | None:
+        """A detector sees any part of a piece, and has words of its own for it."""
+        if self._is_called(holder, seen):
+            return Recognised(holder)
+        room = room_of(holder)
+        floor = floor_of(self._home, room)
+        kind = vocabulary().kind(understand(seen.type).type)
+        if not (floor and seen.position):
+            return None
+        gaps = {piece: piece.gap_to(seen.position) for piece in floor.pieces}
+        near = sorted((piece for piece in gaps if gaps[piece] <= AT_THE_PLACE), key=gaps.__getitem__)
+        for piece in near:
+            if _are_kin(seen.type, self._home.nodes[f"{room}/{piece.name}"].type):
+                return Recognised(f"{room}/{piece.name}")
+        if kind and kind.size and self._stands_on_floor(seen):
+            for piece in near:
+                if not gaps[piece] and kind.size[0] * kind.size[1] >= LIKE_SIZED * piece.width * piece.depth:
+                    return Recognised(f"{room}/{piece.name}")
+        return None
+
+    def _is_called(self, path: str, seen: Sighting) -> bool:
+        """Whether a label is of the very piece at a path. A shelf may well be in a shelf."""
+        if is_room(path) or path != stop_of(path) or not self._stands_on_floor(seen):
+            return False
+        return _are_kin(seen.type, self._home.nodes[path].type)
+
+    def _stands_on_floor(self, seen: Sighting) -> bool:
+        kind = vocabulary().kind(understand(seen.type).type)
+        return kind is not None and kind.furniture and not is_part(kind.name) and _is_large(kind.size)
+
+    def _item(self, seen: Sighting, holder: str) -> Recognised | None:
+        """The nearest thing of its type on the holder, unless that is elsewhere and out of the picture."""
+        home = self._home
+        kind = understand(seen.type).type
+        around = home.children(holder) if is_room(holder) else home.subtree(holder)
+        alike = [path for path in around if path not in self._taken and understand(home.nodes[path].type).type == kind]
+        if seen.position is None:
+            return next((Recognised(path) for path in alike if home.nodes[path].parent == holder), None)
+        misfits = {path: self._misfit(path, holder, seen.position) for path in alike}
+        best = min(misfits, key=misfits.__getitem__, default=None)
+        if best is None or misfits[best] == math.inf:
+            return None
+        return Recognised(best, moved=misfits[best] > SAME_OBJECT)
+
+    def _misfit(self, path: str, holder: str, spot: Point) -> float:
+        """How ill a mapped thing fits a detection: up to SAME_OBJECT if it is there, and infinite if it is another."""
+        node = self._home.nodes[path]
+        reach = max(SAME_OBJECT, min(node.size[:2]) / 2 if node.size else 0)
+        gap = math.dist(node.position[:2], spot[:2]) if node.position else math.inf
+        if gap <= reach:
+            return gap * SAME_OBJECT / reach
+        is_shut_away = node.relation == "in" and not is_room(node.parent) and self._home.nodes[node.parent].closed
+        if is_shut_away and node.parent != holder:
+            return math.inf
+        if not node.position:
+            return 2 * SAME_OBJECT
+        there = (*node.position, *spot[2:])[:3]
+        return 2 * SAME_OBJECT + gap if self._shows(there) else math.inf
+
+
+def distinct(sightings: Sequence[Sighting], by_label_alone: bool) -> list[Sighting]:
+    """One for each thing, which is the surest. `by_label_alone`, those that have no position are one as well."""
+    kept: dict[str, list[tuple[int, Sighting]]] = {}
+    surest_first = sorted(enumerate(sightings), key=lambda each: -(1 if each[1].score is None else each[1].score))
+    for number, seen in surest_first:
+        alike = kept.setdefault(seen.name.casefold(), [])
+        if not any(_are_one(seen, other, by_label_alone) for _, other in alike):
+            alike.append((number, seen))
+    return [seen for _, seen in sorted(chain(*kept.values()), key=lambda each: each[0])]
+
+
+def _are_one(seen: Sighting, other: Sighting, by_label_alone: bool) -> bool:
+    if seen.place != other.place or seen.fields.get("id") != other.fields.get("id"):
+        return False
+    if seen.position is None or other.position is None:
+        return by_label_alone
+    axes = min(len(seen.position), len(other.position))
+    return math.dist(seen.position[:axes], other.position[:axes]) <= SAME_OBJECT
+
+
+def _are_kin(label: str, furniture: str) -> bool:
+    """Whether one is the other or a kind of it, as a dining table is a table."""
+    ours = understand(label, furniture=True).type
+    theirs = understand(furniture, furniture=True).type
+    return ours in vocabulary().lineage(theirs) or theirs in vocabulary().lineage(ours)
+
+
+def _is_large(size: Sequence[float] | None) -> bool:
+    """Unlike a microwave, which may stand on a counter."""
+    return size is not None and (max(size[:2]) >= 0.9 or size[2] >= 0.55)

@@ -1,0 +1,104 @@
+"""From a report as a robot gives it to one whose every sighting has its place."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from ..errors import Error
+from ..scene import Scene
+from ..scene.heights import floor_level
+from ..scene.home import room_of
+from ..scene.schema import Thing, clean_name, convert, name_fault
+from .depth import DepthImage, pose_of, transform_of
+from .detections import as_list, as_matrix, as_pose, as_sighting, with_position, with_score
+from .locating import Locator, distinct
+from .reports import Report, Sighting
+from .robot import Robot
+from .sensor import Sensor
+
+UNPLACED_SCORE = 0.5  # at most, for a target's detection whose position is of no use: it is checked, and no miss
+
+
+class Frame(NamedTuple):
+    """What a report may bring from a detector and a camera."""
+
+    detections: Any = ()
+    depth: Any = None
+    intrinsics: Any = None
+
+
+class Reader:
+    """Reads one report. A detection that cannot be used is left out, with one of the `notes`."""
+
+    def __init__(self, scene: Scene, robot: Robot, sensor: Sensor, is_target: Callable[[Sighting], bool]) -> None:
+        self.notes: list[str] = []
+        self._scene = scene
+        self._robot = robot
+        self._sensor = sensor
+        self._is_target = is_target
+
+    def read(self, report: Report, frame: Frame) -> Report:
+        place = self._scene.resolve(report.action.place)
+        report, image = self._with_pose(report, place, frame)
+        locator = Locator(self._scene, place, partial(self._sensor.shows_point, self._scene, report, place))
+        check = partial(self._checked, image=image)
+        seen = distinct(self._each(check, report.seen), by_label_alone=False)
+        detections = self._each(as_sighting, as_list(frame.detections))
+        detections = distinct(self._each(check, detections), by_label_alone=True)
+        located = self._each(locator.seen, seen) + self._each(partial(self._located, locator), detections)
+        return report._replace(seen=tuple(located))
+
+    def _with_pose(self, report: Report, place: str, frame: Frame) -> tuple[Report, DepthImage | None]:
+        transform = as_matrix(report.pose)
+        if transform is not None:
+            report = report._replace(pose=pose_of(transform))
+        elif report.pose is not None:
+            report = report._replace(pose=as_pose(report.pose))
+        if frame.depth is None:
+            return report, None
+        camera = self._robot.camera
+        if camera is None:
+            raise Error("A depth image needs a camera, such as Robot(camera={}).")
+        pose = report.pose or report.action.planned_pose
+        if pose is None:
+            raise Error("A depth image needs the pose that it was taken from.")
+        if transform is None:
+            transform = transform_of(as_pose(pose), floor_level(self._scene, room_of(place)) + camera.height)
+        image = DepthImage(frame.depth, frame.intrinsics, transform)
+        return report._replace(pose=as_pose(pose), depth=image.kept), image
+
+    def _checked(self, seen: Sighting, image: DepthImage | None) -> Sighting:
+        seen = with_score(seen)
+        has_position = seen.fields.get("position") is not None or "box" in seen.fields
+        return with_position(seen, image) if has_position else seen
+
+    def _located(self, locator: Locator, seen: Sighting) -> Sighting:
+        if seen.relation not in ("in", "on", None):
+            raise Error(f"Its relation is 'in' or 'on', not {seen.relation!r:.20}.")
+        if fault := name_fault(clean_name(seen.name)):
+            raise Error(fault)
+        if faults := convert(Thing, dict(seen.fields))[1]:
+            raise Error(faults[0][1])
+        return locator.target(seen) if self._is_target(seen) else locator.thing(seen)
+
+    def _each(self, read: Callable[[Any], Sighting], things: Sequence[Any]) -> list[Sighting]:
+        kept = []
+        for thing in things:
+            try:
+                kept.append(read(thing))
+            except Error as error:
+                kept += self._left_out(thing, error)
+        return kept
+
+    def _left_out(self, thing: Any, error: Error) -> list[Sighting]:
+        if not isinstance(thing, Sighting):
+            self.notes.append(f"A detection was left out. {error}")
+            return []
+        bare = Sighting(thing.name)
+        if thing.relation == "door" or not self._is_target(bare):
+            self.notes.append(f"The {thing.name!r:.60} was left out. {error}")
+            return []
+        self.notes.append(f"The {thing.name!r:.60} counts only as a doubtful detection. {error}")
+        score = thing.score if isinstance(thing.score, float) and 0 <= thing.score < UNPLACED_SCORE else UNPLACED_SCORE
+        return [replace(bare, score=score)]
