@@ -271,7 +271,7 @@ def _parse(cells: Cells) -> _Entry:
 def _text(cell: Any, rule: str) -> str:
     if isinstance(cell, dict | list):
         raise ValueError(f"{rule}, not several.")
-    return "" if cell is None else str(cell).strip()
+    return "" if cell is None else " ".join(str(cell).split())
 
 
 def _completed(entries: list[_Entry]) -> Iterator[Row]:

@@ -14,8 +14,8 @@ from ..scene import Home, Node, PlaceError, Tree
 from ..scene.home import is_room
 from ..scene.schema import default_type, fold
 from ..scene.tree import PIECE, ROOM, Mask, Named, Typed
-from .hints import PREPOSITION, RELATION_OF, tidy
 from .people import POSSESSIVE, RELATIVE, SPEAKER, split_owner
+from .relations import PREPOSITION, RELATION_OF, tidy
 
 MAX_WORDS = 24
 LINK = re.compile(rf"{PREPOSITION.pattern}|\bof\b", re.IGNORECASE)

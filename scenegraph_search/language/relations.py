@@ -1,0 +1,37 @@
+"""The words with which people place one thing by another."""
+
+import re
+
+# Each relation with the ways of saying it. "At" is in or on, whichever the place has.
+RELATIONS = {
+    "in": ["in", "inside", "inside of", "within", "into"],
+    "on": ["on", "on top of", "onto", "upon", "atop", "off", "off of"],
+    "at": ["at", "from", "out of", "out from", "down", "down the back of", "down the side of", "at the back of"],
+    "under": ["under", "underneath", "beneath", "below", "from under", "from underneath"],
+    "near": [
+        *["near", "near to", "nearby", "next to", "beside", "by", "close to", "around", "round", "between"],
+        *["above", "over", "against", "opposite", "alongside", "across from", "on the side of"],
+    ],
+    "with": ["with", "among", "amongst", "together with", "along with"],
+    "left of": ["left of", "to the left of", "on the left of", "on the left side of", "at the left of"],
+    "right of": ["right of", "to the right of", "on the right of", "on the right side of", "at the right of"],
+    "in front of": ["in front of"],
+    "behind": ["behind", "in back of", "from behind"],
+}
+KINDS = (*RELATIONS, *(f"not {relation}" for relation in RELATIONS))
+RELATION_OF = {words: relation for relation, ways in RELATIONS.items() for words in ways}
+USUAL, HEDGED, CERTAIN = 0.8, 0.6, 0.95  # the confidence of a hint, by its wording
+
+
+def phrases(*patterns: str) -> re.Pattern[str]:
+    """Any of these as whole words, in any case. A hyphen or a slash joins a word to a name."""
+    return re.compile(rf"(?<![\w'/-])(?:{'|'.join(patterns)})(?![\w'/-])", re.IGNORECASE)
+
+
+PREPOSITION = phrases(*sorted(RELATION_OF, key=len, reverse=True))
+STOREY = phrases("upstairs", "downstairs")
+ARTICLE = re.compile(r"^(?:the|an?|our|your|his|her|their|that|this|one of the|one of my) ", re.IGNORECASE)
+
+
+def tidy(text: str) -> str:
+    return " ".join(text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split())
