@@ -152,7 +152,7 @@ def test_varieties_are_new_names_or_children_of_their_type():
     names = [name for row in FURNITURE + OBJECTS for name in [row["type"], *items(row["aliases"])]]
     assert not repeated(row["type"] for row in VARIETIES)
     for row in VARIETIES:
-        assert row["type"] in THING, row
+        assert {row["type"], *items(row["also"])} <= THING.keys(), row
         for entry in items(row["varieties"]) + items(row["alike"]):
             if entry not in THING or THING[entry]["parent"] != row["type"]:
                 names += entry.split("=")

@@ -111,8 +111,9 @@ class Vocabulary:
 
     def is_member(self, name: str, category: str) -> bool:
         """Whether a type is a kind of another. An apple is a fruit; a knife block is only kept among the knives."""
+        also = self.varieties[category]["also"].split(";") if category in self.varieties else []
         for kin in self.lineage(name):
-            if kin == category:
+            if kin == category or kin in also:
                 return True
             if kin in self._varieties and not self._varieties[kin].is_kind:
                 return False

@@ -33,7 +33,7 @@ FILLER = phrases(
     r"i (?:think|believe|reckon|expect|bet|suspect|feel)|(?:i'm |i am )?(?:pretty|fairly) (?:sure|certain)",
     r"if i'm not (?:mistaken|wrong)|if i (?:remember|recall)(?: correctly| rightly| right)?|as far as i know",
     r"no (?:doubt|idea|clue)|why not|why don't you|isn't it|aren't they",
-    r"(?:we're|i'm|we are|i am|run|ran) out of \w+",
+    r"(?:we're|i'm|we are|i am|run|ran) out of \w+|(?:with|on) (?:me|us)",
     r"probably|most likely|usually|normally|always|often",
     r"somewhere|someplace|or so|or something|either|please|thanks|thank you|for me|of course|at least|at home",
     r"right(?= (?:next|by|beside|behind|under|in|on|near|at)\b)|(?:over|up|down|out|back)(?= (?:in|on|by|at)\b)",

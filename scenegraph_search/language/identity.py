@@ -82,6 +82,9 @@ def describe(name: str, typed: bool = False, holder: bool = False) -> Descriptio
     meaning = read(rest) if typed else understand(rest, furniture=holder)
     words = content_words(meaning.read_as or rest)
     extra = {SYNONYMS.get(word, word) for word in meaning.extra} - IDLE
+    if vocabulary().kind(meaning.type):  # a "TV remote control" says no more than the alias "TV remote"
+        implied = {word for alias in vocabulary().synonyms(meaning.type) for word in alias.split()[:-1]}
+        extra -= implied.difference(*ATTRIBUTES)
     packages = [word for word in words if is_package(word)] if len(words) > 1 else []
     package = vocabulary().find(packages[-1:]) if packages and not vocabulary().is_furniture(meaning.type) else None
     return Description(meaning, tuple(words), frozenset(extra), owner, package or "")
@@ -131,9 +134,11 @@ def _by_type(asked: Description, seen: Description) -> Match:
         return _by_variety(wanted, found)
     known = vocabulary()
     if not wanted.variety and known.is_member(found.type, wanted.type):
-        return Match.YES if found.is_kind or known.is_member(known.lineage(found.type)[1], wanted.type) else Match.NO
+        return Match.YES if found.is_kind or wanted.type in known.lineage(found.type) else Match.NO
     if not wanted.variety and seen.package == wanted.type:  # a bottle of water is a bottle
         return Match.YES
+    if seen.package and _same_words(asked.words, seen.words[:-1]):  # a water bottle may be empty
+        return Match.MAYBE
     if found.variety:
         return Match.MAYBE if _is_state_of(found, wanted) else Match.NO
     if known.is_member(wanted.type, found.type) or asked.package == found.type or _is_state_of(wanted, found):

@@ -29,7 +29,7 @@ def phrases(*patterns: str) -> re.Pattern[str]:
 
 
 PREPOSITION = phrases(*sorted(RELATION_OF, key=len, reverse=True))
-STOREY = phrases("upstairs", "downstairs")
+STOREY = phrases("upstairs", "downstairs", r"out(?:side|doors)(?=\W*$|[,.;] | (?:in|on|by|and|or|but)\b)")
 ARTICLE = re.compile(r"^(?:the|an?|our|your|his|her|their|that|this|one of the|one of my) ", re.IGNORECASE)
 
 

@@ -58,6 +58,7 @@ END = re.compile(
     ).pattern,
     re.IGNORECASE,
 )
+RECEIVER = re.compile(rf"\bfor ((?:{DETERMINER} )?\w+)(?![\w'])", re.IGNORECASE)
 GOAL = phrases(r"(?<!next )(?<!close )(?<!near )to(?! the (?:left|right) of)", "into", "onto", "towards?")
 # A new order begins: what follows is about where the thing goes, or about something else.
 NEXT_ORDER = re.compile(
@@ -197,6 +198,8 @@ def _ends_at(sentence: str, start: int, position: int) -> bool:
     if said := PREPOSITION.match(sentence, position):
         # "The book with the blue cover" is described; "the charger with my laptop" is placed.
         return said[0].lower() != "with" or bool(re.match(r" (?:my|our|his|her|the other)\b", sentence[said.end() :]))
+    if (receiver := RECEIVER.match(sentence, position)) and is_person(receiver[1]):
+        return True
     if position > start and sentence.startswith(" and ", position - 1):
         # "The black and white photo" is one thing.
         return understand(sentence[start:position]).how != "unknown" or not re.match(r"and \w+ \w", sentence[position:])
@@ -259,6 +262,8 @@ def _without_goals(parts: _Parts) -> tuple[str, list[str]]:
 
 def _goal_start(parts: _Parts, clause: str, has_goal: bool) -> int | None:
     """Where the words for the goal begin. "Put it on the desk" has one, but "get it on the desk" has none."""
+    if (receiver := RECEIVER.match(clause, 1)) and is_person(receiver[1]):
+        return receiver.start()
     if goal := GOAL.search(clause):
         return goal.start()
     verb = parts.verb.lower()

@@ -11,6 +11,10 @@ from .identity import describe
 from .relations import PREPOSITION, tidy
 
 MAX_REQUEST = 500  # characters
+ARTICLES = re.compile(
+    r"^(?:(?:(?:one|some|any|a couple|a few|each) of|the|an?|some|any|that|this|those|these|another) (?!\d+$))+(?=\S)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,4 @@ def _parse(text: str) -> Request:
 
 
 def _without_article(thing: str) -> str:
-    return re.sub(
-        r"^(?:(?:the|an?|some|any|that|this|those|these|another) (?!\d+$))+(?=\S)", "", thing, flags=re.IGNORECASE
-    )
+    return ARTICLES.sub("", thing)
