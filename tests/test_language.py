@@ -208,6 +208,7 @@ def test_one_place_or_several():
         ("coffee", "coffee stirrer", Match.NO),
         ("clothes", "hanger", Match.NO),
         ("mug", "razor mug", Match.NO),
+        ("salad bowl", "biscuit bowl", Match.NO),
         ("mug_2", "mug_1", Match.NO),
     ],
 )

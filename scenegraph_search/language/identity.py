@@ -103,8 +103,11 @@ def _identify(wanted: str, label: str, kind: str, holder: bool, particular: bool
 @word_cache
 def _compare(asked: Description, label: str, kind: str, holder: bool) -> Match:
     seen = _describe_label(label, kind, holder)
-    match = min(_by_type(asked, seen), _by_attributes(asked, seen), _by_owner(asked.owner, seen.owner))
-    if match and _is_storage_for(seen.attributes - asked.attributes - set(asked.words), seen.meaning.type):
+    by_type = _by_type(asked, seen)
+    match = min(by_type, _by_attributes(asked, seen), _by_owner(asked.owner, seen.owner))
+    unasked = seen.attributes - asked.attributes - set(asked.words)
+    # "Bowl" may be the salad bowl, but "sweet bowl" says that it is another.
+    if (by_type is Match.MAYBE and _nouns(unasked)) or _is_storage_for(unasked, seen.meaning.type):
         match = Match.NO
     if match < Match.YES and label != kind:  # "old pine thing" may be asked for by that name, or as a table
         named = describe(label, holder=holder)

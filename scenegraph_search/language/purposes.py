@@ -146,7 +146,7 @@ def fit(meaning: Meaning, aim: Purpose) -> Fit:
     lineage = known.lineage(meaning.type)
     words = content_words(split_owner(meaning.read_as or meaning.word)[1])
     sure = max((BY_CATEGORY ** lineage.index(kind) for kind in aim.types if kind in lineage), default=0.0)
-    is_related = any(affinity(meaning.type, kind) >= SIBLING for kind in aim.types[:MAX_RELATED])
+    is_related = any(_are_related(meaning.type, kind) for kind in aim.types[:MAX_RELATED])
     loose = BY_RELATION if is_related or any(kind in lineage for kind in aim.wider) else 0.0
     for phrase in aim.words:
         said = phrase.split()
@@ -159,6 +159,11 @@ def fit(meaning: Meaning, aim: Purpose) -> Fit:
             elif _is_distinctive(said):
                 sure = BY_WORD
     return Fit(sure, loose)
+
+
+def _are_related(one: str, other: str) -> bool:
+    """Companions, or siblings in a narrow category: dairy and frozen food share only that they are food."""
+    return affinity(one, other) >= (SIBLING if len(vocabulary().lineage(other)) > 2 else 2 * SIBLING)
 
 
 def _is_called(said: list[str], words: list[str], meaning: Meaning) -> bool:
