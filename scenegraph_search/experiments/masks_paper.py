@@ -5,14 +5,14 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..errors import Error, suggest
 from ..metric.belief import GridBelief
 from ..metric.camera import PERFECT, Camera, Detection, Pose
-from ..metric.grid import Array, Grid
+from ..metric.grid import Array, Grid, Patch
 from ..metric.masks import GAP, THRESHOLDS, Rings
 from ..metric.moves import Base, Move, plan_moves, sample_move, trace
 from ..metric.visibility import in_view, see
@@ -32,15 +32,34 @@ TABLE_2 = {
     "soft-both": 0.739,
 }
 METHODS = (*TABLE_2, "planner")
-SIDE, CELL = 6.0, 0.06
-FRAMES, FRAME_RATE = 1500, 15
-TARGET_CAMERA, LANDMARK_CAMERA = Camera(range=1.0), Camera(range=2.0)
-
-# What the paper leaves open.
-BASE = Base(speed=0.1, turn_rate=0.2, radius=0.2)
-MARGIN = 0.25  # objects' centres keep half a monitor's width from the walls, and every method knows it
-MOVE_SECONDS, SAMPLES = 10.0, 30
+SIDE = 6.0
+CELL = 0.06
+FRAMES = 1500
+FRAME_RATE = 15
+TARGET_CAMERA = Camera(range=1.0)
+LANDMARK_CAMERA = Camera(range=2.0)
 KEYFRAME = 15  # the belief takes in one frame in this many, and the last of each move; detection uses them all
+
+
+class Setup(NamedTuple):
+    """What the paper leaves open, and where this experiment departs from it. docs/experiments.md measures each."""
+
+    base: Base = Base(speed=0.2, turn_rate=0.2, radius=0.2)
+    move_seconds: float = 1.0  # the "fixed time" in which a sampled pose is reached
+    samples: int = 30
+    margin: float = 0.0  # objects' centres keep this far from the walls, and every method knows it
+    landmark_camera: Camera = LANDMARK_CAMERA
+    as_printed: bool = False  # each frame multiplies the belief, by masks that lose their mass beyond the walls
+
+
+SETUP = Setup()
+LONG_MOVES = Setup(move_seconds=10.0)
+# The paper's methods do better with longer moves than its figures suggest, so they are measured with both.
+ROWS = {
+    **{method: (method, SETUP) for method in TABLE_2},
+    **{f"{method}, 10 s moves": (method, LONG_MOVES) for method in ("uninformed", "soft-positive", "soft-both")},
+    "planner": ("planner", SETUP),
+}
 
 
 @dataclass
@@ -54,20 +73,29 @@ class MonitorSearch:
     found: bool = False
 
 
+class _Glimpse(NamedTuple):
+    """The frames of one move, and whether each showed each landmark."""
+
+    frames: Array
+    spotted: Array
+    camera: Camera  # that of the landmarks
+
+
 def reproduce(
     trials: int = 720, seed: int = 0, executor: Executor | None = None, progress: bool = False
 ) -> list[dict[str, Any]]:
     """One record a method, beside Table 2. All methods meet the same maps and starts."""
-    summaries = run_trials(trial, METHODS, trials, seed, executor, progress)
-    return [{"method": name, **summary, "paper": TABLE_2.get(name)} for name, summary in zip(METHODS, summaries)]
+    summaries = run_trials(trial, list(ROWS.values()), trials, seed, executor, progress)
+    return [{"method": name, **summary, "paper": TABLE_2.get(name)} for name, summary in zip(ROWS, summaries)]
 
 
-def trial(method: str, seed: int, number: int) -> TrialResult:
-    episode = search(method, np.random.default_rng([seed, number]))
+def trial(row: tuple[str, Setup], seed: int, number: int) -> TrialResult:
+    method, setup = row
+    episode = search(method, np.random.default_rng([seed, number]), setup)
     return TrialResult(episode.found, len(episode.frames) / FRAME_RATE, episode.moves)
 
 
-def draw_map(rng: np.random.Generator, margin: float = MARGIN) -> Array:
+def draw_map(rng: np.random.Generator, margin: float = 0.0) -> Array:
     """The monitor anywhere, and each landmark anywhere in a ring that is drawn from Table 1."""
     objects = [rng.uniform(margin, SIDE - margin, 2)]
     for shares in TABLE_1.values():
@@ -81,74 +109,109 @@ def draw_map(rng: np.random.Generator, margin: float = MARGIN) -> Array:
 
 
 def search(
-    method: str,
-    rng: np.random.Generator,
-    base: Base = BASE,
-    margin: float = MARGIN,
-    watch: Callable[[MonitorSearch], None] | None = None,
+    method: str, rng: np.random.Generator, setup: Setup = SETUP, watch: Callable[[MonitorSearch], None] | None = None
 ) -> MonitorSearch:
     """Run one search. `watch` is called before each move."""
     if method not in METHODS:
         raise Error(f"No method is named {method!r}.{suggest(method, METHODS)}")
-    grid, free = _room()
-    objects = draw_map(rng, margin)
+    grid, free = _room(setup.base.radius)
+    objects = draw_map(rng, setup.margin)
     i, j = rng.choice(np.argwhere(free))
-    pose = Pose(grid.xs[i], grid.ys[j], rng.uniform(0, math.tau))
-    belief = GridBelief(grid, grid.cover(grid.outline.buffer(-margin)), detector=PERFECT)
-    if method not in ("uninformed", "particles"):
-        for name, shares in TABLE_1.items():
-            belief.relate(name, Rings(shares, gap=0 if method.startswith("hard") else GAP), PERFECT)
+    frames = np.array([Pose(grid.xs[i], grid.ys[j], rng.uniform(0, math.tau))])
+    belief = GridBelief(grid, grid.cover(grid.outline.buffer(-setup.margin)), detector=PERFECT)
+    relations = _relations(method)
+    if not setup.as_printed:
+        for name, rings in relations.items():
+            belief.relate(name, rings, PERFECT)
+    observe = _observe_as_printed if setup.as_printed else _observe
     episode = MonitorSearch(objects, belief)
-    frames = np.array([pose])
     while True:
         hits = in_view(TARGET_CAMERA, frames, *objects[:1].T)[:, 0]
         episode.found = bool(hits.any())
         episode.frames += map(Pose._make, frames[: hits.argmax() + 1 if episode.found else None].tolist())
         if episode.found or len(episode.frames) >= FRAMES:
             return episode
-        spotted = in_view(LANDMARK_CAMERA, frames, *objects[1:].T)
-        _observe(episode, frames[::-KEYFRAME], spotted, negative=not method.endswith("positive"))
+        glimpse = _Glimpse(frames, in_view(setup.landmark_camera, frames, *objects[1:].T), setup.landmark_camera)
+        belief.observe(see(grid, TARGET_CAMERA, frames[::-KEYFRAME]))
+        observe(episode, glimpse, relations, negative=not method.endswith("positive"))
         if watch:
             watch(episode)
-        pose, left = episode.frames[-1], FRAMES - len(episode.frames)
-        moves: list[Move] = []
-        if method == "planner":
-            moves = plan_moves(belief, pose, TARGET_CAMERA, base, free, rng, left / FRAME_RATE, LANDMARK_CAMERA)[:1]
-        if not moves:
-            weights = _particles(episode, frames, spotted) if method == "particles" else belief.weights()
-            moves = sample_move(grid, weights, pose, TARGET_CAMERA, base, free, rng, MOVE_SECONDS, SAMPLES)
-        count = min(max(int(sum(move.seconds for move in moves) * FRAME_RATE + 1e-6), 1), left)
-        frames = trace(pose, moves, np.arange(1, count + 1) / FRAME_RATE)
+        moves = _next_moves(method, episode, glimpse, setup, rng)
+        count = max(int(sum(move.seconds for move in moves) * FRAME_RATE + 1e-6), 1)
+        count = min(count, FRAMES - len(episode.frames))
+        frames = trace(episode.frames[-1], moves, np.arange(1, count + 1) / FRAME_RATE)
         episode.moves += 1
 
 
 @cache
-def _room() -> tuple[Grid, Array]:
+def _room(radius: float) -> tuple[Grid, Array]:
+    """The grid, and the cells on which a robot can stand."""
     grid = Grid.rectangle(SIDE, SIDE, CELL)
-    return grid, grid.free(BASE.radius)
+    return grid, grid.free(radius)
 
 
-def _observe(episode: MonitorSearch, frames: Array, spotted: Array, negative: bool) -> None:
+def _relations(method: str) -> dict[str, Rings]:
+    if method in ("uninformed", "particles"):
+        return {}
+    gap = 0 if method.startswith("hard") else GAP
+    return {name: Rings(shares, gap=gap) for name, shares in TABLE_1.items()}
+
+
+def _next_moves(
+    method: str, episode: MonitorSearch, glimpse: _Glimpse, setup: Setup, rng: np.random.Generator
+) -> list[Move]:
+    grid, free = _room(setup.base.radius)
+    pose = episode.frames[-1]
+    if method == "planner":
+        seconds_left = (FRAMES - len(episode.frames)) / FRAME_RATE
+        plan = plan_moves(episode.belief, pose, TARGET_CAMERA, setup.base, free, rng, seconds_left, glimpse.camera)
+        if plan:
+            return plan[:1]
+    weights = _particles(episode, glimpse) if method == "particles" else episode.belief.weights()
+    return sample_move(grid, weights, pose, TARGET_CAMERA, setup.base, free, rng, setup.move_seconds, setup.samples)
+
+
+def _observe(episode: MonitorSearch, glimpse: _Glimpse, relations: dict[str, Rings], negative: bool) -> None:
+    """A landmark's misses count once each, until it is seen."""
     belief = episode.belief
-    belief.observe(see(belief.grid, TARGET_CAMERA, frames))
     sight = None
-    for (name, landmark), place, seen in zip(belief.landmarks.items(), episode.objects[1:], spotted.T):
+    for name, place, seen in zip(relations, episode.objects[1:], glimpse.spotted.T):
         if seen.any():
             belief.observe(None, [Detection(*place)], name)
-        elif negative and not landmark.evidence.sightings:
-            sight = sight or see(belief.grid, LANDMARK_CAMERA, frames)
+        elif negative and not belief.landmarks[name].evidence.sightings:
+            sight = sight or see(belief.grid, glimpse.camera, glimpse.frames[::-KEYFRAME])
             belief.observe(sight, landmark=name)
 
 
-def _particles(episode: MonitorSearch, frames: Array, spotted: Array) -> Array:
+def _observe_as_printed(episode: MonitorSearch, glimpse: _Glimpse, relations: dict[str, Rings], negative: bool) -> None:
+    """Equations 9 and 13, for every frame. A keyframe stands for the frames since the one before it."""
+    belief = episode.belief
+    grid = belief.grid
+    prior = belief.prior
+    for frame in range(len(glimpse.frames) - 1, -1, -KEYFRAME):
+        unseen = Patch(grid.whole, 1.0 - in_view(glimpse.camera, glimpse.frames[frame], *grid.centres())[0])
+        for rings, place, is_seen in zip(relations.values(), episode.objects[1:], glimpse.spotted[frame]):
+            mask = rings.mask(CELL, grid.area)
+            if is_seen:
+                cross = mask.about(grid, *place)
+            elif negative:
+                cross = mask.correlate(unseen, grid.shape).values + mask.constant * unseen.values.sum()
+            else:
+                continue
+            prior = prior * (cross / cross.max()) ** min(KEYFRAME, frame + 1) * belief.target.likelihood
+            prior /= prior.max() or 1
+    belief.lay(prior)
+
+
+def _particles(episode: MonitorSearch, glimpse: _Glimpse) -> Array:
     """Aydemir's method: a particle in each unsearched cell of the view in which a landmark was last seen during this
     move, if its relation is at least half fulfilled there. With no particles, the uninformed belief."""
-    grid, weights = episode.belief.grid, episode.belief.weights()
+    grid = episode.belief.grid
+    weights = episode.belief.weights()
     particles = np.zeros(grid.shape)
-    for shares, place, seen in zip(TABLE_1.values(), episode.objects[1:], spotted.T):
+    for shares, place, seen in zip(TABLE_1.values(), episode.objects[1:], glimpse.spotted.T):
         if seen.any():
             relation = Rings(shares, gap=0).mask(CELL, grid.area).about(grid, *place)
-            particles += in_view(LANDMARK_CAMERA, frames[seen][-1], *grid.centres())[0] & (
-                relation >= relation.max() / 2
-            )
+            is_in_view = in_view(glimpse.camera, glimpse.frames[seen][-1], *grid.centres())[0]
+            particles += is_in_view & (relation >= relation.max() / 2)
     return particles * weights if (particles * weights).any() else weights
