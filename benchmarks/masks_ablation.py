@@ -39,4 +39,6 @@ if __name__ == "__main__":
         positive, both = 100.0 * np.transpose(found)
         gain = both - positive
         margin = Z * gain.std(ddof=1) / args.trials**0.5
-        print(f"| {change} | {positive.mean():.1f} | {both.mean():.1f} | {gain.mean():.0f} ± {margin:.0f} |", flush=True)
+        print(
+            f"| {change} | {positive.mean():.1f} | {both.mean():.1f} | {gain.mean():.0f} ± {margin:.0f} |", flush=True
+        )

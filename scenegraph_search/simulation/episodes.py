@@ -3,21 +3,19 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, Unpack
 
-import numpy as np
-
 from ..errors import Error
 from ..knowledge import Knowledge
 from ..reasoning import Target
 from ..reasoning.checking import checked_scene
-from ..scene import HomeLike
+from ..scene import HomeLike, Scene
 from ..search import Search
 from ..search.setting import DEFAULT_ROBOT, SharedOptions
 from ..sensors import Report, Robot, Sensor
+from .own_sensor import SensorWorld
 from .staging import Rules, first_map, staged
-from .world import World
+from .world import Conditions, World
 
 PAPER_ROBOT = Robot(sees_rooms=True, hit_rate=1)
-WORLD_STREAM = 1 << 31  # keeps the world's random numbers apart from those of the search's steps
 
 
 class EpisodeOptions(SharedOptions, total=False):
@@ -26,11 +24,13 @@ class EpisodeOptions(SharedOptions, total=False):
     world: Rules
     mapped: bool  # the robot starts with the rooms and the furniture, as by default; or else with one room
     sensor: Robot | Sensor | None  # the profile that is true, if `robot` is only assumed; or a sensor of your own
+    scores: bool  # detections have scores
+    clutter: bool  # items that have a size hide what is behind them from a camera
 
 
 class Episode(NamedTuple):
     outcome: str
-    success: bool  # it ended as found, and the target really is there
+    success: bool  # it ended as found or as a candidate, and the target really is there
     found_at: str | None
     seconds: float
     metres: float
@@ -55,23 +55,27 @@ def begin(home: HomeLike, target: str | Target, **options: Unpack[EpisodeOptions
     rules = options.pop("world", "default")
     mapped = options.pop("mapped", True)
     sensor = options.pop("sensor", None)
+    scores = options.pop("scores", False)
+    clutter = options.pop("clutter", False)
     truth = staged(checked_scene(home), rules)
     robot = _robot_in(rules, options.get("robot"))
     own_sensor = sensor if isinstance(sensor, Sensor) else None
     search_options: Any = {**options, "robot": robot, "sensor": own_sensor, "knowledge": knowledge}
     search = Search(first_map(truth, wanted, mapped), wanted, **search_options)
 
-    true_robot = sensor if isinstance(sensor, Robot) else robot
-    rng = np.random.default_rng([search.setting.seed, WORLD_STREAM])
-    if own_sensor or not robot.camera:
-        world = World(truth, wanted, true_robot, search.setting.task.sensor, rng)
-    else:
-        from .camera import CameraWorld
-
-        true_robot = true_robot.model_copy(update={"camera": true_robot.camera or robot.camera})
-        world = CameraWorld(truth, wanted, true_robot, search.setting.task.sensor, rng)
+    true_robot = _as_equipped(sensor, robot) if isinstance(sensor, Robot) else robot
+    conditions = Conditions(search.setting.seed, scores, clutter, mapped, goals=rules != "paper")
+    world = _world(truth, true_robot, conditions, own_sensor)
     world.at = search.start
+    world.seek(wanted)
     return search, world
+
+
+def world_of(
+    home: HomeLike, robot: Robot = DEFAULT_ROBOT, *, seed: int = 0, scores: bool = False, clutter: bool = False
+) -> World:
+    """A world in which `home` is the truth, for any number of searches by a robot that knows its `furnished` map."""
+    return _world(checked_scene(home), robot, Conditions(seed, scores, clutter))
 
 
 def simulate(
@@ -88,6 +92,15 @@ def simulate(
     'kitchen/fridge'
     """
     search, world = begin(home, target, **options)
+    return run(search, world, watch)
+
+
+def run(search: Search, world: World, watch: Callable[[Search], None] | None = None) -> Episode:
+    """Drive a search to its end, from where the robot is. The episode counts only what this search cost."""
+    world.seek(search.setting.task.targets[0])
+    seconds = world.seconds
+    metres = world.metres
+    opens = world.opens
     while True:
         if watch:
             watch(search)
@@ -99,9 +112,9 @@ def simulate(
         outcome=str(search.outcome),
         success=world.holds_target(search.found_at),
         found_at=search.found_at,
-        seconds=world.seconds,
-        metres=world.metres,
-        opens=world.opens,
+        seconds=world.seconds - seconds,
+        metres=world.metres - metres,
+        opens=world.opens - opens,
         best_metres=optimum.metres,
         best_opens=optimum.opens,
         trace=search.reports,
@@ -109,10 +122,26 @@ def simulate(
 
 
 def tell(search: Search, world: World, report: Report) -> None:
-    """Give the search a report. Where the home has the very thing, whatever only may be it is checked and rejected."""
+    """Give the search a report. Where the home has the very thing, a candidate that is not it is rejected."""
     search.take(report)
-    while search.state.candidates and world.instances:
+    while world.instances and search.outcome == "candidate" and not world.holds_target(search.found_at):
         search.reject()
+
+
+def _world(truth: Scene, robot: Robot, conditions: Conditions, sensor: Sensor | None = None) -> World:
+    if sensor:
+        return SensorWorld(truth, robot, conditions, sensor)
+    if robot.camera:
+        from .camera import CameraWorld
+
+        return CameraWorld(truth, robot, conditions)
+    return World(truth, robot, conditions)
+
+
+def _as_equipped(true: Robot, assumed: Robot) -> Robot:
+    """The true profile may have other rates, speeds and optics, but it sees in the way that the search asks it to."""
+    camera = assumed.camera and (true.camera or assumed.camera)
+    return true.model_copy(update={"camera": camera, "sees_rooms": assumed.sees_rooms})
 
 
 def _robot_in(rules: Rules, robot: Robot | None) -> Robot:

@@ -61,7 +61,7 @@ class SearchEnv(gymnasium.Env[Arrays, np.int64]):
             for step in self._options.route(int(self._mask[:action].sum())):
                 report = self.world.perform(step._replace(step=self.search.steps))
                 tell(self.search, self.world, report)
-                if report.failed or self.world.sensor.shows(report):
+                if report.failed or self.world.shows(report):
                     break
         else:
             self.world.seconds += self.search.robot.look_seconds

@@ -8,7 +8,7 @@ from ..errors import Error
 from ..knowledge import Vocabulary, understand, vocabulary
 from ..reasoning import Target
 from ..reasoning.places import is_part
-from ..scene import Apartment, Scene
+from ..scene import Apartment, HomeLike, Scene, as_scene
 from ..scene.tree import Mask, Typed
 
 Rules = Literal["default", "paper"]
@@ -28,6 +28,11 @@ def first_map(truth: Scene, target: Target, mapped: bool = True) -> Scene:
     listed = target.listed(truth.tree)
     left_out = listed[_is_fixed(truth)[listed]]
     return truth.derived(_furnished, tuple(left_out.tolist()), vocabulary())
+
+
+def furnished(home: HomeLike) -> Scene:
+    """The rooms and the furniture in plain view, without the items."""
+    return as_scene(home).derived(_furnished, (), vocabulary())
 
 
 def _with_rooms_closed(home: Scene) -> Scene:
