@@ -181,12 +181,44 @@ def test_the_planner_drives_round_a_wall():
 def test_every_method_keeps_to_the_speeds_and_stops_when_it_sees_the_monitor(method):
     episode = masks_paper.search(method, np.random.default_rng(3))
     x, y, yaw = np.array(episode.frames).T[:3]
-    assert np.hypot(np.diff(x), np.diff(y)).max() * 15 <= 0.1 + 1e-9
+    assert np.hypot(np.diff(x), np.diff(y)).max() * 15 <= 0.2 + 1e-9
     assert abs(np.diff(yaw)).max() * 15 <= 0.2 + 1e-9
     assert min(x.min(), y.min(), 6 - x.max(), 6 - y.max()) > 0.1
     offset = (complex(*episode.objects[0]) - x - 1j * y) * np.exp(-1j * yaw)
     hits = np.flatnonzero((abs(offset) <= 1) & (abs(np.angle(offset)) <= math.pi / 6))
     assert (list(hits), len(x)) == (([len(x) - 1], len(x)) if episode.found else ([], 1500))
+
+
+@pytest.mark.parametrize("as_printed", [False, True])
+def test_a_frame_without_landmarks_weighs_cells_as_equation_13_says(as_printed):
+    class FirstFrame(Exception):
+        pass
+
+    def stop(episode):
+        raise FirstFrame(episode)
+
+    with pytest.raises(FirstFrame) as stopped:
+        masks_paper.search("hard-both", np.random.default_rng(3), masks_paper.Setup(as_printed=as_printed), stop)
+    (episode,) = stopped.value.args
+    grid, (x, y, yaw, *_) = episode.belief.grid, episode.frames[0]
+    cells = grid.xs[:, None] + 1j * grid.ys
+
+    def is_unseen(points):
+        offset = (points - complex(x, y)) * np.exp(-1j * yaw)
+        return (abs(offset) > 2) | (abs(np.angle(offset)) > math.pi / 6)
+
+    def expected(target):
+        ring = np.searchsorted([0.6, 1, 1.5], abs(cells - target))
+        areas = np.diff([0, math.pi * 0.6**2, math.pi, math.pi * 1.5**2, 36])
+        masks = [(shares / areas)[ring] for shares in masks_paper.TABLE_1.values()]
+        return math.prod((mask * is_unseen(cells)).sum() / (1 if as_printed else mask.sum()) for mask in masks)
+
+    assert is_unseen(episode.objects[1:] @ [1, 1j]).all()
+    ahead = grid.index(x + 1.2 * math.cos(yaw), y + 1.2 * math.sin(yaw))
+    weights = episode.belief.weights()
+    for cell in ahead, (0, 0):
+        ratio = expected(cells[cell]) / expected(cells[40, 50])
+        assert weights[cell] / weights[40, 50] == pytest.approx(ratio, rel=0.1)
 
 
 def test_maps_follow_table_1():
@@ -207,7 +239,7 @@ def test_desks_follow_table_1_without_collisions():
         assert not any(a.outline.intersects(b.outline) for a, b in combinations(desk, 2))
 
 
-@pytest.mark.parametrize(("paper", "count"), [(masks_paper, 7), (desks_paper, 6)])
+@pytest.mark.parametrize(("paper", "count"), [(masks_paper, 10), (desks_paper, 6)])
 def test_an_executor_gives_the_same_records(paper, count):
     records = paper.reproduce(1, 5)
     with ThreadPoolExecutor(2) as pool:

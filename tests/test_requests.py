@@ -56,9 +56,9 @@ def test_a_collection_finds_all_that_is_there():
     search, world = begin(sgs.load("studio"), sgs.Target.any_of(*targets), robot=sgs.Robot(hit_rate=1))
     collection = sgs.Collection(search.home, targets, robot=world.robot)
     while not collection.done:
-        action, seen, *_ = world.perform(collection.next_action())
-        collection.report(action, seen)
-        collection.report(action, seen)
+        report = world.perform(collection.next_action())
+        collection.report(report.action, report.seen, seconds=report.seconds)
+        collection.report(report.action, report.seen, seconds=report.seconds)
     assert collection.found_at == {"milk": "kitchen/fridge", "soap": "bathroom/sink", "laptop": "living room/desk"}
     assert collection.outcomes["passport"] == "probably absent" and collection.seconds == pytest.approx(world.seconds)
 

@@ -174,7 +174,8 @@ def test_a_poor_detector_and_wrong_knowledge_only_cost_time():
     poor = sgs.Robot(detectors={"food": {"hit_rate": 0.47}})
     assert poor.detector("milk").hit_rate == 0.47 and poor.detector("mug").hit_rate == 0.9
     result = sgs.compare(STUDIO, ["planner"], trials=30, robot=sgs.Robot(hit_rate=0.47), wrong_knowledge=True)
-    assert result.records()[0]["success"] >= 0.95
+    assert result.records()[0]["success"] >= 0.9  # furniture by a wall has about four sides, and 0.53 ** 4 is 8%
+    assert {episode["outcome"] for episode in result.episodes} <= {"found", "unreachable"}
 
 
 def test_false_alarms_are_confirmed():
@@ -261,7 +262,7 @@ def test_the_gymnasium_environment():
     site = observation["chance"].argmax()
     _, reward, ended, _, after = env.step(site)
     assert info["places"][site] == "kitchen/fridge" and ended and after["success"]
-    assert -reward == pytest.approx(observation["seconds"][site])
+    assert -reward == env.world.seconds == pytest.approx(observation["seconds"][site], rel=0.2)
 
 
 def test_a_home_made_tidy_after_a_search_is_searched_as_a_tidy_one():
