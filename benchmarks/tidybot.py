@@ -2,7 +2,7 @@
 
 python benchmarks/tidybot.py SCENARIOS.jsonl
 
-The weights of likeness were chosen on the odd lines; the even lines are held out.
+The weights of likeness were fitted on the odd lines; the even lines are held out.
 """
 
 import json

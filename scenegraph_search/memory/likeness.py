@@ -2,25 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
-from math import exp, sqrt
+from math import sqrt
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..knowledge import embeddings
+from ..knowledge import embeddings, vectors
 from ..knowledge.pool import SHIPPED
-from ..knowledge.vocabulary import vocabulary
+from ..knowledge.vocabulary import vocabulary, word_cache
 from ..knowledge.words import content_words, understand
 
 NEAREST = 12
 # The log of likeness is a weighted sum of cosines, less the sum at which an object says as much as common sense.
-PLAIN = {"kinds": 6, "words": 6, "places": 6}
-EMBEDDED = {"kinds": 2, "words": 2, "name": 4, "description": 13}
-PLAIN_PAR, EMBEDDED_PAR = 8.5, 12.5
-MAX_VECTORS = 8192
+PLAIN = {"word vectors": 2.1, "type": 7.4, "company": 2.0, "shared words": 2.1, "places": 1.6}
+EMBEDDED = {"word vectors": 0.6, "type": 2.9, "company": 1.9, "shared words": 2.0, "places": 0.7, "description": 10.5}
+PLAIN_PAR = 7.0
+EMBEDDED_PAR = 10.5
+MAX_EMBEDDINGS = 8192
 
-_vectors: dict[str, NDArray[np.float32]] = {}
+_embeddings: dict[str, vectors.Vector] = {}
 
 
 def traits(name: str) -> list[str]:
@@ -31,19 +30,29 @@ def traits(name: str) -> list[str]:
 
 def likeness(name: str, others: Sequence[str]) -> list[float]:
     """How much the habits of each of `others` say of `name`, where common sense counts as 1."""
-    scores = np.zeros(len(others))
-    weights, par = (EMBEDDED, EMBEDDED_PAR) if others and embeddings.available() else (PLAIN, PLAIN_PAR)
-    for view, weight in weights.items():
-        if view in ("name", "description"):
-            # With its categories spelled out, an orange is a fruit and no colour.
-            texts = [
-                ", ".join([" ".join(content_words(n)), *_lineage(n)[1:] * (view != "name")]) for n in [name, *others]
-            ]
-            first, *rest = _embed(texts)
-            scores += weight * (np.array(rest) @ first)
-        else:
-            scores += [weight * _cosine(view, name, other) for other in others]
-    return [exp(score - par) for score in scores]
+    if not others:
+        return []
+    weights, par = (EMBEDDED, EMBEDDED_PAR) if embeddings.available() else (PLAIN, PLAIN_PAR)
+    of_each = [_cosines(name, other) for other in others]
+    if "description" in weights:
+        own, *theirs = _embed([_description(each) for each in [name, *others]])
+        of_each = [plain | {"description": float(own @ vector)} for plain, vector in zip(of_each, theirs)]
+    scores = np.array([[each[view] for view in weights] for each in of_each]) @ [*weights.values()]
+    return [float(value) for value in np.exp(scores - par)]
+
+
+@word_cache
+def _cosines(one: str, other: str) -> dict[str, float]:
+    """How alike two objects are in each view that needs no extra."""
+    mine = understand(one)
+    theirs = understand(other)
+    return {
+        "word vectors": float(vectors.words_vector(mine) @ vectors.words_vector(theirs)),
+        "type": float(vectors.type_vector(mine.type) @ vectors.type_vector(theirs.type)),
+        "company": float(vectors.company_vector(mine.type) @ vectors.company_vector(theirs.type)),
+        "shared words": _overlap(dict.fromkeys(_words(one), 1.0), dict.fromkeys(_words(other), 1.0)),
+        "places": _overlap(_usual_places(one), _usual_places(other)),
+    }
 
 
 def _lineage(name: str) -> list[str]:
@@ -55,31 +64,34 @@ def _words(name: str) -> list[str]:
     return [word.removesuffix("s") for word in content_words(name)]
 
 
-@lru_cache(maxsize=2**16)
-def _cosine(view: str, a: str, b: str) -> float:
-    other = _features(view, b)
-    return sum(value * other.get(feature, 0) for feature, value in _features(view, a).items())
+def _overlap(one: dict[str, float], other: dict[str, float]) -> float:
+    """The Bhattacharyya coefficient of two distributions that need not sum to 1."""
+    shared = sum(sqrt(amount * other[key]) for key, amount in one.items() if key in other)
+    return shared / sqrt(sum(one.values()) * sum(other.values())) if shared else 0
 
 
-@lru_cache(maxsize=2**14)
-def _features(view: str, name: str) -> dict[object, float]:
-    """A sparse unit vector."""
-    amounts: dict[object, float] = defaultdict(float)
-    if view == "places":
-        for advice in SHIPPED.advice(understand(name), tidy=True):
-            for place, chance in [*advice.rooms.items(), *((place[2:], p) for place, p in advice.places.items())]:
-                amounts[place] += advice.weight * chance
-    else:
-        amounts.update(dict.fromkeys(_lineage(name) if view == "kinds" else _words(name), 1))
-    total = sum(amounts.values()) or 1
-    return {feature: sqrt(amount / total) for feature, amount in amounts.items()}
+@word_cache
+def _usual_places(name: str) -> dict[str, float]:
+    """The types of room and of furniture where it is put away."""
+    amounts: dict[str, float] = defaultdict(float)
+    for advice in SHIPPED.advice(understand(name), tidy=True):
+        for room, chance in advice.rooms.items():
+            amounts[f"room {room}"] += advice.weight * chance
+        for (_, _, furniture), chance in advice.places.items():
+            amounts[furniture] += advice.weight * chance
+    return dict(amounts)
 
 
-def _embed(texts: list[str]) -> list[NDArray[np.float32]]:
-    vectors = {text: vector for text in texts if (vector := _vectors.get(text)) is not None}
-    if new := [text for text in texts if text not in vectors]:
-        vectors.update(zip(new, embeddings.embed(new)))
-        if len(_vectors) > MAX_VECTORS:
-            _vectors.clear()
-        _vectors.update(vectors)
-    return [vectors[text] for text in texts]
+def _description(name: str) -> str:
+    """With its categories spelled out, an orange is a fruit and no colour."""
+    return ", ".join([" ".join(content_words(name)), *_lineage(name)[1:]])
+
+
+def _embed(texts: list[str]) -> list[vectors.Vector]:
+    found = {text: vector for text in texts if (vector := _embeddings.get(text)) is not None}
+    if new := [text for text in texts if text not in found]:
+        found.update(zip(new, embeddings.embed(new)))
+        if len(_embeddings) > MAX_EMBEDDINGS:
+            _embeddings.clear()
+        _embeddings.update(found)
+    return [found[text] for text in texts]
