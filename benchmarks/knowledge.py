@@ -1,17 +1,22 @@
-"""Ranking and calibration on sets of homes with queries, and what each source and prior adds.
+"""Ranking and calibration on sets of homes with queries, and what each table and feature of the prior adds.
 
-    python benchmarks/knowledge.py FOLDER [--plot PICTURE]
+    python benchmarks/knowledge.py CASES [--packages FOLDER] [--ablate] [--plot PICTURE]
 
-Each subfolder of FOLDER holds apartments and `queries.jsonl`, whose lines have a `home`, a `target`, and either its
-`holders` or `weights` over pieces of furniture. Log loss is over the queries with weights or a single holder.
+Each subfolder of CASES holds apartments and `queries.jsonl`, whose lines have a `home`, a `target`, and either its
+`holders` or `weights` over pieces of furniture. The homes with several rooms are also scored by room, with their things
+listed directly in the rooms, and one room at a time. With the `--packages` of scripts/fit_prior.py, the weights are
+fitted again without each set, and with `--ablate` without each feature.
 """
 
 import argparse
 import json
 import os
+import sys
+from collections import defaultdict
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 from unittest.mock import patch
-from zlib import crc32
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -19,14 +24,38 @@ from matplotlib.figure import Figure
 import scenegraph_search as sgs
 from scenegraph_search.knowledge import embeddings, shipped
 from scenegraph_search.plots import canvas
-from scenegraph_search.progress import track
-from scenegraph_search.reasoning import domain
+from scenegraph_search.reasoning.logit import adapting
+
+sys.path.append(str(Path(__file__).parents[1] / "scripts"))
+import fit_prior
 
 BINS = np.array([0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.55, 0.7, 1.0001])
+CONFIDENT = 0.7
+LEAST_PIECES = 4  # of a room that is scored alone
+LEAST_IN_BIN = 15
+# The views of ProcTHOR's houses do without the tables of their own generator.
+VIEW_KNOWLEDGE = {"procthor": sgs.Knowledge(sources=["commonsense"])}
 
 
-def cases(folder):
-    """The home without the target, the target, and the truth over its furniture."""
+class Case(NamedTuple):
+    name: str  # of the home
+    home: sgs.Apartment  # without the target
+    target: str
+    truth: dict[str, float]  # by room or by piece
+    is_weighted: bool = False  # one object at a place drawn by weight, and not several of which any will do
+    knowledge: sgs.Knowledge | None = None
+
+
+class Result(NamedTuple):
+    looks: float
+    loss: float
+    best: float  # the chance that is claimed for the best place
+    is_right: bool | None  # None if the truth is weights
+    chances: np.ndarray
+    outcomes: np.ndarray
+
+
+def read_cases(folder):
     homes = {path.stem: sgs.load(path) for path in folder.glob("*.yaml")}
     for query in map(json.loads, (folder / "queries.jsonl").read_text().splitlines()):
         home = homes[query["home"]].copy()
@@ -34,89 +63,156 @@ def cases(folder):
             if node.type == query["target"] and "/" in node.parent:
                 home.remove(path)
         truth = query.get("weights") or dict.fromkeys(query["holders"], 1)
-        pieces = np.flatnonzero(home.tree.depth == 2)
-        yield (
-            home,
-            query["target"],
-            pieces,
-            np.array([truth.get(home.tree.paths[i], 0) for i in pieces]),
-            "weights" in query,
-        )
+        yield Case(query["home"], home, query["target"], truth, "weights" in query)
 
 
-def predict(case, **options):
-    home, target, pieces, *_ = case
-    chances = np.bincount(home.tree.piece, sgs.where(home, target, **options).chances.sum(axis=1))[pieces]
-    return chances / chances.sum()
+def by_room(case):
+    home = sgs.from_dict({"rooms": list(case.home.rooms)})
+    for path, node in case.home.nodes.items():
+        if path.count("/") > 1:
+            home.add(node.type, path.partition("/")[0])
+    yield case._replace(home=home, truth={place.partition("/")[0]: 1 for place in case.truth})
 
 
-def looks(chances, truth, weighted):
-    """The expected number of pieces looked at, best first, with ties in random order."""
+def one_room(case):
+    for room in sorted({place.partition("/")[0] for place in case.truth}):
+        if len(case.home.children(room)) >= LEAST_PIECES:
+            home = case.home.copy()
+            for other in set(home.rooms) - {room}:
+                home.remove(other)
+            yield case._replace(home=home, truth={place: 1 for place in case.truth if place in home.nodes})
+
+
+def read_sets(folder):
+    """By a set's name and that of its view."""
+    sets = {(path.parent.name, ""): list(read_cases(path.parent)) for path in sorted(folder.glob("*/queries.jsonl"))}
+    for (name, _), cases in list(sets.items()):
+        several = [case._replace(knowledge=VIEW_KNOWLEDGE.get(name)) for case in cases if len(case.home.rooms) > 1]
+        for label, view in [("by room", by_room), ("one room", one_room)] if several else []:
+            sets[name, label] = [viewed for case in several for viewed in view(case)]
+    return sets
+
+
+def judge(case, **options):
+    options.setdefault("knowledge", case.knowledge)
+    home = case.home.copy()
+    home.name = repr(adapting.general_weights())  # a scene of its own, as a scene keeps its adapted weights
+    answer = sgs.where(home, sgs.Target(case.target, particular=True), **options)
+    tree = answer.model.scene.tree
+    is_by_piece = "/" in next(iter(case.truth))
+    places = np.flatnonzero(tree.is_piece if is_by_piece else tree.is_room)
+    claimed = np.bincount(tree.piece if is_by_piece else tree.room, answer.chances.sum(axis=1))[places]
+    truth = np.array([case.truth.get(tree.paths[place], 0) for place in places])
+    chances = claimed / claimed.sum()
+    outcomes = truth / truth.sum()
+    loss = -outcomes @ np.log(np.maximum(chances, 1e-6))
+    is_right = None if case.is_weighted else bool(truth[claimed.argmax()])
+    return Result(looks(chances, truth, case.is_weighted), loss, claimed.max(), is_right, chances, outcomes)
+
+
+def looks(chances, truth, is_weighted):
+    """The expected number of places looked at, best first, with ties in random order."""
     chances = np.array([float(f"{chance:.9g}") for chance in chances])
-    ahead, tied = (chances > chances[:, None]).sum(axis=1), chances == chances[:, None]
-    if weighted:
+    ahead = (chances > chances[:, None]).sum(axis=1)
+    tied = chances == chances[:, None]
+    if is_weighted:
         return truth @ (ahead + (tied.sum(axis=1) + 1) / 2) / truth.sum()
     best = np.argmax(chances * truth + truth)
     return ahead[best] + (tied[best].sum() + 1) / (truth[tied[best]].sum() + 1)
 
 
-def score(some, **options):
-    """Mean looks, mean log loss, and the pairs of a chance and its outcome."""
-    options.setdefault("knowledge", sgs.Knowledge())
-    rows = [(predict(case, **options), *case[3:]) for case in some]
-    single = [(p, truth / truth.sum()) for p, truth, weighted in rows if weighted or truth.sum() == 1]
-    loss = np.mean([-truth @ np.log(np.maximum(p, 1e-6)) for p, truth in single])
-    return np.mean([looks(*row) for row in rows]), loss, np.concatenate(single, axis=1)
+def judge_all(sets, **options):
+    return {name: [judge(case, **options) for case in cases] for name, cases in sets.items()}
 
 
-def reliability(results, path):
+@contextmanager
+def using(weights):
+    with patch.object(adapting, "general_weights", lambda: weights):
+        yield
+
+
+def held_out(sets, lived_in, tidy, without=()):
+    """Each set under weights that were fitted without it. The only tidy set is left out a home at a time."""
+    fits = {}
+    results = defaultdict(list)
+    for (name, view), cases in sets.items():
+        for case in cases:
+            left_out = (name, case.name) if case.home.tidy else name
+            if left_out not in fits:
+                others = {key: home for key, home in lived_in.items() if key[0] != name}
+                tidy_others = {key: home for key, home in tidy.items() if key != left_out}
+                fits[left_out] = fit_prior.fit(others, tidy_others, without)
+            with using(fits[left_out]):
+                results[name, view].append(judge(case))
+    return results
+
+
+def print_row(label, results):
+    cells = (f"{np.mean([r.looks for r in rs]):.2f} / {np.mean([r.loss for r in rs]):.3f}" for rs in results.values())
+    print(f"| {label} |", " | ".join(cells), "|", flush=True)
+
+
+def print_confidence(label, results):
+    cells = []
+    for each in results.values():
+        sure = [(r.best, r.is_right) for r in each if r.best >= CONFIDENT and r.is_right is not None]
+        cells.append("{}: {:.0%} / {:.0%}".format(len(sure), *np.mean(sure, axis=0)) if sure else "")
+    print(f"| {label}, answers of 70% and more: claimed / right |", " | ".join(cells), "|", flush=True)
+
+
+def plot_reliability(results, path):
     figure = Figure((5, 4.6), layout="constrained")
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], color=canvas.FAINT, linestyle="--")
-    for name, (*_, (chance, outcome)) in results.items():
-        which = np.digitize(chance, BINS)
-        full = [b for b in np.unique(which) if (which == b).sum() >= 15]
-        axes.plot(
-            *np.transpose([(chance[which == b].mean(), outcome[which == b].mean()) for b in full]), "o-", label=name
-        )
+    for (name, view), each in results.items():
+        if view:
+            continue
+        single = [r for r in each if r.is_right is None or r.outcomes.max() == 1]
+        chances = np.concatenate([r.chances for r in single])
+        outcomes = np.concatenate([r.outcomes for r in single])
+        bins = np.digitize(chances, BINS)
+        full = [bins == number for number in np.unique(bins) if (bins == number).sum() >= LEAST_IN_BIN]
+        axes.plot([chances[one].mean() for one in full], [outcomes[one].mean() for one in full], "o-", label=name)
     axes.set(xlabel="probability given to a piece of furniture", ylabel="how often it held the target", aspect="equal")
     axes.legend(frameon=False)
     canvas.save(figure, path)
 
 
-def row(label, results):
-    print(f"| {label} |", " | ".join(f"{r[0]:.2f} / {r[1]:.2f}" for r in results.values()), "|")
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("cases", type=Path)
+    parser.add_argument("--packages", type=Path)
+    parser.add_argument("--ablate", action="store_true")
+    parser.add_argument("--plot")
+    arguments = parser.parse_args()
+    os.environ[embeddings.SETTING] = "off"
+    sets = read_sets(arguments.cases)
+    print("| looks / log loss |", " | ".join(", ".join(filter(None, name)) for name in sets), "|")
+    results = judge_all(sets)
+    print_row("shipped", results)
+    print_confidence("shipped", results)
+    if arguments.packages:
+        homes = fit_prior.read_sets(arguments.cases, arguments.packages)
+        results = held_out(sets, *homes)
+        print_row("held out", results)
+        print_confidence("held out", results)
+    if arguments.plot:
+        plot_reliability(results, arguments.plot)
+    if not arguments.ablate:
+        return
+
+    sets = {(name, view): cases for (name, view), cases in sets.items() if not view}
+    general = adapting.general_weights()
+    with using(general._replace(deviation=np.full(len(general.names), 1e-6))):
+        print_row("not adapted", judge_all(sets))
+    for source in shipped.WEIGHTS:
+        others = sgs.Knowledge(sources=[other for other in shipped.WEIGHTS if other != source])
+        print_row(f"without the {source} tables", judge_all(sets, knowledge=others))
+    print_row("the paper preset", judge_all(sets, weights="paper"))
+    for feature in general.names if arguments.packages else ():
+        with using(fit_prior.fit(*homes, without=[feature])):
+            print_row(f"without {feature}", judge_all(sets))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--plot")
-    args = parser.parse_args()
-    os.environ[embeddings.SETTING] = "off"
-    sets = {queries.parent.name: list(cases(queries.parent)) for queries in sorted(args.folder.glob("*/queries.jsonl"))}
-    print("| looks / log loss |", " | ".join(sets), "|")
-    row("default", results := {name: score(some) for name, some in sets.items()})
-    for half, label in enumerate(["targets whose CRC-32 is even", "targets whose CRC-32 is odd"]):
-        row(label, {name: score([c for c in some if crc32(c[1].encode()) % 2 == half]) for name, some in sets.items()})
-    variants = {
-        f"without {s}": {"knowledge": sgs.Knowledge(sources=shipped.WEIGHTS.keys() - {s})} for s in shipped.WEIGHTS
-    }
-    variants["commonsense alone"] = {"knowledge": sgs.Knowledge(sources=["commonsense"])}
-    variants |= {
-        f"without {prior}": {"weights": sgs.Weights(**{prior: 0})} for prior in ("knowledge", "context", "physical")
-    }
-    variants |= {f"the {preset} preset": {"weights": preset} for preset in ("paper", "greedy")}
-    for label, options in track(variants.items(), "Scoring"):
-        row(label, {name: score(some, **options) for name, some in sets.items()})
-    for sharing in 0, 0.5, 1:
-        with patch.object(domain, "SHARING", sharing):
-            row(f"sharing {sharing}", {name: score(some) for name, some in sets.items()})
-    del os.environ[embeddings.SETTING]
-    if embeddings.available():
-        row("with embeddings", {name: score(some) for name, some in sets.items()})
-    for name, (*_, (chance, outcome)) in results.items():
-        near = np.abs(chance - 0.3) < 0.05
-        print(f"{name}: the {near.sum()} pieces given 25 to 35% were right {outcome[near].mean():.0%} of the time")
-    if args.plot:
-        reliability(results, args.plot)
+    main()

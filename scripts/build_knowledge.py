@@ -1,15 +1,13 @@
-"""Count where things are in three PyPI packages, and write knowledge/SOURCE/places.csv.
+"""Count where things are in the data of the `procthor` package, and write knowledge/SOURCE/places.csv.
 
-    pip download --no-deps -d packages procthor==0.0.1.dev2 bddl==3.6.0 textworld-express==1.1.0
+    pip download --no-deps -d packages procthor==0.0.1.dev2
     python scripts/build_knowledge.py packages
 
-The packages are read as archives; none of their code runs.
+The package is read as an archive; none of its code runs.
 """
 
 import json
-import re
 import sys
-import tarfile
 from collections import Counter
 from pathlib import Path
 from zipfile import ZipFile
@@ -19,8 +17,8 @@ from scenegraph_search.knowledge.words import room_type
 from scenegraph_search.tables import to_csv
 
 KNOWLEDGE = Path(__file__).parents[1] / "knowledge"
-COLUMNS = "object", "state", "relation", "room", "furniture", "count", "pieces"
-TIDYING = re.compile(r"(put|putting)_.*away|stor|tidy|organiz|unpack|unload|clear|sort|re_shelv")
+COLUMNS = "object", "relation", "room", "furniture", "count", "pieces"
+MISLEADING = {"GarbageBag"}  # a full sack on the floor, where people mean the roll of new ones
 
 
 class Counts:
@@ -32,21 +30,21 @@ class Counts:
     def type_of(self, name, furniture=False):
         meaning = understand(name, furniture)
         self.unknown[name] += meaning.how == "unknown"
-        return None if meaning.how == "unknown" else meaning.type
+        return None if meaning.how == "unknown" or name in MISLEADING else meaning.type
 
-    def in_room(self, thing, room, count=1, state="any"):
+    def in_room(self, thing, room, count=1):
         if (thing := self.type_of(thing)) and room and count:
-            self.rows[thing, state, "in", room, ""] += count
+            self.rows[thing, "in", room, ""] += count
 
-    def at(self, thing, furniture, relation=None, room="", count=1, state="any"):
+    def at(self, thing, furniture, relation=None, room="", count=1):
         thing, kind = self.type_of(thing), vocabulary().kind(self.type_of(furniture, True))
         if thing and kind and (kind.inside or kind.top):
             usual = "in" if kind.inside > kind.top else "on"
             possible = relation and (kind.inside if relation == "in" else kind.top)
-            self.rows[thing, state, relation if possible else usual, room, kind.name] += count
+            self.rows[thing, relation if possible else usual, room, kind.name] += count
 
     def save(self, source):
-        rows = [(*key, count, self.pieces.get(key[3:], "")) for key, count in sorted(self.rows.items())]
+        rows = [(*key, count, self.pieces.get(key[2:], "")) for key, count in sorted(self.rows.items())]
         (KNOWLEDGE / source).mkdir(exist_ok=True)
         (KNOWLEDGE / source / "places.csv").write_text(to_csv(COLUMNS, (dict(zip(COLUMNS, row)) for row in rows)))
         print(f"{source}: {len(rows)} rows on {len({r[0] for r in rows})} types; {len(+self.unknown)} names unknown")
@@ -93,48 +91,7 @@ def procthor(wheel):
     counts.save("procthor")
 
 
-def bddl(archive):
-    """Each activity's first state, once for each type and place; and the goals of those that put things away."""
-    counts = Counts()
-    for member in archive:
-        if not member.name.endswith("/problem0.bddl"):
-            continue
-        start, _, goal = archive.extractfile(member).read().decode().partition("(:goal")
-        rooms = dict(re.findall(r"\(inroom (\S+) (\w+)\)", start))
-        goal = re.sub(r"\(not\s+\([^()]*\)", "", goal) if TIDYING.match(Path(member.name).parent.name) else ""
-        for state, text in ("any", start), ("stored", goal):
-            facts = re.findall(r"\((inside|ontop) \??(\S+?)\.n\.\S+ \??([^\s)]+)\s*\)", text)
-            for relation, thing, holder in sorted(set(facts)):
-                room = room_type(rooms.get(holder, "") or rooms.get(f"{holder}_1", ""))
-                # Activities start with things strewn on floors, and some are set in shops.
-                if room and thing != "agent" and not holder.startswith("floor"):
-                    thing = re.sub(r"(.+)__of__(.+)", r"\1 of \2", thing)
-                    counts.at(thing, holder.split(".")[0], "in" if relation == "inside" else "on", state=state)
-                    counts.in_room(thing, room, state=state)
-    counts.save("bddl")
-
-
-def textworld(wheel):
-    """Where the tidying and cooking games want each thing."""
-    counts = Counts()
-    for fold in json.loads(wheel.read("textworld_express/twc_objects.folds.json")).values():
-        for thing, facts in fold.items():
-            state = "any" if thing.split()[0] in ("dirty", "wet", "used", "rotten") else "stored"
-            for place in facts["locations"]:
-                counts.at(thing, place, state=state)
-    for thing, facts in json.loads(wheel.read("textworld_express/cooking_world.json"))["FOODS_COMPACT"].items():
-        for room, _, place in (location.partition(".") for location in facts["locations"]):
-            if place and room_type(room):
-                counts.at(thing, place, room=room_type(room), state="stored")
-    counts.save("textworld-express")
-
-
 if __name__ == "__main__":
-    folder = Path(sys.argv[1])
-    with ZipFile(next(folder.glob("procthor-*.whl"))) as wheel:
+    with ZipFile(next(Path(sys.argv[1]).glob("procthor-*.whl"))) as wheel:
         ai2thor(wheel)
         procthor(wheel)
-    with tarfile.open(next(folder.glob("bddl-*.tar.gz"))) as archive:
-        bddl(archive)
-    with ZipFile(next(folder.glob("textworld_express-*.whl"))) as wheel:
-        textworld(wheel)

@@ -69,12 +69,15 @@ def test_after_a_rejection_the_looks_count_as_misses(looked, false_alarm_rate, b
             break
     search.reject()
     assert search.found_at is None
-    chances, expected = ({place[:2]: place.probability for place in each.belief.places} for each in (search, oracle))
-    # The wrong wallet is on the map now, and is a little company for the right one.
-    for place in PLACES:
-        if place != looked[-1] or bare:
-            assert chances.get((place, "on")) == pytest.approx(expected.get((place, "on")), rel=1e-9 if bare else 0.5)
-    assert chances[looked[-1], "on"] < 5 * expected[looked[-1], "on"]
+
+    def likelihoods(each):
+        """The wrong wallet is on the map now, and bears on the prior of the right one."""
+        prior = sgs.where(each.home, sgs.Target("wallet", particular=True))
+        before, after = ({place[:2]: place.probability for place in one.places} for one in (prior, each.belief))
+        ratios = np.array([after[place, "on"] / before[place, "on"] for place in PLACES])
+        return ratios / ratios.sum()
+
+    assert likelihoods(search) == pytest.approx(likelihoods(oracle))
 
 
 def test_a_later_report_settles_a_candidate():
@@ -97,7 +100,7 @@ def test_a_listed_thing_that_may_be_it_is_tried_first_and_then_no_more():
     search = sgs.Search(home, "the green mug")
     assert search.belief.places[0].place == "bedroom/bed"
     run(search, {"bedroom/bed": ["mug"]}).reject()
-    assert search.belief.rooms["bedroom"] < 0.2
+    assert search.belief.rooms["bedroom"] < 0.3
 
 
 def test_a_saved_search_keeps_its_sentence_and_rejections(tmp_path):

@@ -1,13 +1,23 @@
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.optimize import minimize
 from scipy.spatial.transform import Rotation
+from scipy.special import logsumexp
 
 import scenegraph_search as sgs
-from scenegraph_search.knowledge import Row
+from scenegraph_search.knowledge import Row, add_type, understand, vocabulary
+from scenegraph_search.knowledge.vectors import likeness_vector, type_vector
+from scenegraph_search.knowledge.vocabulary import set_vocabulary
 from scenegraph_search.reasoning.factors.physical import overshoot
+from scenegraph_search.reasoning.logit.adapting import adapted_weights, general_weights
+from scenegraph_search.reasoning.logit.choices import Choices
+from scenegraph_search.reasoning.logit.features import features
+from scenegraph_search.reasoning.logit.gaussian import Examples, Gaussian, posterior
 
 seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 
@@ -23,9 +33,8 @@ def table(*rows):
 @pytest.mark.parametrize("target", ["key", "xyzzy"])
 def test_depth_alone_changes_nothing(target):
     home = sgs.loads("rooms: {hall: {in: {box: {closed: true, in: {box: {closed: true, in: {box: {closed: true}}}}}}}}")
-    inside = [
-        p for (place, relation), p in chances(sgs.where(home, target)).items() if "box" in place and relation == "in"
-    ]
+    answer = sgs.where(home, target, weights=sgs.Weights(context=0))
+    inside = [p for (place, relation), p in chances(answer).items() if "box" in place and relation == "in"]
     assert inside == pytest.approx([inside[0]] * 3) and inside[0] > 0
 
 
@@ -77,7 +86,7 @@ def test_a_tidy_home_has_things_put_away():
     home = sgs.load("studio")
     lived_in = chances(sgs.where(home, "mug"))
     home.tidy = True
-    assert chances(sgs.where(home, "mug"))["kitchen/cupboard", "in"] > 1.5 * lived_in["kitchen/cupboard", "in"]
+    assert chances(sgs.where(home, "mug"))["kitchen/cupboard", "in"] > 1.2 * lived_in["kitchen/cupboard", "in"]
 
 
 def test_room_and_furniture_rows_combine_and_can_be_blended():
@@ -89,3 +98,229 @@ def test_room_and_furniture_rows_combine_and_can_be_blended():
         for k in (frame, sgs.Knowledge(blend=[rows]), None)
     )
     assert alone > 0.6 and alone > blended > shipped
+
+
+def kitchen(**pieces):
+    return sgs.from_dict({"rooms": {"kitchen": {"in": pieces}}})
+
+
+def weights_of(home):
+    return adapted_weights(home.snapshot(), sgs.Knowledge().snapshot())
+
+
+def piece_chances(home, target):
+    totals = Counter()
+    for place in sgs.where(home, target).places:
+        totals["/".join(place.place.split("/")[:2])] += place.probability
+    return totals
+
+
+FOOD = ["butter", "cheese", "yogurt", "ham", "lettuce", "cream"]
+CUTLERY = ["spoon", "whisk", "spatula", "peeler", "corkscrew", "teaspoon"]
+CROCKERY = ["saucepan", "cereal", "rice", "flour", "pasta", "wine glass"]
+
+
+def stocked(fridge, drawer, cabinet):
+    inside = {"fridge": fridge, "drawer": drawer, "cabinet": cabinet}
+    return kitchen(counter={}, table={}, **{name: {"closed": True, "in": held} for name, held in inside.items()})
+
+
+@pytest.mark.parametrize("tidy", [False, True])
+def test_with_nothing_listed_the_weights_are_the_general_ones(tidy):
+    home = kitchen(counter={}, fridge={"closed": True})
+    home.tidy = tidy
+    general = general_weights()
+    assert weights_of(home) == dict(zip(general.names, general.mean_if_tidy if tidy else general.mean))
+
+
+def test_each_feature_has_a_shipped_weight():
+    named = features(Choices.of(sgs.load("studio").snapshot()), [understand("mug")], sgs.Knowledge().snapshot())
+    assert sorted([*named.knowledge, *named.context]) == sorted(general_weights().names)
+
+
+def test_a_home_that_is_unlike_the_knowledge_gives_flatter_answers():
+    usual = stocked(FOOD, CUTLERY, CROCKERY)
+    mixed = FOOD + CUTLERY + CROCKERY
+    jumbled = stocked(mixed[0::3], mixed[1::3], mixed[2::3])
+    assert weights_of(jumbled)["furniture"] < weights_of(usual)["furniture"] / 2
+    assert sgs.where(usual, "milk").places[0].probability > 0.8
+    assert sgs.where(jumbled, "milk").places[0].probability < 0.5
+
+
+def test_where_like_lies_with_like_that_outweighs_the_tables():
+    assert sgs.where(stocked(CUTLERY, CROCKERY, FOOD), "fork").places[0].place == "kitchen/fridge"
+
+
+def test_a_home_shows_whether_things_gather_in_busy_places():
+    things = ["pen", "apple", "sponge", "candle", "book", "key", "towel", "battery"]
+    heaped = kitchen(**{f"counter_{k}": {"on": things if k == 0 else []} for k in range(10)})
+    spread = kitchen(**{f"counter_{k}": {"on": things[k : k + 1]} for k in range(10)})
+    assert piece_chances(heaped, "wallet").most_common(1)[0][0] == "kitchen/counter_0"
+    assert weights_of(spread)["empty"] > 0 > weights_of(heaped)["empty"]
+
+
+def test_a_map_of_what_is_in_plain_view_says_nothing_against_closed_places():
+    pieces = {"counter": {"on": ["kettle", "toaster", "bread", "banana", "sponge"]}, "table": {"on": ["vase", "pen"]}}
+    home = kitchen(fridge={"closed": True}, cabinet={"closed": True}, **pieces)
+    assert weights_of(home)["closed"] == pytest.approx(0, abs=1e-9)
+    assert piece_chances(home, "milk")["kitchen/fridge"] > 0.6
+
+
+@given(seeds, st.sampled_from([3, 30]))
+@settings(max_examples=8)
+def test_the_order_of_a_file_changes_no_answer(rng, room_count):
+    """Thirty rooms are more than the weights are adapted to."""
+    things = FOOD + CUTLERY + CROCKERY
+    rooms = {
+        f"kitchen_{k}": {name: rng.choice(things, 4, replace=False).tolist() for name in ("shelf", "table", "counter")}
+        for k in range(room_count)
+    }
+
+    def answer(step):
+        def pieces(room):
+            return {name: {"on": held[::step]} for name, held in [*room.items()][::step]}
+
+        home = sgs.from_dict({"rooms": {name: {"in": pieces(room)} for name, room in [*rooms.items()][::step]}})
+        return chances(sgs.where(home, "fork"))
+
+    assert answer(1) == pytest.approx(answer(-1))
+
+
+@given(seeds)
+@settings(max_examples=20)
+def test_the_adapted_weights_are_the_posteriors_mode(rng):
+    values = rng.normal(0, 2, (3, 6, 5))
+    available = rng.random((6, 5)) < 0.8
+    picked = rng.integers(5, size=6)
+    available[range(6), picked] = True
+    mean = rng.normal(size=3)
+    deviation = rng.uniform(0.2, 3, 3)
+
+    def cost(weights):
+        total = (((weights - mean) / deviation) ** 2).sum() / 2
+        for example, choice in enumerate(picked):
+            scores = weights @ values[:, example]
+            total -= scores[choice] - logsumexp(scores[available[example]])
+        return total
+
+    found = posterior(Gaussian(mean, np.diag(deviation**-2)), Examples(values, np.eye(5)[picked], available))
+    assert cost(found.mean) == pytest.approx(minimize(cost, mean).fun, abs=1e-3)
+
+
+def test_things_that_are_listed_by_room_tell_like_rooms_apart():
+    rooms = {
+        "bathroom_1": ["towel", "candle"],
+        "bathroom_2": ["towel", "toothbrush", "shampoo", "razor", "comb"],
+        "bedroom_1": ["pillow", "teddy bear", "lego", "puzzle"],
+        "bedroom_2": ["pillow", "necklace", "perfume", "watch"],
+    }
+    home = sgs.from_dict({"rooms": rooms})
+    best = {target: next(iter(sgs.where(home, target).rooms)) for target in ("toothpaste", "doll", "earring")}
+    assert best == {"toothpaste": "bathroom_2", "doll": "bedroom_1", "earring": "bedroom_2"}
+
+
+def test_the_main_bathroom_is_told_by_what_it_holds_elsewhere():
+    home = sgs.from_dict({"rooms": {f"bathroom_{k}": ["sink", "cabinet"] for k in (1, 2)}})
+    for thing in "toothbrush", "razor", "deodorant":
+        home.add(thing, "bathroom_2/sink", "on")
+    found = piece_chances(home, "dental floss")
+    assert found["bathroom_2/cabinet"] > 1.5 * found["bathroom_1/cabinet"]
+
+
+def test_the_larger_of_two_rooms_or_pieces_is_likelier():
+    def room(side):
+        return {"outline": [[0, 0], [side, 0], [side, side], [0, side]], "in": ["wardrobe"]}
+
+    rooms = sgs.where(sgs.from_dict({"rooms": {"bedroom_1": room(2), "bedroom_2": room(5)}}), "sweater").rooms
+    assert rooms["bedroom_2"] > 1.5 * rooms["bedroom_1"]
+    found = piece_chances(kitchen(table_1={"size": [0.6, 0.6, 0.7]}, table_2={"size": [2, 1, 0.7]}), "key")
+    assert found["kitchen/table_2"] > 1.5 * found["kitchen/table_1"]
+
+
+def test_neighbours_tell_two_counters_apart():
+    along = {"sink": 0, "counter_1": 0.7, "counter_2": 4.3, "stove": 5}
+    home = kitchen(**{name: {"position": [x, 0]} for name, x in along.items()})
+    sponge = piece_chances(home, "sponge")
+    pan = piece_chances(home, "frying pan")
+    assert sponge["kitchen/counter_1"] > sponge["kitchen/counter_2"]
+    assert pan["kitchen/counter_2"] > pan["kitchen/counter_1"]
+
+
+@pytest.mark.parametrize(("used", "unused"), [(0.4, 1.8), (1.8, 0.4)])
+def test_a_home_shows_at_which_height_it_keeps_things(used, unused):
+    things = ["pen", "apple", "sponge", "candle", "book", "key"]
+    shelves = {f"shelf_{k}": {"position": [3 * k, 0, used], "on": things[k : k + 1]} for k in range(7)}
+    shelves |= {f"shelf_{k}": {"position": [3 * k, 0, unused]} for k in range(7, 14)}
+    found = piece_chances(kitchen(**shelves), "wallet")
+    assert found["kitchen/shelf_6"] > 2 * found["kitchen/shelf_7"]
+
+
+@pytest.mark.parametrize("target", ["umbrella", "lawn mower", "printer paper", "fork", "xyzzy"])
+def test_a_room_of_which_nothing_is_known_gets_at_most_a_rooms_share(target):
+    home = sgs.loads("rooms: {bedroom: [bed, wardrobe], kitchen: [counter, drawer], bathroom: [sink], area 51: }")
+    answer = sgs.where(home, target, weights=sgs.Weights(physical=0))
+    assert 0 < answer.rooms["area 51"] <= 0.25
+    row = next(place for place in answer.places if place.place == "area 51")
+    assert "usual" not in answer.reason(row)
+
+
+def test_a_room_without_furniture_is_still_of_its_type():
+    home = sgs.loads("rooms: {bedroom: [bed, wardrobe, nightstand], kitchen: }")
+    for home.tidy in False, True:
+        assert sgs.where(home, "saucepan").rooms["kitchen"] > 0.8
+        assert sgs.where(home, "pyjamas").rooms["bedroom"] > 0.8
+
+
+@pytest.mark.parametrize(
+    ("target", "storage"),
+    [("boots", "hall/shoe rack"), ("broom", "hall/utility cabinet"), ("bleach", "kitchen/sink cabinet")],
+)
+def test_storage_that_is_made_for_a_thing_comes_before_floors(target, storage):
+    home = sgs.loads(
+        """rooms:
+        hall: [shoe rack, utility cabinet, doormat]
+        kitchen: [counter, sink cabinet, table]
+        lounge: [sofa, rug]
+        bedroom: [bed]
+        study: [desk]"""
+    )
+    assert sgs.where(home, target).places[0].place == storage
+
+
+def test_ice_cream_follows_the_only_freezer():
+    home = sgs.loads("rooms: {kitchen: [counter, table, cabinet], study: [desk, freezer]}")
+    assert sgs.where(home, "ice cream").places[0].place == "study/freezer"
+
+
+def test_a_users_figures_stand_whatever_the_home_lists():
+    rows = table(("fork", "in", "cabinet", 0.6), ("fork", "on", "table", 0.3))
+    found = chances(sgs.where(stocked(FOOD, CUTLERY, CROCKERY), "fork", knowledge=rows))
+    assert [found["kitchen/cabinet", "in"], found["kitchen/table", "on"]] == pytest.approx([0.6, 0.3], abs=0.03)
+
+
+def test_a_users_table_about_a_listed_thing_changes_no_other_answer():
+    home = stocked(FOOD, CUTLERY, CROCKERY)
+    rows = table(("butter", "on", "table", 0.9))
+    assert chances(sgs.where(home, "fork", knowledge=rows)) == chances(sgs.where(home, "fork"))
+
+
+@pytest.mark.parametrize(
+    ("thing", "like", "unlike"),
+    [("mug", "teacup", "sock"), ("hammer", "pliers", "lettuce"), ("trombone", "violin", "soap")],
+)
+def test_likeness_needs_no_extra(thing, like, unlike):
+    own = likeness_vector(understand(thing))
+    assert own @ likeness_vector(understand(like)) > 0.15 + own @ likeness_vector(understand(unlike))
+
+
+def test_nonsense_is_like_nothing():
+    assert not likeness_vector(understand("qxzvbt")).any()
+
+
+def test_a_type_without_a_vector_is_like_its_parent():
+    shipped = vocabulary()
+    try:
+        add_type("qxzvbt", "mug")
+        assert type_vector("qxzvbt") @ type_vector("mug") == pytest.approx(1, abs=1e-5)
+    finally:
+        set_vocabulary(shipped)

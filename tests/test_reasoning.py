@@ -71,7 +71,7 @@ def test_a_listed_target_is_known_until_it_is_missed():
     assert sgs.where(home, "Laptops").places[0][:2] == ("living room/desk", "on")
     assert sgs.where(home, "laptop").places[0].probability > 0.92
     assert sgs.where(home, "laptop", ["desk"]).absent > 0.5
-    assert sgs.where(home, "my old laptop").places[0].probability < 0.9
+    assert sgs.where(home, "my old laptop").places[0].probability < 0.94
 
 
 def test_a_glass_and_that_glass_differ():

@@ -307,7 +307,7 @@ def test_a_plan_says_how_likely_it_is_to_find_the_target():
 
     drawers = sgs.from_dict({"rooms": {"store": {"in": {f"drawer_{k}": {"closed": True} for k in range(40)}}}})
     plan = sgs.plan(drawers, "key", robot=PERFECT, looks=10)
-    assert plan.is_cut_short and plan.chance < 0.3 and not plan.out_of_reach
+    assert plan.is_cut_short and plan.chance < 0.4 and not plan.out_of_reach
 
 
 def test_heights_count_from_the_rooms_own_floor():

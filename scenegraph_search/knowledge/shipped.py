@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from functools import cache, lru_cache
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
-from ..scene import RELATIONS
-from .vocabulary import amounts, shipped_rows, vocabulary
+from ..scene import ON, RELATIONS
+from .vocabulary import amounts, shipped_rows, vocabulary, word_cache
 
 K = TypeVar("K")
 Place = tuple[str, int, str]  # a room type or "", IN or ON, and a furniture type
@@ -16,65 +16,71 @@ class Advice(NamedTuple):
     """What one source says of one object."""
 
     source: str
-    weight: float  # its say among the sources
+    weight: float  # among the sources
     rooms: Mapping[str, float]  # probabilities; the remainder is spread over all rooms
     places: Mapping[Place, float]  # the same, for furniture
-    per_piece: bool = False  # each piece of a type has this chance; otherwise equal pieces share it
+    origin: Literal["user", "common sense", "counts"] = "user"
     given_room: bool = False  # a place's probability is that within its room
     literal: bool = False  # a user's word for furniture means that type, not its relatives
 
 
-# The say of each source where it has many sightings. Spawn tables and games are further from real homes.
-WEIGHTS = {"commonsense": 1.0, "ai2thor": 0.7, "procthor": 0.7, "bddl": 0.2, "textworld-express": 0.2}
-BY_ROOM = 0.5  # of the two opinions on where things are put away, the say of the one that is given for each room
-HALF_SAY = 10  # sightings at which a counted source has half its say
+# The weight of each source where it has many sightings. Simulators are further from real homes than common sense is.
+WEIGHTS = {"commonsense": 1.0, "ai2thor": 0.7, "procthor": 0.7}
+BY_ROOM = 0.5  # of the two opinions on where things are put away, the weight of the one that is given for each room
+HALF_WEIGHT = 10  # sightings at which a counted source has half its weight
 PRIOR_PIECES = 10  # keeps a rate from a few pieces of furniture from looking certain
 
 
 def advice(source: str, name: str, tidy: bool, rooms: Collection[str]) -> Iterator[Advice]:
     """What a shipped source says of a vocabulary type, for a home with these types of room."""
-    return _commonsense(name, tidy, rooms) if source == "commonsense" else _counted(source, name, tidy)
+    if source == "commonsense":
+        return _commonsense(name, tidy, rooms)
+    return iter(()) if tidy else _counted(source, name)  # simulators leave things lying about
 
 
 def _commonsense(name: str, tidy: bool, home_rooms: Collection[str]) -> Iterator[Advice]:
-    table, kind = _by_object("commonsense"), vocabulary().kind(name)
-    rows = [row for kin in vocabulary().lineage(name)[::-1] for row in table.get(kin, ())]
-    cells = {key: cell for row in rows for key, cell in row.items() if cell}
+    lineage = vocabulary().lineage(name)
+    rows = [row for kin in reversed(lineage) for row in _by_object("commonsense").get(kin, ())]
+    cells = {column: cell for row in rows for column, cell in row.items() if cell}
     if not cells:
+        kind = vocabulary().kind(name)
         if kind and kind.rooms:  # furniture stands on the floor of its rooms
-            yield Advice("commonsense", 1, kind.rooms, {("", 1, "floor"): 1})
+            yield Advice("commonsense", 1, kind.rooms, {("", ON, "floor"): 1}, "common sense")
         return
     left_out = 0 if tidy else float(cells["left_out"]) / 100
-    for state, share in ("stored", 1 - left_out), ("used", left_out):
-        rooms, places = amounts(cells[f"{state}_rooms"], 0.01), cells[f"{state}_places"]
-        by_room = BY_ROOM * (state == "stored" and bool(home_rooms))
-        if share:
-            yield Advice(f"commonsense, {state}", share * (1 - by_room), rooms, _places(places))
-        if share and by_room:
-            tied = {
-                k: p for room in sorted(home_rooms) for k, p in _places(_in_room(name, room) or places, room).items()
-            }
-            yield Advice("commonsense, stored by room", share * by_room, rooms, tied, given_room=True)
+    by_room = BY_ROOM if home_rooms else 0
+    rooms = amounts(cells["stored_rooms"], 0.01)
+    stored = _places(cells["stored_places"])
+    yield Advice("commonsense, stored", (1 - left_out) * (1 - by_room), rooms, stored, "common sense")
+    if by_room:
+        tied: dict[Place, float] = {}
+        for room in sorted(home_rooms):
+            tied |= _places(_in_room(lineage, room) or cells["stored_places"], room)
+        weight = (1 - left_out) * by_room
+        yield Advice("commonsense, stored by room", weight, rooms, tied, "common sense", given_room=True)
+    if left_out:
+        rooms = amounts(cells["used_rooms"], 0.01)
+        yield Advice("commonsense, used", left_out, rooms, _places(cells["used_places"]), "common sense")
 
 
-def _places(cell: str, room: str = "") -> dict[Place, float]:
+@lru_cache(maxsize=4096)
+def _places(cell: str, room: str = "") -> Mapping[Place, float]:
     """Read a cell such as `in drawer:60;on shelf:40`."""
     return {(room, RELATIONS.index(text[:2]), text[3:]): p for text, p in amounts(cell, 0.01).items()}
 
 
-def _in_room(name: str, room: str) -> str | None:
-    """Where a type is put away within a type of room, by the nearest category and room that have a row."""
-    table, known = _by_object("commonsense", "by-room"), vocabulary()
-    rows = [row for kin in known.lineage(name) for row in table.get(kin, ())]
-    return next((row["places"] for kin in known.room_lineage(room) for row in rows if row["room"] == kin), None)
+def _in_room(lineage: list[str], room: str) -> str | None:
+    """Where a type is put away within a type of room, by the nearest room and category that have a row."""
+    cells = _by_object_and_room()
+    pairs = ((kin, room_kin) for room_kin in vocabulary().room_lineage(room) for kin in lineage)
+    return next((cells[pair] for pair in pairs if pair in cells), None)
 
 
-def _counted(source: str, name: str, tidy: bool) -> Iterator[Advice]:
-    rows = [row for row in _by_object(source).get(name, ()) if row["state"] == "stored" or not tidy]
+def _counted(source: str, name: str) -> Iterator[Advice]:
     rooms: dict[str, float] = defaultdict(float)
     places: dict[Place, float] = defaultdict(float)
     sightings = 0.0
-    for row in rows:
+    for row in _by_object(source).get(name, ()):
         count = float(row["count"])
         if row["furniture"]:
             sightings += count
@@ -83,8 +89,8 @@ def _counted(source: str, name: str, tidy: bool) -> Iterator[Advice]:
         else:
             rooms[row["room"]] += count
     if places:
-        weight = WEIGHTS[source] * sightings / (sightings + HALF_SAY)
-        yield Advice(source, weight, _shares(rooms), _shares(places), per_piece=any(row["pieces"] for row in rows))
+        weight = WEIGHTS[source] * sightings / (sightings + HALF_WEIGHT)
+        yield Advice(source, weight, _shares(rooms), _shares(places), "counts")
 
 
 def _shares(counts: Mapping[K, float]) -> dict[K, float]:
@@ -93,11 +99,16 @@ def _shares(counts: Mapping[K, float]) -> dict[K, float]:
 
 
 @cache
-def _by_object(source: str, file: str = "places") -> dict[str, list[dict[str, str]]]:
+def _by_object(source: str) -> dict[str, list[dict[str, str]]]:
     table = defaultdict(list)
-    for row in shipped_rows(f"{source}/{file}.csv"):
+    for row in shipped_rows(f"{source}/places.csv"):
         table[row["object"]].append(row)
     return dict(table)
+
+
+@cache
+def _by_object_and_room() -> dict[tuple[str, str], str]:
+    return {(row["object"], row["room"]): row["places"] for row in shipped_rows("commonsense/by-room.csv")}
 
 
 @cache
@@ -110,7 +121,7 @@ def company() -> dict[str, dict[str, float]]:
     return dict(groups)
 
 
-@lru_cache(maxsize=2**14)
+@word_cache
 def groups(name: str) -> dict[str, float]:
     """A type's groups of companions, with those of its categories."""
     return {group: n for kin in vocabulary().lineage(name) for group, n in company().get(kin, {}).items()}

@@ -1,57 +1,74 @@
 """How far advice about one type of furniture or room carries over to another."""
 
-from ..knowledge import vocabulary
+from collections import defaultdict
+from functools import lru_cache
+
+import numpy as np
+
+from ..knowledge import Vocabulary, vocabulary
 from ..knowledge.vocabulary import word_cache
-from ..scene import IN
-from .places import Side, capacity
+from ..scene.tree import Floats
+from .places import Holder, Side, capacity
+from .rooms import RoomTypes
 
 TO_SUBTYPE, TO_SUPERTYPE = 0.7, 0.25  # a factor for each step through the hierarchy
-STORAGE = frozenset(["closed storage", "open storage", "hanging storage", "container"])
-ALL_PURPOSE = frozenset(["shelf", "cart", "hook", "box", "basket", "bag", "mantel", "windowsill"])
-UNLIKE_KIN = frozenset(["appliance", "fixture", "plumbing fixture"])  # an oven does not stand in for a fridge
+IN_APPLIANCE = 0.1  # the shelf of a fridge holds milk, and few of the things that other shelves hold
+UNLIKE_KIN = frozenset(["appliance", "container", "fixture", "plumbing fixture"])  # an oven is no stand-in for a fridge
+
+
+def furniture_fits(advised: tuple[Side, ...], holders: tuple[Holder, ...], literal: bool = False) -> Floats:
+    """(advised, holders), from 0 to 1. `literal` advice holds only for the type itself and its subtypes."""
+    return _holders(holders, literal, vocabulary()).fits(advised)
 
 
 @word_cache
-def furniture_likeness(advised: Side, found: Side, literal: bool) -> float:
-    """From 0 to 1. `literal` advice holds only for the type itself and its subtypes."""
-    if advised[1] != found[1]:
-        return 0
-    kin, others = vocabulary().lineage(advised[0]), vocabulary().lineage(found[0])
-    if advised[0] in others or literal:
-        return _likeness(kin, others, literal)
-    kin = [name for name in kin if name not in UNLIKE_KIN] + ["storage"] * is_storage(advised)
-    # A relative stands in only as far as it holds as much: a bin is a poor toy box.
-    size = min(1, capacity(found) / (capacity(advised) or 1))
-    return size * _likeness(kin, others + ["storage"] * is_storage(found), literal)
+def room_fit(advised: str, room: RoomTypes, literal: bool = False) -> float:
+    """From 0 to 1."""
+    lineage = vocabulary().room_lineage
+    kin = lineage(advised)[:1] if literal else lineage(advised)
+    return min(1, sum(chance * _likeness(kin, lineage(own)) for own, chance in room))
 
 
-@word_cache
-def room_likeness(advised: str, found: str, literal: bool) -> float:
-    return _likeness(vocabulary().room_lineage(advised), vocabulary().room_lineage(found), literal)
+class _Holders:
+    """The holders of a home change seldom, so their fits outlast most sightings."""
+
+    def __init__(self, holders: tuple[Holder, ...], literal: bool, known: Vocabulary) -> None:
+        self._count = len(holders)
+        self._literal = literal
+        self._known = known
+        self._families: dict[Side, list[tuple[int, list[str], float, float]]] = defaultdict(list)
+        for number, holder in enumerate(holders):
+            in_appliance = holder.host and "appliance" in known.lineage(holder.host[0])
+            self._add(number, holder.own, IN_APPLIANCE if in_appliance else 1)
+            if holder.host:
+                self._add(number, holder.host, 1)
+        self.fits = lru_cache(maxsize=256)(self._stacked_fits)
+        self._fit = lru_cache(maxsize=1024)(self._fit_of_one)
+
+    def _add(self, number: int, side: Side, scale: float) -> None:
+        lineage = self._known.lineage(side[0])
+        self._families[lineage[-1], side[1]].append((number, lineage, capacity(side), scale))
+
+    def _stacked_fits(self, advised: tuple[Side, ...]) -> Floats:
+        return np.array([self._fit(side) for side in advised]).reshape(len(advised), self._count)
+
+    def _fit_of_one(self, advised: Side) -> Floats:
+        name, *ancestors = lineage = self._known.lineage(advised[0])
+        kin = [name] if self._literal else [name, *(each for each in ancestors if each not in UNLIKE_KIN)]
+        fit = np.zeros(self._count)
+        needed = 0 if self._literal else capacity(advised)
+        for number, found, amount, scale in self._families.get((lineage[-1], advised[1]), ()):
+            # A relative stands in only as far as it holds as much: a doormat is a poor floor.
+            share = amount / needed if amount < needed else 1
+            fit[number] = max(fit[number], scale * share * _likeness(kin, found))
+        return fit
 
 
-@word_cache
-def is_storage(side: Side) -> bool:
-    """Whether things are put away there: inside what has a door, or on what has nothing but shelves or hooks."""
-    kind, kin = vocabulary().kind(side[0]), vocabulary().lineage(side[0])
-    if not kind or not kind.furniture:
-        return not kind
-    if side[1] == IN and kind.door:
-        return "appliance" not in kin
-    return not STORAGE.isdisjoint(kin) and (side[1] == IN or not kind.inside)
+_holders = lru_cache(maxsize=32)(_Holders)
 
 
-@word_cache
-def has_one_purpose(side: Side) -> bool:
-    """Whether a place is made for certain things, as a freezer, a toolbox or a shoe rack is."""
-    kin = vocabulary().lineage(side[0])
-    if "appliance" in kin:
-        return side[1] == IN
-    return kin[-1] in STORAGE - {"closed storage"} and ALL_PURPOSE.isdisjoint(kin) and len(kin) > 1
-
-
-def _likeness(advised: list[str], found: list[str], literal: bool) -> float:
-    for up, common in enumerate(advised[:1] if literal else advised):
+def _likeness(advised: list[str], found: list[str]) -> float:
+    for up, common in enumerate(advised):
         if common in found:
             return TO_SUPERTYPE**up * TO_SUBTYPE ** found.index(common)
     return 0

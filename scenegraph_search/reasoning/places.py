@@ -8,12 +8,15 @@ import numpy as np
 from ..knowledge import Vocabulary, understand, vocabulary
 from ..knowledge.vocabulary import word_cache
 from ..scene import IN, ON, Scene, Tree
-from ..scene.tree import ITEM, PIECE, ROOM, Floats, Ints, Mask, Typed
+from ..scene.tree import ITEM, PIECE, ROOM, Ints, Mask, Typed
 from .rooms import RoomTypes, guessed_room, named_room
 
 UNKNOWN_CAPACITY = (1.5, 3.0)  # inside and top of furniture that the vocabulary lacks
 UNKNOWN_ITEM = 0.05  # of that: an unknown thing that lies on furniture is seldom a holder
 PARTS = frozenset(["shelf", "drawer"])  # inside other furniture, these are part of its inside
+ONE_PURPOSE = 0.1  # how much of its capacity a fridge or a shoe rack lends to things in general
+STORAGE = frozenset(["closed storage", "open storage", "hanging storage", "container"])
+ALL_PURPOSE = frozenset(["closed storage", "shelf", "cart", "hook", "box", "basket", "bag", "mantel", "windowsill"])
 
 Side = tuple[str, int]  # a type, and IN or ON
 
@@ -23,16 +26,9 @@ class Holder(NamedTuple):
 
     own: Side
     host: Side | None  # what a shelf or drawer is part of
-    capacity: float
-
-
-class Entries(NamedTuple):
-    """One for each slot that holds, and for each piece that a room without furniture is expected to have."""
-
-    slot: Ints
-    holder: Ints  # of `Places.holders`
-    room: Ints  # of `Places.room_types`
-    pieces: Floats
+    capacity: float  # for things in general
+    is_storage: bool
+    has_one_purpose: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +38,12 @@ class Places:
     holds: Mask  # (nodes, 2)
     measured: Mask  # the node's size is stated
     rooms: dict[int, RoomTypes]  # by node
-    room_types: list[RoomTypes]  # distinct
-    holders: list[Holder]  # distinct
-    entries: Entries
+    room_types: tuple[RoomTypes, ...]  # distinct
+    room_type: Ints  # that of each node's room, as an index
+    is_blank: Mask  # the node is a room that lists nothing, and whose name says no type
+    holders: tuple[Holder, ...]  # distinct
+    slots: Ints  # the flat slots that hold
+    holder: Ints  # that of each of these, as an index
 
     @staticmethod
     def of(scene: Scene) -> "Places":
@@ -74,6 +73,13 @@ def is_part(name: str) -> bool:
     return not PARTS.isdisjoint(vocabulary().lineage(name))
 
 
+def holder_of(own: Side, host: Side | None, amount: float) -> Holder:
+    """A holder of a type, which holds this `amount`."""
+    has_one_purpose = _has_one_purpose(host or own)
+    general = amount * ONE_PURPOSE if has_one_purpose else amount
+    return Holder(own, host, general, _is_storage(host or own), has_one_purpose)
+
+
 def _places(scene: Scene, known: Vocabulary) -> Places:
     tree = scene.tree
     types, type_numbers = np.unique(tree.types.each(type_of, known), return_inverse=True)
@@ -90,18 +96,25 @@ def _places(scene: Scene, known: Vocabulary) -> Places:
     room_of_node = np.zeros(len(tree), dtype=np.intp)
     room_of_node[list(rooms)] = [room_numbers[room] for room in rooms.values()]
 
+    is_named = np.array([room[0][0] in known.rooms for room in room_numbers], dtype=bool)
+    is_blank = tree.is_room & (tree.end == np.arange(len(tree)) + 1)
+    is_blank[is_blank] = ~is_named[room_of_node[is_blank]]
+
     slots = np.flatnonzero(holds)
     holders, holder = _holders(tree, slots, known)
-    parts = [Entries(slots, holder, room_of_node[tree.room[slots // 2]], np.ones(len(slots)))]
-    for node, room in rooms.items():
-        if tree.end[node] == node + 1:
-            expected = _expected_furniture(room)
-            numbers = np.array([holders.setdefault(piece, len(holders)) for piece in expected], dtype=np.intp)
-            same = np.ones_like(numbers)
-            parts.append(Entries(2 * node * same, numbers, room_numbers[room] * same, np.array([*expected.values()])))
-    entries = Entries._make(map(np.concatenate, zip(*parts)))
-    measured = (tree.size[:, 0] > 0) & (tree.size[:, 1] > 0) & (tree.size[:, 2] > 0)
-    return Places(names, node_types, holds, measured, rooms, list(room_numbers), list(holders), entries)
+    return Places(
+        types=names,
+        type=node_types,
+        holds=holds,
+        measured=(tree.size[:, 0] > 0) & (tree.size[:, 1] > 0) & (tree.size[:, 2] > 0),
+        rooms=rooms,
+        room_types=tuple(room_numbers),
+        room_type=room_of_node[tree.room],
+        is_blank=is_blank,
+        holders=tuple(holders),
+        slots=slots,
+        holder=holder,
+    )
 
 
 def _rooms(tree: Tree, types: list[str], node_types: Ints) -> dict[int, RoomTypes]:
@@ -137,7 +150,7 @@ def _holders(tree: Tree, slots: Ints, known: Vocabulary) -> tuple[dict[Holder, i
 def _holder(typed: Typed, side: int, host: Typed | None) -> Holder:
     own = usual_side(type_of(typed), side)
     amount = _capacities(typed, vocabulary())[side] or capacity(own) / 2 or UNKNOWN_CAPACITY[side]
-    return Holder(own, host and usual_side(type_of(host), IN), amount)
+    return holder_of(own, host and usual_side(type_of(host), IN), amount)
 
 
 def _capacities(typed: Typed, known: Vocabulary) -> tuple[float, float]:
@@ -153,16 +166,20 @@ def _is_part(typed: Typed, _: Vocabulary) -> bool:
     return is_part(type_of(typed))
 
 
-@word_cache
-def _expected_furniture(room: RoomTypes) -> dict[Holder, float]:
-    """How many insides and tops of each type such a room has."""
-    known = vocabulary().rooms
-    pieces: dict[Holder, float] = {}
-    for name, chance in room:
-        usual = known[name].furniture if name in known else {}
-        for furniture, count in usual.items():
-            for side in (furniture, IN), (furniture, ON):
-                if capacity(side):
-                    holder = Holder(side, None, capacity(side))
-                    pieces[holder] = pieces.get(holder, 0) + chance * count
-    return pieces
+def _is_storage(side: Side) -> bool:
+    """Whether things are put away there: inside what has a door, or on what has nothing but shelves or hooks."""
+    kind = vocabulary().kind(side[0])
+    if kind is None:
+        return side[1] == IN
+    lineage = vocabulary().lineage(kind.name)
+    if side[1] == IN and kind.door:
+        return "appliance" not in lineage
+    return lineage[-1] in STORAGE and (side[1] == IN or not kind.inside)
+
+
+def _has_one_purpose(side: Side) -> bool:
+    """Whether a place is made for certain things, as a freezer, a toolbox or a shoe rack is."""
+    lineage = vocabulary().lineage(side[0])
+    if "appliance" in lineage:
+        return side[1] == IN
+    return len(lineage) > 1 and lineage[-1] in STORAGE and ALL_PURPOSE.isdisjoint(lineage)

@@ -61,6 +61,8 @@ class Reasons:
         if np.any(self._logs.get(TablePlaces.name, 0)):
             is_named = named_slots(question.scene, question.knowledge, question.meaning)[node, side]
             return ["by the table" if is_named else "not in the table"]
+        if question.places.is_blank[node]:
+            return ["a room of which nothing is known"]
         if question.meaning.how == "neighbours":
             return ["a guess"]
         if DomainKnowledge.name not in self._logs:
@@ -83,7 +85,7 @@ class Reasons:
     def _notable(self) -> dict[str, float]:
         """For each other factor, the log above which it is named."""
         others = {name: logs for name, logs in self._logs.items() if name not in HAVE_OWN_WORDS}
-        return {name: float(np.median(logs[self._possible])) + log(NOTABLE) for name, logs in others.items()}
+        return {name: _median(logs[self._possible]) + log(NOTABLE) for name, logs in others.items()}
 
     @cached_property
     def _best_known(self) -> float:
@@ -94,3 +96,9 @@ class Reasons:
         question = self._question
         meanings = (member.meaning(question.tree, question.knowledge) for member in question.target.members)
         return any(Profile.of(question.scene, question.knowledge, meaning).is_known for meaning in meanings)
+
+
+def _median(values: Floats) -> float:
+    """The upper one. `np.median` imports `numpy.ma`, which would slow every start."""
+    middle = len(values) // 2
+    return float(np.partition(values, middle)[middle])

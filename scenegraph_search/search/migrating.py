@@ -8,6 +8,8 @@ from typing import Any
 from ..scene import PlaceError, from_dict
 from ..sensors.robot import MAX_HEIGHT, MAX_SPEED
 
+RETIRED_SOURCES = ("bddl", "textworld-express")
+
 
 def from_version_1(old: dict[str, Any]) -> dict[str, Any]:
     """Version 1 had one target, and named its memory without saying what it had read there."""
@@ -23,6 +25,7 @@ def from_version_1(old: dict[str, Any]) -> dict[str, Any]:
         "found": {},
         "tables": [[*table, []] for table in old["tables"]],
         "blend": [[*table, []] for table in old["blend"]],
+        "sources": [source for source in old["sources"] if source not in RETIRED_SOURCES],
         "unread": [],
         "prior": None,
         "rejections": [],

@@ -7,8 +7,10 @@ import numpy as np
 from ...knowledge import Knowledge, Meaning
 from ...scene import Scene
 from ...scene.tree import Floats
+from ..logit.scores import scores
 from ..places import Places
 from ..profile import Profile
+from ..stated import stated_chances
 from ..target import Target
 
 
@@ -22,7 +24,17 @@ class DomainKnowledge:
 
 
 def _log_potential(scene: Scene, knowledge: Knowledge, meaning: Meaning) -> Floats:
-    places = Places.of(scene)
-    chances = Profile.of(scene, knowledge, meaning).chances(places)
+    """A user's tables stand as stated. Those that are blended in are mixed with the logit's answer."""
+    sources = Profile.of(scene, knowledge, meaning).sources
+    stated = [source for source in sources if source.advice.origin == "user"]
+    if not stated:
+        return scores(scene, knowledge, meaning).knowledge
+    holds = Places.of(scene).holds
+    chances = np.zeros(holds.shape)
+    for source in stated:
+        chances += source.advice.weight * stated_chances(scene, source)
+    if shipped_weight := sum(source.advice.weight for source in sources if source.advice.origin != "user"):
+        shipped = np.exp(scores(scene, knowledge, meaning).knowledge)
+        chances += shipped_weight * shipped / shipped[holds].sum()
     # To rule out what has no inside or top is the physical factor's part.
-    return np.log(np.where(places.holds, chances, chances[places.holds].min()))
+    return np.log(np.where(holds, chances, chances[holds].min()))

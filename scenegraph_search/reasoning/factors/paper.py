@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...knowledge import Knowledge, Meaning
-from ...scene import Scene
+from ...scene import IN, Scene
 from ...scene.tree import Floats
+from ..likeness import furniture_fits
 from ..places import Places
-from ..profile import Profile
+from ..profile import ANY_ROOM, Profile
 from ..target import Target
 
 MAX_COOCCURRENCE = 0.99  # leaves `disjoint` possible
+UNLISTED = 0.1  # the co-occurrence of a pair that a user's table does not list
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,23 @@ class Floors:
 
 def _log_odds(scene: Scene, knowledge: Knowledge, meaning: Meaning, floors: bool) -> Floats:
     """Of in and on against disjoint, which has the remainder."""
-    cooccurrences = Profile.of(scene, knowledge, meaning).cooccurrences(Places.of(scene), floors)
+    cooccurrences = _cooccurrences(Profile.of(scene, knowledge, meaning), Places.of(scene), floors)
     chances = np.minimum(cooccurrences, MAX_COOCCURRENCE)
     disjoint = np.maximum(1 - chances.sum(axis=1, keepdims=True), 1 - MAX_COOCCURRENCE)
     return np.asarray(np.log(chances / disjoint))
+
+
+def _cooccurrences(profile: Profile, places: Places, floors: bool) -> Floats:
+    """(nodes, 2): P(in) and P(on) by each node's own type. With `floors`, a room's is its floor's."""
+    holders = tuple(holder._replace(host=None) for holder in places.holders)
+    of_rooms = np.zeros(len(places.room_types))
+    of_holders = np.zeros((len(of_rooms), len(holders)))
+    for source in profile.sources:
+        of_rooms += source.advice.weight * source.rooms
+        of_holders += source.advice.weight * source.chances.T @ furniture_fits(source.sides, holders, profile.literal)
+    chances = np.zeros(places.holds.shape)
+    chances.flat[places.slots] = of_holders[places.room_type[places.slots // 2], places.holder]
+    if not floors:
+        rooms = list(places.rooms)
+        chances[rooms, IN] = of_rooms[places.room_type[rooms]]
+    return np.where(chances > 0, chances, UNLISTED) if profile.literal else chances + ANY_ROOM

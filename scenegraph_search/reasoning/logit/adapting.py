@@ -1,0 +1,111 @@
+"""The weights for one home: those of homes in general, adapted to the things that this one lists."""
+
+from functools import cache, lru_cache
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+
+from ...knowledge import Knowledge, Vocabulary, understand, vocabulary
+from ...knowledge.vocabulary import shipped_rows
+from ...scene import Apartment, Node, Scene
+from ...scene.tree import Floats, Typed
+from .choices import Choices
+from .features import features
+from .gaussian import Examples, Gaussian, posterior
+
+# These bound the cost. A logit holds within any subset of its alternatives, so a sample only teaches less.
+MAX_NODES = 400
+MAX_EXAMPLES = 64
+
+
+class GeneralWeights(NamedTuple):
+    """The weights of homes in general: their mean, and how much one home differs from it."""
+
+    names: tuple[str, ...]
+    mean: Floats
+    mean_if_tidy: Floats
+    deviation: Floats
+
+
+@cache
+def general_weights() -> GeneralWeights:
+    rows = shipped_rows("prior/weights.csv")
+    columns = [np.array([float(row[column]) for row in rows]) for column in GeneralWeights._fields[1:]]
+    return GeneralWeights(tuple(row["feature"] for row in rows), *columns)
+
+
+def adapted_weights(scene: Scene, shipped: Knowledge) -> dict[str, float]:
+    """They depend on the scene alone: not on the target, nor on the order in which things were seen."""
+    if len(scene.tree) > MAX_NODES:
+        scene = scene.derived(_sample)
+    return scene.derived(_adapted_weights, shipped)
+
+
+def examples(choices: Choices, shipped: Knowledge, names: tuple[str, ...]) -> Examples | None:
+    """Each type of thing that is listed, as if it were the target and the others were its context."""
+    types = choices.tree.types
+    contents = choices.listing.contents
+    # The tables put furniture on the floor, so they would seem wrong about every lamp on a desk.
+    is_example = contents.is_thing & ~types.each(_is_furniture, vocabulary())[contents.type]
+    listed = set(contents.type[is_example].tolist())
+    if not listed:
+        return None
+    in_order = sorted(listed, key=lambda code: (_hash(types.values[code].type), types.values[code]))
+    codes = np.array(in_order[:MAX_EXAMPLES])
+
+    example, entry = np.nonzero((contents.type == codes[:, None]) & is_example)
+    chosen = np.zeros((len(codes), len(choices)))
+    chosen[example, contents.choice[entry]] = 1
+    is_itself = types.codes[choices.nodes] == codes[:, None]  # a bowl is not in itself
+    available = ~(is_itself | choices.listing.is_hidden) | (chosen > 0)
+
+    meanings = [understand(types.values[code].type) for code in codes.tolist()]
+    named = features(choices, meanings, shipped, hidden=codes)
+    values = named.knowledge | named.context
+    stacked = np.empty((len(names), *chosen.shape))
+    for layer, name in zip(stacked, names):
+        layer[:] = values[name]
+    return Examples(stacked, chosen / chosen.sum(axis=1, keepdims=True), available)
+
+
+def _adapted_weights(scene: Scene, shipped: Knowledge) -> dict[str, float]:
+    general = general_weights()
+    weights = general.mean_if_tidy if scene.tidy else general.mean
+    if listed := examples(Choices.of(scene), shipped, general.names):
+        weights = posterior(Gaussian(weights, np.diag(general.deviation**-2)), listed).mean
+    return dict(zip(general.names, weights.tolist()))
+
+
+def _sample(scene: Scene) -> Scene:
+    """Some of a large home's rooms, picked by their names. A sighting elsewhere gives the very same scene."""
+    tree = scene.tree
+    nodes: list[Node] = []
+    for path in scene.floor_plan.derived(_shuffled_rooms):
+        room = tree.index[path]
+        nodes += tree.nodes[room : min(tree.end[room], room + MAX_NODES - len(nodes))]
+        if len(nodes) == MAX_NODES:
+            break
+    return _scene_of(
+        tuple(node._replace(elsewhere=None) if node.elsewhere is not None else node for node in nodes), scene.tidy
+    )
+
+
+def _shuffled_rooms(scene: Scene) -> list[str]:
+    return sorted(scene.rooms, key=lambda path: (_hash(path), path))
+
+
+@lru_cache(maxsize=8)
+def _scene_of(nodes: tuple[Node, ...], tidy: bool) -> Scene:
+    home = Apartment("sample", tidy)
+    for node in nodes:
+        home.insert(node)
+    return home.snapshot()
+
+
+def _hash(text: str) -> int:
+    return crc32(text.encode())
+
+
+def _is_furniture(typed: Typed, known: Vocabulary) -> bool:
+    return known.is_furniture(understand(typed.type).type)

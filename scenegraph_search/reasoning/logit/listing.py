@@ -1,0 +1,88 @@
+"""What a home lists where, and how far that can be taken for all that there is."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...knowledge import Vocabulary
+from ...scene import IN, Tree
+from ...scene.tree import Floats, Ints, Mask, Typed
+from ..places import Places, is_part, type_of
+from .arrays import distinct
+
+ROOM_CAPACITY = 50  # of all the furniture of a usual room, on the scale where a shelf has 9
+
+
+class Contents(NamedTuple):
+    """An entry for each type that lies or stands directly in a slot: ten spoons say no more than one."""
+
+    choice: Ints  # of `Places.slots`
+    type: Ints  # of `tree.types.values`
+    is_thing: Mask  # it is kept there, and is not the furniture of a room or a part of that
+
+
+class Listing(NamedTuple):
+    """Arrays are over `Places.slots`."""
+
+    contents: Contents
+    unmapped: Floats  # how far it is a room's own slot that stands for furniture which is not listed
+    is_closed: Mask
+    is_hidden: Mask  # it is closed, in a home that lists only what is in plain view
+    coverage: float  # the share of the home's capacity in which something is listed
+
+
+def listing(tree: Tree, places: Places, known: Vocabulary) -> Listing:
+    """Some files list things by room, with little or no furniture. A room's own slot then stands for all of it."""
+    is_object = tree.types.per_node(_is_object, known)
+    is_furniture = tree.types.per_node(_is_furniture, known)
+    is_leaf = tree.end == np.arange(len(tree)) + 1
+    loose = np.bincount(tree.room[tree.is_piece & is_object], minlength=len(tree))
+    others = np.bincount(tree.room[tree.is_item | (tree.is_piece & is_furniture)], minlength=len(tree))
+    is_loose = tree.is_piece & (is_object | (is_leaf & (loose > others)[tree.room]))
+    is_thing = is_loose | (tree.is_item & ~tree.types.per_node(_is_part, known))
+
+    rooms = np.flatnonzero(tree.is_room)
+    of_home = loose.sum() / max(loose.sum() + others.sum(), 1)
+    of_rooms = loose[rooms] / np.maximum(loose[rooms] + others[rooms], 1)
+    unmapped = np.zeros(len(places.slots))
+    # Squared, as a plant or two on the floor do not mean that furniture is missing.
+    unmapped[places.slots.searchsorted(2 * rooms + IN)] = np.maximum(np.maximum(of_rooms, of_home), is_leaf[rooms]) ** 2
+
+    choice_of_slot = np.zeros(2 * len(tree), dtype=np.intp)
+    choice_of_slot[places.slots] = np.arange(len(places.slots))
+    choice = choice_of_slot[tree.holder]
+    is_listed = np.bincount(choice[is_thing], minlength=len(places.slots)) > 0
+    nodes = places.slots // 2
+    capacities = np.array([holder.capacity for holder in places.holders])[places.holder]
+    capacities = capacities * ~is_thing[nodes] + ROOM_CAPACITY * unmapped
+
+    is_closed = tree.lid.ravel()[places.slots] > tree.room[nodes]
+    shows_insides = is_closed[choice[is_thing & ~is_furniture]].any()
+    held = np.flatnonzero(tree.is_piece | tree.is_item)
+    return Listing(
+        _contents(choice[held], tree.types.codes[held], is_thing[held]),
+        unmapped,
+        is_closed,
+        is_hidden=is_closed & ~shows_insides & ~is_listed,
+        coverage=float(capacities[is_listed].sum() / capacities.sum()),
+    )
+
+
+def _contents(choice: Ints, types: Ints, is_thing: Mask) -> Contents:
+    """From an entry for each node. Each entry is packed into one number, to find the distinct ones."""
+    bits = int(types.max(initial=0)).bit_length()
+    packed = distinct((choice << bits | types) << 1 | is_thing)
+    return Contents(packed >> (bits + 1), (packed >> 1) & (2**bits - 1), (packed & 1) == 1)
+
+
+def _is_object(typed: Typed, known: Vocabulary) -> bool:
+    kind = known.kind(type_of(typed))
+    return kind is not None and not kind.furniture
+
+
+def _is_furniture(typed: Typed, known: Vocabulary) -> bool:
+    return known.is_furniture(type_of(typed))
+
+
+def _is_part(typed: Typed, _: Vocabulary) -> bool:
+    return is_part(type_of(typed))

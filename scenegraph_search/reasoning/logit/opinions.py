@@ -1,0 +1,66 @@
+"""What the shipped tables say of an object, for each type of room and each holder of a home."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ...knowledge import Knowledge, Meaning, vocabulary
+from ...knowledge.vocabulary import word_cache
+from ...scene.tree import Floats
+from ..likeness import furniture_fits
+from ..places import Holder, Side
+from ..profile import ANY_ROOM, profile
+from ..rooms import RoomTypes
+
+POOLED, COMMON_SENSE = 0, 1
+RARE = 1 / 3  # the least share of rooms that a type of furniture is taken to be in
+
+
+class Opinion(NamedTuple):
+    """The first axis has all sources `POOLED`, and `COMMON_SENSE` alone."""
+
+    rooms: Floats  # (2, room types): how likely a room is, beside the likeliest of this home
+    sides: tuple[Side, ...]
+    chances: Floats  # (2, room types, sides): how likely a type of furniture is, given the room
+    bonus: Floats  # (sides,): the tables average over homes that lack a shoe rack; one that is there gets more
+
+    def furniture(self, holders: tuple[Holder, ...]) -> Floats:
+        """(2, room types, holders)."""
+        exact = furniture_fits(self.sides, holders, literal=True)
+        return self.chances @ (furniture_fits(self.sides, holders) + self.bonus[:, None] * exact)
+
+
+@lru_cache(maxsize=32)
+def shipped_part(knowledge: Knowledge) -> Knowledge:
+    """Without the user's tables, which speak only of the objects that they name."""
+    return Knowledge(sources=knowledge.sources).snapshot()
+
+
+@lru_cache(maxsize=1024)
+def opinion(shipped: Knowledge, meaning: Meaning, rooms: tuple[RoomTypes, ...], tidy: bool) -> Opinion:
+    sources = profile(shipped, meaning, rooms, tidy).sources
+    if not sources:
+        return Opinion(np.ones((2, len(rooms))), (), np.zeros((2, len(rooms), 0)), np.zeros(0))
+    pooled = np.array([source.advice.weight for source in sources])
+    common_sense = pooled * [source.advice.origin == "common sense" for source in sources]
+    weights = np.array([pooled, common_sense / common_sense.sum() if common_sense.any() else pooled])
+
+    listed = np.array([source.rooms for source in sources]) + ANY_ROOM
+    owner = np.repeat(np.arange(len(sources)), [len(source.sides) for source in sources])
+    rows = np.concatenate([source.chances for source in sources])
+    is_joint = np.concatenate([source.is_joint for source in sources])
+    rows[is_joint] /= listed[owner[is_joint]]
+
+    numbers: dict[Side, int] = {}
+    side = [numbers.setdefault(side, len(numbers)) for source in sources for side in source.sides]
+    chances = (weights[:, None, owner] * rows.T) @ np.eye(len(numbers))[side]
+    bonus = np.array([1 / _prevalence(name) - 1 for name, _ in numbers])
+    return Opinion(weights @ (listed / listed.max(axis=1, keepdims=True)), tuple(numbers), chances, bonus)
+
+
+@word_cache
+def _prevalence(furniture: str) -> float:
+    """The share of the rooms where it belongs that have one."""
+    most = max(room.furniture.get(furniture, 0) for room in vocabulary().rooms.values())
+    return 1 if furniture == "floor" else min(1, max(most, RARE))
