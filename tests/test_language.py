@@ -209,6 +209,7 @@ def test_one_place_or_several():
         ("clothes", "hanger", Match.NO),
         ("mug", "razor mug", Match.NO),
         ("salad bowl", "biscuit bowl", Match.NO),
+        ("tea bags", "bag", Match.NO),
         ("mug_2", "mug_1", Match.NO),
     ],
 )
@@ -277,6 +278,7 @@ def test_people_are_told_from_things():
         ("Ines's swimming bag", "goggles"),
         ("nuts and raisins jar", "raisin"),
         ("top left glove drawer", "mitten"),
+        ("camping bin", "outdoor gear"),
         ("skiing stuff", "ski boot"),
     ],
 )

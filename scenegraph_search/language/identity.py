@@ -144,8 +144,10 @@ def _by_type(asked: Description, seen: Description) -> Match:
         return Match.MAYBE
     if found.variety:
         return Match.MAYBE if _is_state_of(found, wanted) else Match.NO
-    if known.is_member(wanted.type, found.type) or asked.package == found.type or _is_state_of(wanted, found):
+    if known.is_member(wanted.type, found.type) or _is_state_of(wanted, found):
         return Match.MAYBE
+    if asked.package == found.type and not wanted.type.endswith(found.type) and len(seen.words) == 1:
+        return Match.MAYBE  # a bottle may be that of ketchup, but a bag is no bin bag
     return Match.MAYBE if not wanted.variety and _are_namesakes(wanted.type, found.type) else Match.NO
 
 

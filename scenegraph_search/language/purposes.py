@@ -146,6 +146,8 @@ def fit(meaning: Meaning, aim: Purpose) -> Fit:
     lineage = known.lineage(meaning.type)
     words = content_words(split_owner(meaning.read_as or meaning.word)[1])
     sure = max((BY_CATEGORY ** lineage.index(kind) for kind in aim.types if kind in lineage), default=0.0)
+    if not sure and any(known.is_member(meaning.type, kind) for kind in aim.types):
+        sure = BY_CATEGORY**2  # milk, which is kept as dairy, on the "drinks shelf"
     is_related = any(_are_related(meaning.type, kind) for kind in aim.types[:MAX_RELATED])
     loose = BY_RELATION if is_related or any(kind in lineage for kind in aim.wider) else 0.0
     for phrase in aim.words:
@@ -214,8 +216,9 @@ def _subject(name: str, is_place: bool, is_typed: bool) -> str:
     whole = vocabulary().lookup(words) or (vocabulary().lookup(words[-2:]) if not is_place else None)
     if whole and not _is_made_for(whole.type, is_place):
         return ""
-    if len(words) <= 2 and vocabulary().is_member(understand(name, furniture=True).type, "trash can"):
-        return ""  # no food is kept in the food bin
+    is_bin = vocabulary().is_member(understand(name, furniture=True).type, "trash can")
+    if is_bin and (whole or not _theme(words[:-1])):
+        return ""  # no bottle is kept in the bottle bin, but the "camping bin" is storage
     spelled = split(CONJUNCTION.sub(" and ", name))
     spelled = [word for word in spelled if not word.isdigit()]
     for size in 2, 1:

@@ -109,8 +109,10 @@ class HintFactor:
 
 
 def _find(scene: Scene, words: str, _: Vocabulary) -> Found:
-    rooms = Places.of(scene).rooms
-    types = {scene.tree.paths[room]: [name for name, chance in rooms[room] if chance >= ROOM_GUESS] for room in rooms}
+    guessed = {room: types for room, types in Places.of(scene).rooms.items() if len(types) > 1}
+    types = {
+        scene.tree.paths[room]: [name for name, chance in guessed[room] if chance >= ROOM_GUESS] for room in guessed
+    }
     return find_places(scene, words, types)
 
 
@@ -200,7 +202,9 @@ def _around(scene: Scene, relation: str, landmark: int) -> Floats:
 def _beside(scene: Scene, relation: str, landmark: int, other: int) -> float:
     """Directions are those of someone who faces the landmark from the middle of its room."""
     tree = scene.tree
-    here, there, viewer = (position(scene, tree.paths[node]) for node in (landmark, other, tree.room[landmark]))
+    here = position(scene, tree.paths[landmark])
+    there = position(scene, tree.paths[other])
+    viewer = position(scene, tree.paths[tree.room[landmark]]) if relation in DIRECTIONS else here
     assert here and there and viewer
     reach = sum((size[0] + size[1]) / 4 for node in (landmark, other) if (size := tree.nodes[node].size))
     if relation in DIRECTIONS:
