@@ -10,7 +10,6 @@ HOUSES is a folder of apartment files, with a queries.jsonl whose lines give a `
 """
 
 import csv
-import json
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -41,8 +40,9 @@ from mujoco_robot.scene import Scene
 ABSENT_SHARE = 0.1  # of further episodes
 VIEWPOINTS = 80  # that are tried for a thing, before it counts as hidden from everywhere
 RESAMPLES = 10_000
+# Of six settings of the released search, this took the fewest seconds in five houses at seed 0.
 SCORE_THRESHOLD = 0.6
-FALSE_ALARM_RATE = 0.01
+FALSE_ALARM_RATE = 0.0
 
 
 class Task(NamedTuple):
@@ -56,7 +56,7 @@ class Task(NamedTuple):
 
 def tasks_in(folder: Path, houses: int, episodes: int, seed: int, width: int = 320) -> Iterator[tuple[Camera, Task]]:
     """The same tasks for every method. Those of a house do not depend on how many houses are taken."""
-    queries = pd.DataFrame(map(json.loads, (folder / "queries.jsonl").read_text().splitlines()))
+    queries = pd.read_json(folder / "queries.jsonl", lines=True, encoding="utf-8-sig")
     names = sorted(queries.home.unique(), key=lambda name: (len(name), name))[:houses]  # 2 comes before 10
     for index, name in enumerate(names):
         scene = Scene(sgs.load(folder / f"{name}.yaml"), seed=seed)

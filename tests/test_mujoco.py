@@ -1,12 +1,15 @@
 """The MuJoCo example: its world is what it claims to be, and a search succeeds in it."""
 
 import os
+import subprocess
 import sys
 from math import atan2, pi, sqrt
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import scenegraph_search as sgs
 
@@ -24,7 +27,8 @@ except Exception as error:  # a missing EGL raises errors of several types
 
 from mujoco_robot import layout  # noqa: E402
 from mujoco_robot.camera import Camera, View  # noqa: E402
-from mujoco_robot.detector import Detector  # noqa: E402
+from mujoco_robot.detector import Detection, Detector  # noqa: E402
+from mujoco_robot.episode import Episode  # noqa: E402
 from mujoco_robot.robot import Robot  # noqa: E402
 from mujoco_robot.scene import Scene  # noqa: E402
 
@@ -138,6 +142,42 @@ def test_a_door_without_a_position_avoids_furniture():
     assert 2.5 + 0.45 <= y <= 4 - 0.45
 
 
-def test_a_home_without_geometry_is_refused():
-    with pytest.raises(sgs.Error, match="'hall' needs an outline"):
-        Scene(sgs.loads("rooms: [hall]"))
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("rooms: [hall]", "'hall' needs an outline"),
+        ("rooms: {hall: {outline: [[0, 0], [3, 0], [3, 3]], in: [table]}}", "'hall/table' needs a position"),
+        ("rooms: {hall: {outline: [[0, 0], [3, 0], [3, 0.5], [0, 0.5]]}}", "no free floor"),
+        (FLAT + "    floor: 1", "stairs"),
+    ],
+)
+def test_a_home_that_cannot_be_built_is_refused(text, message):
+    with pytest.raises(sgs.Error, match=message):
+        Scene(sgs.loads(text))
+
+
+def test_a_search_finds_the_milk_from_pictures_and_is_filmed(tmp_path):
+    """It runs as the manual says."""
+    film = tmp_path / "film.gif"
+    command = [sys.executable, "-m", "examples.mujoco_robot", "studio", "milk", "--seed", "1", "-o", film]
+    lines = subprocess.check_output(command, cwd=ROOT, text=True, timeout=300).splitlines()
+    assert lines[-1] == "milk: right thing found, at kitchen/fridge"
+    with Image.open(film) as pictures:
+        assert pictures.n_frames == sum(" look " in line for line in lines)
+
+
+@pytest.mark.parametrize(
+    "outcome, found_at, detected, verdict",
+    [
+        ("found", "kitchen/table", "kitchen/table/mug", "right thing found"),
+        ("found", "kitchen", "kitchen/table/mug", "wrong place named"),
+        ("found", "kitchen/dresser", "kitchen/dresser/apple", "wrong thing found"),
+        ("found", "kitchen/table", "kitchen/dresser/apple", "wrong thing found"),  # the right place, by luck
+        ("probably absent", None, "kitchen/table/mug", "wrongly probably absent"),
+    ],
+)
+def test_verdicts(robot, outcome, found_at, detected, verdict):
+    episode = Episode(SimpleNamespace(outcome=outcome, found_at=found_at), robot, "mug")
+    [thing] = [thing for thing in robot.scene.things if thing.path == detected]
+    episode.claims.append(Detection("mug", 0.9, (0, 0, 9, 9), thing))
+    assert episode.verdict() == verdict

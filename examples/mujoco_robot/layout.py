@@ -35,6 +35,8 @@ def settle(home: sgs.Apartment) -> sgs.Apartment:
             kind = vocabulary().kind(understand(node.type).type)
             home.update(path, size=kind.size if kind else UNKNOWN_SIZE)
     _turn_furniture(home)
+    for room in home.rooms:
+        open_floor(home, room)  # refuses a room that is too narrow
     for room, other in doors(home):
         if not home.doors[room][other]:
             home.connect(room, other, _free_doorway(home, room, other))
@@ -159,5 +161,8 @@ def open_floor(home: sgs.Apartment, room: str) -> shapely.Geometry:
     """The largest part of a room in which the robot can drive about with ease."""
     clearance = 2 * ROBOT_RADIUS
     free = shapely.Polygon(home.nodes[room].outline) - obstacles(home)
-    largest = max(shapely.get_parts(free.buffer(-clearance)), key=lambda part: part.area)
+    core = free.buffer(-clearance)
+    if core.is_empty:
+        raise sgs.Error(f"The room {room!r} has no free floor {2 * clearance:g} m wide, which the robot needs.")
+    largest = max(shapely.get_parts(core), key=lambda part: part.area)
     return largest.buffer(clearance, join_style="mitre")
