@@ -156,7 +156,7 @@ def _as_image(image: Any) -> Array:
 def _as_intrinsics(values: Any, shape: tuple[int, ...]) -> Intrinsics:
     try:
         numbers = np.array(values, dtype=float).ravel()
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         numbers = np.zeros(0)
     if len(numbers) == 9:
         numbers = numbers[[0, 4, 2, 5]]

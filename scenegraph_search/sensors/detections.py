@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -39,7 +38,7 @@ def with_score(seen: Sighting) -> Sighting:
     score: object = seen.score
     if score is None:
         return seen
-    if not (isinstance(score, Real) and 0 <= float(score) <= 1):
+    if not (isinstance(score, int | float | np.number) and 0 <= score <= 1):
         raise Error(f"A score is from 0 to 1, not {score!r:.20}.")
     return replace(seen, score=float(score))
 
@@ -76,7 +75,7 @@ def as_point(position: Any) -> Point:
 def _numbers(values: Any, lengths: tuple[int, ...], rule: str) -> tuple[float, ...]:
     try:
         numbers = np.array(values, dtype=float)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         numbers = np.zeros(0)
     if numbers.ndim != 1 or len(numbers) not in lengths or not (np.abs(numbers) <= MAX_COORDINATE).all():
         raise Error(f"{rule}; not {values!r:.80}.")

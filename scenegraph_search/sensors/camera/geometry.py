@@ -12,7 +12,6 @@ from ...metric.space import FLOOR, Space
 from ...metric.visibility import Doorway, see
 from ...scene import Scene
 from ...scene.home import stop_of
-from ...scene.positions import door_position
 from ...scene.schema import Point
 from ...scene.tree import Mask
 from ..floors import Floor, floor_of
@@ -68,15 +67,14 @@ def _doors_in_walls(home: Scene, room: str) -> list[tuple[str, Point, float]]:
     """The room behind each, its position, and the direction of its wall."""
     here = home.nodes[room]
     doors = []
-    for other in home.doors.get(room, ()):
+    for other, point in home.doors.get(room, {}).items():  # a guessed position may well be in solid wall
         there = home.nodes[other]
-        point = door_position(home, room, other)
         if not (point and here.outline and there.outline and here.floor == there.floor):
             continue
         corners = np.array(here.outline)
         walls = np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)
         walls = walls[(walls[:, 0] != walls[:, 1]).any(axis=1)]
-        gaps = shapely.distance(shapely.linestrings(walls), shapely.Point(point))
+        gaps = shapely.distance(shapely.linestrings(walls), shapely.Point(point[:2]))
         if max(gaps.min(), shapely.LinearRing(there.outline).distance(shapely.Point(point))) <= IN_THE_WALL:
             start, end = walls[gaps.argmin()]
             doors.append((other, point, math.atan2(end[1] - start[1], end[0] - start[0])))
