@@ -34,6 +34,7 @@ class Piece(NamedTuple):
     bottom: float
     top: float
     shelved: bool = False
+    seat: float | None = None  # the height at which things rest, if the top is that of a back
 
     @property
     def outline(self) -> shapely.Polygon:
@@ -47,7 +48,7 @@ class Piece(NamedTuple):
     def levels(self) -> Array:
         """The heights at which its things rest."""
         if not self.shelved:
-            return np.full(LEVELS, self.top)
+            return np.full(LEVELS, self.seat or self.top)
         height = self.top - self.bottom
         margin = height / (2 * LEVELS)
         highest = self.top if height <= TALL else self.top - margin - OBJECT_HEIGHT
@@ -155,7 +156,7 @@ class Space(Grid):
 def resting_on(pieces: Iterable[Piece], position: Sequence[float]) -> str:
     """The piece on which a thing at [x, y] or [x, y, z] rests, or the FLOOR. Without a height, it is the lowest."""
     height = position[2] if len(position) == 3 else None
-    # A thing well above the floor is on a seat, although the piece's box ends at the top of its back.
+    # A thing well above the floor lies on something, though that may be lower than the top of its box.
     misfits = {FLOOR: math.inf if height is None else abs(height) + 3 * max(height - LEGROOM, 0)}
     for piece in pieces:
         gap = piece.gap_to(position)
@@ -164,7 +165,7 @@ def resting_on(pieces: Iterable[Piece], position: Sequence[float]) -> str:
         if height is None:
             misfits[piece.name] = gap + piece.top / 100
         else:  # a thing's centre is above its surface, and never below
-            lowest = piece.bottom if piece.shelved else piece.top
+            lowest = piece.bottom if piece.shelved else piece.seat or piece.top
             misfits[piece.name] = gap + max(lowest - height, (height - piece.top) / 4, 0)
     return min(sorted(misfits), key=misfits.__getitem__)
 

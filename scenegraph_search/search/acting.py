@@ -30,7 +30,7 @@ def after_action(belief: Belief, report: Report, place: str) -> Belief:
 
 
 def _after_failure(belief: Belief, report: Report, place: str) -> Belief:
-    """A goal that fails gives way to another at that place. A lid that does not open is not mended by that."""
+    """A goal that fails gives way to another at that place. A lid may be locked, so it waits for a while."""
     action = report.action
     if action.goal and action.action != "open":
         key = f"{action.action} {place}"
@@ -39,6 +39,9 @@ def _after_failure(belief: Belief, report: Report, place: str) -> Belief:
         belief = replace(belief, visits=visits)
         if aborts < GOALS:
             return belief
+    elif action.goal and not is_room(place):
+        visits = belief.visits.with_refused(belief.scene, place, action.goal[:2])
+        belief = replace(belief, visits=replace(visits, stuck={**visits.stuck, place: belief.moves}))
     times = belief.failures.get((action.action, place), 0) + 1
     return replace(belief, failures={**belief.failures, (action.action, place): times})
 

@@ -9,15 +9,16 @@ from ..sensors.sides import points_of
 from .aiming import Wish, aimed, has_another_side
 from .belief import Belief
 from .routes import route_to
-from .suspects import Suspect, of_target
+from .suspects import CONFIRMED, Suspect, of_target
 
-CONFIRMED = 0.99
+BELIEVED = CONFIRMED / (1 + CONFIRMED)
+LIKELY = 10.0  # the odds, by its detections and by all else, of a suspect that is offered once no side is left
 OVERWHELMING = 1e5  # the odds of detections that are believed even where the target should not be
 WORTH_A_LOOK = 0.1  # the chance from which a suspect is checked at once,
 WORTH_A_LAST_LOOK = 0.02  # and before the search gives up
 CANDIDATE = 0.25  # the chance from which one that cannot be settled is offered, in place of giving up
 FEW_SIDES = 3  # after this many, only a suspect that has gained is checked at once
-GAINED = 5.0
+GAINED = 3.0
 MAX_CHECKS = 12
 
 
@@ -35,9 +36,9 @@ def is_confirmed(belief: Belief, suspect: Suspect) -> bool:
 
     A score speaks of the thing itself. Without one, the suspect must also be the likely place of the target.
     """
-    if suspect.odds < CONFIRMED / (1 - CONFIRMED):
+    if suspect.odds < CONFIRMED:
         return False
-    return suspect.is_scored or suspect.odds >= OVERWHELMING or chance_of(belief, suspect) >= CONFIRMED
+    return suspect.is_scored or suspect.odds >= OVERWHELMING or chance_of(belief, suspect) >= BELIEVED
 
 
 def check(belief: Belief, layout: Layout, given_up: set[Target]) -> list[Action]:
@@ -60,11 +61,15 @@ def check(belief: Belief, layout: Layout, given_up: set[Target]) -> list[Action]
     return []
 
 
-def candidate(belief: Belief, target: Target) -> Suspect | None:
-    """The suspect to offer when there is nowhere left to look."""
+def candidate(belief: Belief, target: Target, is_last: bool) -> Suspect | None:
+    """The suspect to offer when none can be checked further. It must be likely, unless the search would give up."""
     suspects = of_target(belief.suspects, target)
     chances = [chance_of(belief, suspect) for suspect in suspects]
-    return suspects[chances.index(max(chances))] if sum(chances) >= CANDIDATE else None
+    if sum(chances) < CANDIDATE:
+        return None
+    best = suspects[chances.index(max(chances))]
+    is_likely = best.is_scored and best.odds >= LIKELY and max(chances) >= LIKELY / (1 + LIKELY)
+    return best if is_last or is_likely else None
 
 
 def _is_worth_a_look(suspect: Suspect, chance: float, is_last: bool) -> bool:

@@ -49,4 +49,6 @@ def open_layout(belief: Belief, attempt: int = 1) -> Layout:
 
 
 def _failed(belief: Belief, attempt: int) -> list[tuple[str, str]]:
-    return [(kind, place) for (kind, place), times in belief.failures.items() if times >= attempt]
+    """A lid that failed once is tried from another goal as soon as the robot has been elsewhere."""
+    due = {("open", place) for place, moves in belief.visits.stuck.items() if belief.moves > moves}
+    return [key for key, times in belief.failures.items() if times >= (ATTEMPTS if key in due else attempt)]

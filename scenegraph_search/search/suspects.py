@@ -1,6 +1,7 @@
 """A detection that may be false is a suspect, until looks from other sides confirm it or rule it out.
 
-Frames from one side fail together, so their likelihood ratios are averaged. Those of different sides multiply.
+Frames from one side fail together, so their likelihood ratios are averaged. That a thing is detected from another
+side, or missed, is new evidence. Its score there is new only in part, as a look-alike looks alike from all sides.
 """
 
 import math
@@ -16,19 +17,22 @@ from ..sensors import Sighting
 from ..sensors.sides import ANOTHER_SIDE, Stand, novelty
 from .task import Errors
 
+CONFIRMED = 99.0  # odds
 SHARPNESS = 2.25  # detectors are right more often than a high score says: 0.9 stands for odds of 140 to 1, not 9
 SUREST = 0.999
-AGAIN = 1 / 3  # how often a look-alike fools a detector from another side, relative to the hit rate
-SCORED_ALARMS = 0.05  # how often a look gives a scored false detection, where the profile says less
+CORRELATION = 0.5  # of one thing's scores from different sides
+AGAIN = 0.5  # how often a look-alike fools a detector from another side, relative to the hit rate
+SCORED_ALARMS = 0.1  # how often a look gives a scored false detection, where the profile says less
 LEAST_MISS = 1e-3  # no detector is so good that one miss undoes any detection
-SAME_THING = 0.35  # metres between two sides' positions of one thing
+SAME_THING = 0.25  # metres between two sides' positions of one thing
 
 
 class Side(NamedTuple):
-    """The frames from one side: for each, how much likelier it is if the suspect is the target."""
+    """How much likelier each frame's hit or miss from one side is if the suspect is the target, and each score."""
 
     stand: Stand
-    ratios: tuple[float, ...]
+    frames: tuple[float, ...] = ()
+    scores: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -51,8 +55,12 @@ class Suspect:
 
     @property
     def odds(self) -> float:
-        """That it is the target, by the detections alone."""
-        return math.prod(fmean(side.ratios) for side in self.sides)
+        """That it is the target, by the detections alone. Weak scores from other sides do not undo a strong one."""
+        scores = [fmean(side.scores) for side in self.sides if side.scores]
+        if max(scores, default=0) >= CONFIRMED:
+            return max(scores)
+        worth = 1 / (1 + CORRELATION * (len(scores) - 1))  # of each side's score
+        return float(math.prod(fmean(side.frames) for side in self.sides) * math.prod(scores) ** worth)
 
     @property
     def log_ratio(self) -> float:
@@ -67,15 +75,18 @@ class Suspect:
         """Whether a detection at a place is of this thing."""
         if self.position is None or seen is None or seen.position is None:
             return place == self.place
-        axes = min(len(self.position), len(seen.position))
-        return math.dist(self.position[:axes], seen.position[:axes]) <= SAME_THING
+        return math.dist(self.position[:2], seen.position[:2]) <= SAME_THING and _is_level(self.position, seen.position)
 
     def detected(self, stand: Stand, centre: Point | None, seen: "Suspect", errors: Errors) -> "Suspect":
         """With a further detection, which is `seen`, from a stand. `centre` is where the suspect is."""
         score = seen.sighting.score if seen.sighting else None
-        is_first_side = self._side_of(stand, centre) == 0
+        if score is None:
+            suspect = self._with(stand, centre, max(errors.hit_rate / max(errors.fooled, 1 - SUREST), 1.0))
+        else:
+            is_first_side = self._side_of(stand, centre) == 0
+            ratio = 1.0 if is_first_side else max(errors.hit_rate / _fooled_again(errors), 1.0)
+            suspect = self._with(stand, centre, ratio, scores=(_odds_of(score),))
         surest = max(self, seen, key=_sureness)
-        suspect = self._with(stand, centre, _detected(score, errors, is_first_side))
         return replace(suspect, place=surest.place, sighting=surest.sighting, match=surest.match)
 
     def missed(self, stand: Stand, centre: Point | None, errors: Errors) -> "Suspect":
@@ -87,12 +98,13 @@ class Suspect:
         apart = [novelty(stand, side.stand, centre) for side in self.sides]
         return apart.index(min(apart)) if apart and min(apart) < ANOTHER_SIDE else len(apart)
 
-    def _with(self, stand: Stand, centre: Point | None, ratio: float) -> "Suspect":
+    def _with(self, stand: Stand, centre: Point | None, ratio: float, scores: tuple[float, ...] = ()) -> "Suspect":
         sides = list(self.sides)
         number = self._side_of(stand, centre)
         if number == len(sides):
-            sides.append(Side(stand, ()))
-        sides[number] = sides[number]._replace(ratios=(*sides[number].ratios, ratio))
+            sides.append(Side(stand))
+        side = sides[number]
+        sides[number] = Side(side.stand, (*side.frames, ratio), side.scores + scores)
         return replace(self, sides=tuple(sides))
 
 
@@ -107,19 +119,19 @@ def of_target(suspects: Sequence[Suspect], target: Target) -> list[Suspect]:
     return [suspect for suspect in suspects if suspect.target == target]
 
 
-def _detected(score: float | None, errors: Errors, is_first_side: bool) -> float:
-    if score is None:
-        return max(errors.hit_rate / max(errors.fooled, 1 - SUREST), 1.0)
+def _odds_of(score: float) -> float:
+    """A low score is taken at its word, since some detectors give no other."""
     score = min(max(score, 1 - SUREST), SUREST)
     odds = score / (1 - score)
-    if is_first_side:
-        return float(max(odds, odds**SHARPNESS))
-    # A detector whose scores are all low still finds things, so a further detection never counts against one.
-    return float(max(odds**SHARPNESS * errors.hit_rate / _fooled_again(errors), 1.0))
+    return float(max(odds, odds**SHARPNESS))
 
 
 def _fooled_again(errors: Errors) -> float:
     return max(errors.fooled, AGAIN * errors.hit_rate)
+
+
+def _is_level(one: Point, other: Point) -> bool:
+    return min(len(one), len(other)) < 3 or abs(one[2] - other[2]) <= SAME_THING
 
 
 def _sureness(suspect: Suspect) -> tuple[int, bool, float]:

@@ -57,7 +57,9 @@ class Viewer:
         self._scene = belief.alternatives.scene
         self._sensor = sensor
         self._sites = views
-        self._wanted = wanted
+        # Views are planned for the target that must be seen from nearest.
+        self._wanted = sorted(wanted, key=lambda each: _coverage(each).camera.range)
+        self._camera = _coverage(self._wanted[0]).camera
         self._layout = layout
 
     def with_views(self, places: Situation) -> tuple[Situation, list[View]]:
@@ -165,7 +167,7 @@ class Viewer:
     def _outlook(self, name: str, room: RoomBelief) -> Outlook:
         belief = self._belief
         doorways = doorways_of(self._scene, name, belief.is_open, self._sensor.settings.cell)
-        return outlook_of(self._scene, name, room.space, doorways, self._sensor.camera, belief.task.robot.base_radius)
+        return outlook_of(self._scene, name, room.space, doorways, self._camera, belief.task.robot.base_radius)
 
     def _travel(self, outlook: Outlook) -> Floats:
         """Seconds to each view; infinite where a goal has failed, or there is no way."""
@@ -186,7 +188,7 @@ class Viewer:
         room = coverage.room(view.room)
         assert room is not None
         doorways = self._outlook(view.room, room).doorways if view.stand_room != view.room else ()
-        sight = sight_of(room.space, self._sensor.camera, view.pose, doorways)
+        sight = sight_of(room.space, self._camera, view.pose, doorways)
         shares = np.zeros(wanted.chances.shape)
         shares.flat[coverage.slots(view.room)] = room.shares_in(room.cells.target.worth_of(sight), coverage.even)
         return shares

@@ -23,6 +23,7 @@ class Visits:
     spent: frozenset[Site] = frozenset()  # no side of them is left to look from
     refused: Mapping[int, tuple[Point, ...]] = field(default_factory=dict)  # by storey
     aborts: Mapping[str, int] = field(default_factory=dict)  # how many goals in a row have failed at each place
+    stuck: Mapping[str, int] = field(default_factory=dict)  # how often the robot had moved when each lid failed
 
     def refused_near(self, scene: Scene, place: str) -> tuple[Point, ...]:
         return self.refused.get(scene.nodes[room_of(place)].floor, ())

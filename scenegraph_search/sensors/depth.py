@@ -42,12 +42,13 @@ class Depth:
     rows: int
     intrinsics: Intrinsics
     transform: tuple[float, ...]
+    focal_length: float  # in pixels of the image as it was
 
     def shows(self, points: Array, slack: float) -> Array:
         """Whether each of (n, 3) points is in the image, and at most `slack` metres behind what is seen there."""
         transform = np.reshape(self.transform, (3, 4))
         x, y, z = ((points - transform[:, 3]) @ transform[:, :3]).T
-        millimetres = np.frombuffer(zlib.decompress(self.packed), "<u2").reshape(self.rows, -1)
+        millimetres = self._millimetres()
         fx, fy, cx, cy = self.intrinsics
         ahead = np.maximum(z, 1e-6)
         column = np.rint(fx * x / ahead + cx)
@@ -57,13 +58,26 @@ class Depth:
         is_shown[is_shown] = (seen > 0) & (z[is_shown] <= seen + slack)
         return np.asarray(is_shown)
 
+    def points(self) -> Array:
+        """The (n, 3) points that were measured."""
+        millimetres = self._millimetres()
+        row, column = np.nonzero(millimetres)
+        fx, fy, cx, cy = self.intrinsics
+        optical = np.array([(column - cx) / fx, (row - cy) / fy, np.ones(len(row))]) * millimetres[row, column] / 1000
+        transform = np.reshape(self.transform, (3, 4))
+        return np.asarray((transform[:, :3] @ optical).T + transform[:, 3])
+
+    def _millimetres(self) -> Array:
+        return np.frombuffer(zlib.decompress(self.packed), "<u2").reshape(self.rows, -1)
+
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"packed": b64encode(self.packed).decode()}
 
     @staticmethod
     def from_dict(document: dict[str, Any]) -> "Depth":
         intrinsics = Intrinsics(*document["intrinsics"])
-        return Depth(b64decode(document["packed"]), document["rows"], intrinsics, tuple(document["transform"]))
+        transform = tuple(document["transform"])
+        return Depth(b64decode(document["packed"]), document["rows"], intrinsics, transform, document["focal_length"])
 
 
 class DepthImage:
@@ -93,6 +107,7 @@ class DepthImage:
             rows=len(metres),
             intrinsics=Intrinsics(fx / step, fy / step, (cx - first) / step, (cy - first) / step),
             transform=tuple(self._transform[:3].ravel().tolist()),
+            focal_length=fx,
         )
 
     def position(self, box: Sequence[float]) -> Point | None:

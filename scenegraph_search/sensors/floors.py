@@ -18,6 +18,9 @@ from ..scene.positions import door_position, position
 from ..scene.schema import Point
 
 SMALL = 0.5  # metres: a smaller thing that is not furniture lies on the floor, and hides nothing
+SEAT = 0.47  # metres above the floor
+MATTRESS = 0.6
+WITH_A_BACK = frozenset({"sofa", "armchair", "chair"})
 MARGIN = 1.5  # metres of floor around the furniture of a room that has no outline
 DOORWAY = 0.6  # metres: free floor this near a door can be entered by it
 RIM = np.array([(0, 0), *(turn((1, 0), angle) for angle in np.linspace(0, 2 * np.pi, 12, endpoint=False))])
@@ -99,9 +102,13 @@ def piece_of(node: Node, level: float) -> Piece | None:
     bottom = node.position[2] - level - height / 2 if len(node.position) == 3 else 0
     is_rack = kind is not None and is_part(kind.name)  # shelves and drawers hold things at any height
     is_cupboard = kind is not None and kind.door and kind.inside > kind.top
-    shelved = not node.closed and (is_rack or is_cupboard or height > TALL)
     x, y = node.position[:2]
-    return Piece(node.name, x, y, width, depth, node.yaw or 0, bottom, bottom + height, shelved)
+    box = Piece(node.name, x, y, width, depth, node.yaw or 0, bottom, bottom + height)
+    if kind and kind.name == "bed":  # what is higher is its headboard
+        return box._replace(top=bottom + min(height, MATTRESS))
+    if kind and height > SEAT and not WITH_A_BACK.isdisjoint(vocabulary().lineage(kind.name)):
+        return box._replace(seat=bottom + SEAT)
+    return box._replace(shelved=not node.closed and (is_rack or is_cupboard or height > TALL))
 
 
 def _floor(home: Scene, room: str) -> Floor | None:

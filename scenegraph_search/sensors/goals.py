@@ -22,13 +22,13 @@ from .sides import ANOTHER_SIDE, bearings_apart, novelties
 BEARINGS = np.linspace(0, math.tau, 24, endpoint=False)
 # Metres of floor between the robot and what it looks at, and what each is taken to cost, as metres of driving.
 GAPS = {0.4: 0.0, 0.85: 0.7, 0.1: 1.5, 1.4: 3.0, 2.0: 6.0}
-GAPS_TO_A_SPOT = {0.9: 0.0, 0.55: 0.5, 1.3: 0.8, 1.8: 2.0, 0.2: 3.0, 2.3: 5.0}
+GAPS_TO_A_SPOT = {0.55: 0.0, 0.8: 0.3, 0.3: 0.8, 1.1: 2.0, 1.5: 4.5, 2.0: 8.0}
 # Radians from straight in front of a container, and metres beyond its open door, likewise.
 SLANTS = {0.0: 0.0, 0.25: 3.0, -0.25: 3.0, 0.55: 5.0, -0.55: 5.0, 0.9: 8.0, -0.9: 8.0}
 GAPS_TO_A_DOOR = {0.1: 0.0, 0.4: 1.5, 0.75: 3.5, -0.15: 12.0, -0.35: 16.0}
 SWING = (0.45, 0.9)  # metres that a drawer slides out, and that a door's leaf is wide at most
 NOMINAL = 0.6  # metres across furniture of unknown size
-TO_THE_OTHER_SIDE = 8.0  # metres of driving that a repeated look from the very opposite side is worth
+TO_THE_OTHER_SIDE = 8.0  # metres of driving that it is worth to repeat a miss from the very opposite side
 HERE = 0.01  # metres
 GOOD_ENOUGH = 4.0  # the cost of a stand that is not left for a better one
 AVOIDED = 0.5  # metres around a goal that failed
@@ -119,6 +119,8 @@ def before_door(home: Scene, room: str, door: Point | None, robot: Robot) -> Goa
     if floor is None or door is None:
         return None
     stands = stands_around(floor, door, robot)
+    is_clear_of_leaf = np.hypot(*(stands.points - door[:2]).T) >= max(SWING)
+    stands = stands.where(is_clear_of_leaf) if is_clear_of_leaf.any() else stands
     from_walls = shapely.distance(floor.shape.exterior, shapely.points(stands.points))
     slant = np.hypot(*(stands.points - door[:2]).T) - from_walls
     return stands._replace(costs=stands.costs + IN_LINE_WITH_DOOR * slant).best(origin=None)

@@ -6,16 +6,22 @@ from dataclasses import replace
 from itertools import chain, count
 from typing import NamedTuple
 
+import numpy as np
+import shapely
+
 from ..knowledge import understand, vocabulary
 from ..metric.grid import SAME_OBJECT
+from ..metric.space import Piece
 from ..reasoning.places import is_part
 from ..scene import Scene
 from ..scene.home import is_room, room_of, stop_of
 from ..scene.schema import Point, clean_name
-from .floors import floor_of
+from .floors import floor_of, rooms_at
 from .holders import AT_THE_PLACE, Holder, holder_at, is_at
 from .reports import Sighting
 
+SAME_PIECE = 1.0  # metres from a mapped piece within which a detection of its kind is of it
+BEHIND = 4  # how many times farther than what hides it a piece may be
 LIKE_SIZED = 0.5  # furniture that covers this share of a piece does not stand on it
 
 
@@ -27,11 +33,12 @@ class Recognised(NamedTuple):
 
 
 class Locator:
-    """Places the things of one report at `place`. `shows` says whether a position was in the picture."""
+    """Places the things of one report at `place`. `shows` says whether the picture from `eye` held a position."""
 
-    def __init__(self, home: Scene, place: str, shows: Callable[[Point], bool]) -> None:
+    def __init__(self, home: Scene, place: str, eye: Point | None, shows: Callable[[Point], bool]) -> None:
         self._home = home
         self._place = place
+        self._eye = eye
         self._shows = shows
         self._taken: set[str] = set()  # the paths that other detections of the report are of
 
@@ -52,14 +59,16 @@ class Locator:
         holder = self._holder(seen)
         return replace(seen, place=holder.path, relation=seen.relation or holder.relation)
 
-    def thing(self, seen: Sighting) -> Sighting:
-        """Any other takes the name of the mapped thing that it is of, or else one that is free."""
+    def thing(self, seen: Sighting) -> Sighting | None:
+        """Any other takes the name of the mapped thing that it is of, or else a free one. None for a duplicate."""
         home = self._home
         holder = self._holder(seen)
         known = self._furniture(seen, holder.path)
         if not known and self._stands_on_floor(seen) and not seen.place and seen.position:
             holder = Holder(room_of(holder.path))
         known = known or self._item(seen, holder.path)
+        if known and known.path in self._taken:
+            return None
         if known:
             self._taken.add(known.path)
             return self._again(seen, known)
@@ -87,21 +96,33 @@ class Locator:
         """A detector sees any part of a piece, and has words of its own for it."""
         if self._is_called(holder, seen):
             return Recognised(holder)
-        room = room_of(holder)
-        floor = floor_of(self._home, room)
         kind = vocabulary().kind(understand(seen.type).type)
-        if not (floor and seen.position):
+        if not (kind and kind.furniture and kind.size and seen.position):
             return None
-        gaps = {piece: piece.gap_to(seen.position) for piece in floor.pieces}
-        near = sorted((piece for piece in gaps if gaps[piece] <= AT_THE_PLACE), key=gaps.__getitem__)
-        for piece in near:
-            if _are_kin(seen.type, self._home.nodes[f"{room}/{piece.name}"].type):
-                return Recognised(f"{room}/{piece.name}")
-        if kind and kind.size and self._stands_on_floor(seen):
-            for piece in near:
-                if not gaps[piece] and kind.size[0] * kind.size[1] >= LIKE_SIZED * piece.width * piece.depth:
-                    return Recognised(f"{room}/{piece.name}")
-        return None
+        home = self._home
+        # Depth within a box may be that of what is seen between a table's legs, or of what stands before it.
+        line = shapely.LineString([self._eye or seen.position[:2], seen.position[:2]])
+        gaps = {}
+        for room in rooms_at(home, seen.position, room_of(holder), within=line.length + SAME_PIECE):
+            floor = floor_of(home, room)
+            assert floor is not None
+            for piece in floor.pieces:
+                path = f"{room}/{piece.name}"
+                gap = piece.gap_to(seen.position)
+                if _are_kin(seen.type, home.nodes[path].type):
+                    is_near = gap <= (AT_THE_PLACE if path in self._taken else SAME_PIECE)
+                    if is_near or (self._eye and (piece.outline.intersects(line) or self._is_behind(piece, seen))):
+                        gaps[path] = gap
+                elif not gap and self._stands_on_floor(seen):
+                    if kind.size[0] * kind.size[1] >= LIKE_SIZED * piece.width * piece.depth:
+                        gaps[path] = math.inf
+        return Recognised(min(gaps, key=gaps.__getitem__)) if gaps else None
+
+    def _is_behind(self, piece: Piece, seen: Sighting) -> bool:
+        """Whether a piece stands beyond a position, as seen from the camera."""
+        assert self._eye and seen.position
+        beyond = np.array(self._eye) + BEHIND * np.subtract(seen.position[:2], self._eye)
+        return bool(piece.outline.intersects(shapely.LineString([seen.position[:2], beyond])))
 
     def _is_called(self, path: str, seen: Sighting) -> bool:
         """Whether a label is of the very piece at a path. A shelf may well be in a shelf."""

@@ -41,7 +41,8 @@ class Reader:
     def read(self, report: Report, frame: Frame) -> Report:
         place = self._scene.resolve(report.action.place)
         report, image = self._with_pose(report, place, frame)
-        locator = Locator(self._scene, place, partial(self._sensor.shows_point, self._scene, report, place))
+        eye = report.pose[:2] if image and report.pose else None
+        locator = Locator(self._scene, place, eye, partial(self._sensor.shows_point, self._scene, report, place))
         check = partial(self._checked, image=image)
         seen = distinct(self._each(check, report.seen), by_label_alone=False)
         detections = self._each(as_sighting, as_list(frame.detections))
@@ -73,7 +74,7 @@ class Reader:
         has_position = seen.fields.get("position") is not None or "box" in seen.fields
         return with_position(seen, image) if has_position else seen
 
-    def _located(self, locator: Locator, seen: Sighting) -> Sighting:
+    def _located(self, locator: Locator, seen: Sighting) -> Sighting | None:
         if seen.relation not in ("in", "on", None):
             raise Error(f"Its relation is 'in' or 'on', not {seen.relation!r:.20}.")
         if fault := name_fault(clean_name(seen.name)):
@@ -82,14 +83,14 @@ class Reader:
             raise Error(faults[0][1])
         return locator.target(seen) if self._is_target(seen) else locator.thing(seen)
 
-    def _each(self, read: Callable[[Any], Sighting], things: Sequence[Any]) -> list[Sighting]:
-        kept = []
+    def _each(self, read: Callable[[Any], Sighting | None], things: Sequence[Any]) -> list[Sighting]:
+        kept: list[Sighting | None] = []
         for thing in things:
             try:
                 kept.append(read(thing))
             except Error as error:
                 kept += self._left_out(thing, error)
-        return kept
+        return [seen for seen in kept if seen]
 
     def _left_out(self, thing: Any, error: Error) -> list[Sighting]:
         if not isinstance(thing, Sighting):

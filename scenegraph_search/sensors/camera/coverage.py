@@ -7,14 +7,18 @@ from typing import Self
 
 import numpy as np
 
+from ...knowledge import vocabulary
+from ...metric.camera import Camera
 from ...metric.grid import Patch
 from ...reasoning import Hint, Question
 from ...reasoning.factors.hints import HintFactor
 from ...scene.tree import IN, ON, Floats
 from ..coverage import Coverage, Renumbering
+from ..depth import Depth
 from ..robot import Detector, Robot
 from .clues import Clue, Sought
 from .geometry import space_of
+from .pictures import reach_of
 from .room import HeatMap, RoomBelief
 
 
@@ -23,6 +27,7 @@ class CameraCoverage(Coverage):
     """`looks` are the ordinary ones, which cover whole places. `rooms` are those that a frame has been taken in."""
 
     cell: float
+    camera: Camera  # with the range within which it makes out this target
     robot: Robot
     detector: Detector
     hints: tuple[Hint, ...]
@@ -61,6 +66,12 @@ class CameraCoverage(Coverage):
         if not (room and room.fits(self.question.scene, name)) and (room := self._laid(name, earlier=None)):
             self._unseen[name] = room
         return room
+
+    def at_resolution_of(self, depth: Depth, camera: Camera) -> Self:
+        """A depth image says how many pixels the target would have."""
+        kind = vocabulary().kind(self.question.meaning.type)
+        reach = reach_of(camera, self.question.target.size or (kind.size if kind else None), depth)
+        return self if reach == self.camera.range else replace(self, camera=replace(camera, range=reach))
 
     def observe(self, name: str, sight: Patch) -> Self:
         room = self.room(name)

@@ -1,5 +1,6 @@
 """What one frame shows of the rooms around it."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,11 +14,16 @@ from ...scene.schema import Point
 from ...scene.tree import Mask
 from ..depth import Depth
 from ..floors import rooms_at
-from .geometry import doorways_of, sight_of, space_of
+from .geometry import IN_THE_WALL, doorways_of, sight_of, space_of
 
 FLAT = 0.02  # metres above its surface at which a flat thing must not be hidden
 SLACK = 0.06  # metres of error in a depth image, a pose and a map together
-OWN_BODY = 0.3  # metres by which a thing's own near side may lie before the point where it was seen
+OWN_BODY = 0.1  # metres by which a thing's own near side may lie before the point where it was seen
+STANDS_ON = 0.25  # metres above a surface up to which what is seen there stands on it, and does not hang over it
+LEAST_PIXELS = 10  # across a thing, below which no detector makes it out
+FORESHORTENED = 0.3  # the share of its depth that a thing on a table shows
+REACH_STEP = 0.3  # metres; each reach has views of its own, so there are few
+LEAST_REACH = 0.9  # metres beyond the camera's nearest
 
 
 def sights(
@@ -45,7 +51,7 @@ def shows_point(
     home: Scene, near: str, camera: Camera, cell: float, pose: Pose, depth: Depth | None, point: Point
 ) -> bool:
     """Whether a frame shows a thing at a position. Without a height, that is on whatever stands there."""
-    rooms = rooms_at(home, point, near, within=OWN_BODY)
+    rooms = rooms_at(home, point, near, within=IN_THE_WALL)
     space = space_of(home, rooms[0], cell) if rooms else None
     if space is None:
         return False
@@ -67,9 +73,33 @@ def with_height(space: Space, point: Point) -> Point:
 def _measured(space: Space, camera: Camera, pose: Pose, depth: Depth, slack: float) -> Patch:
     def is_shown(_: Array, points: Array) -> Array:
         lying = points + np.array([0, 0, space.level + FLAT - OBJECT_HEIGHT])
-        return np.asarray(_is_in_range(camera, pose, points) & depth.shows(lying, slack))
+        is_seen = depth.shows(lying, slack)
+        if slack > 0:
+            is_seen |= _is_taken(space, lying, depth.points())
+        return np.asarray(is_seen & _is_in_range(camera, pose, points))
 
     return sight_where(space, camera, np.array([pose]), is_shown)
+
+
+def _is_taken(space: Space, spots: Array, measured: Array) -> Array:
+    """Whether another thing is seen to stand on each of (n, 3) spots, which leaves no room for the target."""
+    left, bottom, right, top = space.outline.bounds
+    x, y, _ = measured.T
+    measured = measured[(left < x) & (x < right) & (bottom < y) & (y < top)]
+    lowest = np.full(space.shape, np.inf)
+    np.minimum.at(lowest, space.index(measured[:, 0], measured[:, 1]), measured[:, 2])
+    above = lowest[space.index(spots[:, 0], spots[:, 1])] - spots[:, 2]
+    return np.asarray((above >= 0) & (above <= STANDS_ON))
+
+
+def reach_of(camera: Camera, size: Point | None, depth: Depth) -> float:
+    """The metres within which a thing of this size, lying flat, has enough pixels to be made out."""
+    if size is None:
+        return camera.range
+    thinnest, middle, longest = sorted(size)
+    across = math.sqrt(longest * (thinnest + FORESHORTENED * middle))
+    metres = REACH_STEP * round(across * depth.focal_length / LEAST_PIXELS / REACH_STEP)
+    return min(max(metres, camera.near + LEAST_REACH), camera.range)
 
 
 def _is_in_range(camera: Camera, pose: Pose, points: Array) -> Array:

@@ -19,7 +19,7 @@ from .pictures import with_height
 FLOOR_SHOWN = 0.5  # of a view's wedge, as the rest is too near or behind furniture
 SMALL_BOX = (0.1, 0.1, 0.1)  # the size of a container that has none
 CORNERS = np.array(list(product((-0.4, 0.4), repeat=3)))  # of a unit box, a little way in
-WHOLE = 8.0  # metres of driving that it is worth to have all of a container in the picture
+WHOLE = 2.0  # metres of driving that it is worth to have all of a container in the picture
 
 
 def box_of(home: Scene, place: str, space: Space, spot: Point | None) -> Piece | None:

@@ -32,12 +32,14 @@ class CameraSensor(Sensor):
         self.hints = tuple(hints)
 
     def nothing_seen(self, question: Question, searched: Floats, robot: Robot, detector: Detector) -> Coverage:
-        return CameraCoverage(question, searched, self.settings.cell, robot, detector, self.hints)
+        return CameraCoverage(question, searched, self.settings.cell, self.camera, robot, detector, self.hints)
 
     def observe(self, coverage: Coverage, look: Look, weights: Floats) -> Coverage:
         assert isinstance(coverage, CameraCoverage)
         report = look.report
-        around = look.scene, room_of(look.place), look.is_open, self.camera, self.settings.cell
+        if report.depth:
+            coverage = coverage.at_resolution_of(report.depth, self.camera)
+        around = look.scene, room_of(look.place), look.is_open, coverage.camera, self.settings.cell
         planned = report.action.planned_pose
         if planned and look.is_first and report.action.action == "look":
             # A view that failed, was hidden by clutter or was taken from elsewhere is not asked for again.
