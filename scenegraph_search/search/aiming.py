@@ -38,7 +38,7 @@ def aimed(belief: Belief, wish: Wish, look: Action) -> Action:
     if stands is None:
         return look
     allowed = stands.away_from(belief.visits.refused_near(belief.scene, wish.place))
-    choices = next((each for each in (allowed.novel(wish.earlier), allowed) if len(each.points)), stands)
+    choices = next((each for each in (allowed.novel(wish.earlier, wish.spot), allowed) if len(each.points)), stands)
     if belief.point and belief.at == stop_of(wish.place) and not wish.earlier:
         choices = choices.at(belief.point)
     goal = choices.best(_entry(belief, wish.place), earlier=() if wish.spot else wish.earlier)
@@ -55,7 +55,7 @@ def has_another_side(belief: Belief, wish: Wish) -> bool:
     if stands is None or not len(stands.points):
         return True
     allowed = stands.away_from(belief.visits.refused_near(belief.scene, wish.place))
-    return len(allowed.novel(wish.earlier).points) > 0
+    return len(allowed.novel(wish.earlier, wish.spot).points) > 0
 
 
 def _stands(belief: Belief, wish: Wish) -> Stands | None:

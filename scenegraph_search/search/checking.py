@@ -5,20 +5,18 @@ from math import exp
 from ..reasoning import Target
 from ..scene.layout import Layout
 from ..sensors import Action
-from ..sensors.sides import points_of
+from ..sensors.sides import SOME_NOVELTY, points_of
 from .aiming import Wish, aimed, has_another_side
 from .belief import Belief
 from .routes import route_to
 from .suspects import CONFIRMED, Suspect, of_target
 
 BELIEVED = CONFIRMED / (1 + CONFIRMED)
-LIKELY = 10.0  # the odds, by its detections and by all else, of a suspect that is offered once no side is left
 OVERWHELMING = 1e5  # the odds of detections that are believed even where the target should not be
-WORTH_A_LOOK = 0.1  # the chance from which a suspect is checked at once,
+WORTH_A_LOOK = 0.2  # the chance from which a suspect is checked at once,
 WORTH_A_LAST_LOOK = 0.02  # and before the search gives up
 CANDIDATE = 0.25  # the chance from which one that cannot be settled is offered, in place of giving up
-FEW_SIDES = 3  # after this many, only a suspect that has gained is checked at once
-GAINED = 3.0
+GAINED = 4.0  # the least odds by its own detections of a suspect that all else confirms
 MAX_CHECKS = 12
 
 
@@ -32,13 +30,14 @@ def chance_of(belief: Belief, suspect: Suspect) -> float:
 
 
 def is_confirmed(belief: Belief, suspect: Suspect) -> bool:
-    """The detections alone must favour it by 99 to 1, so a false alarm where the target is expected ends nothing.
-
-    A score speaks of the thing itself. Without one, the suspect must also be the likely place of the target.
-    """
-    if suspect.odds < CONFIRMED:
-        return False
-    return suspect.is_scored or suspect.odds >= OVERWHELMING or chance_of(belief, suspect) >= BELIEVED
+    """Whether it is the target 99 times in 100. Being where the target is expected is not enough for that."""
+    odds = suspect.odds
+    if not suspect.is_scored:
+        return odds >= OVERWHELMING or (odds >= CONFIRMED and chance_of(belief, suspect) >= BELIEVED)
+    if suspect.is_strong or (odds >= CONFIRMED and suspect.score_odds >= 1):
+        return True  # a score speaks of the thing itself, wherever it is
+    is_seconded = sum(side.weight for side in suspect.sides if side.scores) >= 1 + SOME_NOVELTY
+    return is_seconded and odds >= GAINED and suspect.score_odds >= 1 and chance_of(belief, suspect) >= BELIEVED
 
 
 def check(belief: Belief, layout: Layout, given_up: set[Target]) -> list[Action]:
@@ -61,23 +60,18 @@ def check(belief: Belief, layout: Layout, given_up: set[Target]) -> list[Action]
     return []
 
 
-def candidate(belief: Belief, target: Target, is_last: bool) -> Suspect | None:
-    """The suspect to offer when none can be checked further. It must be likely, unless the search would give up."""
+def candidate(belief: Belief, target: Target) -> Suspect | None:
+    """The suspect to offer when there is nowhere left to look."""
     suspects = of_target(belief.suspects, target)
     chances = [chance_of(belief, suspect) for suspect in suspects]
-    if sum(chances) < CANDIDATE:
-        return None
-    best = suspects[chances.index(max(chances))]
-    is_likely = best.is_scored and best.odds >= LIKELY and max(chances) >= LIKELY / (1 + LIKELY)
-    return best if is_last or is_likely else None
+    return suspects[chances.index(max(chances))] if sum(chances) >= CANDIDATE else None
 
 
 def _is_worth_a_look(suspect: Suspect, chance: float, is_last: bool) -> bool:
     if is_last:
         return chance >= WORTH_A_LAST_LOOK
-    if len(suspect.sides) == 1 and suspect.odds >= WORTH_A_LOOK and not suspect.checks:
-        return True
-    return chance >= WORTH_A_LOOK and (suspect.checks + 1 < FEW_SIDES or suspect.odds >= GAINED)
+    is_new = not suspect.checks and len(suspect.sides) == 1
+    return chance >= WORTH_A_LOOK or (is_new and suspect.odds >= WORTH_A_LOOK)
 
 
 def _wish(belief: Belief, suspect: Suspect) -> Wish:

@@ -14,7 +14,7 @@ from ..language import Match
 from ..reasoning import Target
 from ..scene.schema import Point
 from ..sensors import Sighting
-from ..sensors.sides import ANOTHER_SIDE, Stand, novelty
+from ..sensors.sides import SOME_NOVELTY, Stand, novelty
 from .task import Errors
 
 CONFIRMED = 99.0  # odds
@@ -22,15 +22,18 @@ SHARPNESS = 2.25  # detectors are right more often than a high score says: 0.9 s
 SUREST = 0.999
 CORRELATION = 0.5  # of one thing's scores from different sides
 AGAIN = 0.5  # how often a look-alike fools a detector from another side, relative to the hit rate
+LABELLED = 0.9  # how often a doubtful thing that is detected again gets the same label
 SCORED_ALARMS = 0.1  # how often a look gives a scored false detection, where the profile says less
 LEAST_MISS = 1e-3  # no detector is so good that one miss undoes any detection
 SAME_THING = 0.25  # metres between two sides' positions of one thing
+SAME_LEVEL = 0.35
 
 
 class Side(NamedTuple):
     """How much likelier each frame's hit or miss from one side is if the suspect is the target, and each score."""
 
     stand: Stand
+    weight: float  # 1, unless it is only a little way round from an earlier side
     frames: tuple[float, ...] = ()
     scores: tuple[float, ...] = ()
 
@@ -55,12 +58,20 @@ class Suspect:
 
     @property
     def odds(self) -> float:
-        """That it is the target, by the detections alone. Weak scores from other sides do not undo a strong one."""
-        scores = [fmean(side.scores) for side in self.sides if side.scores]
-        if max(scores, default=0) >= CONFIRMED:
-            return max(scores)
-        worth = 1 / (1 + CORRELATION * (len(scores) - 1))  # of each side's score
-        return float(math.prod(fmean(side.frames) for side in self.sides) * math.prod(scores) ** worth)
+        """That it is the target, by the detections alone."""
+        return self.score_odds * math.prod(float(fmean(side.frames) ** side.weight) for side in self.sides)
+
+    @property
+    def is_strong(self) -> bool:
+        """Whether the scores from one side confirm it. Weak ones from other sides do not undo that."""
+        return any(fmean(side.scores) >= CONFIRMED for side in self.sides if side.scores)
+
+    @property
+    def score_odds(self) -> float:
+        """By its scores alone."""
+        scored = [side for side in self.sides if side.scores]
+        worth = 1 / (1 + CORRELATION * (sum(side.weight for side in scored) - 1))  # of each side
+        return math.prod(float(fmean(side.scores) ** (worth * side.weight)) for side in scored)
 
     @property
     def log_ratio(self) -> float:
@@ -84,27 +95,31 @@ class Suspect:
             suspect = self._with(stand, centre, max(errors.hit_rate / max(errors.fooled, 1 - SUREST), 1.0))
         else:
             is_first_side = self._side_of(stand, centre) == 0
-            ratio = 1.0 if is_first_side else max(errors.hit_rate / _fooled_again(errors), 1.0)
+            ratio = 1.0 if is_first_side else max(LABELLED * errors.hit_rate / _fooled_again(errors), 1.0)
             suspect = self._with(stand, centre, ratio, scores=(_odds_of(score),))
         surest = max(self, seen, key=_sureness)
         return replace(suspect, place=surest.place, sighting=surest.sighting, match=surest.match)
 
     def missed(self, stand: Stand, centre: Point | None, errors: Errors) -> "Suspect":
+        hit_rate = errors.hit_rate * (LABELLED if self.is_scored else 1)
         fooled = _fooled_again(errors) if self.is_scored else errors.fooled
-        return self._with(stand, centre, max(1 - errors.hit_rate, LEAST_MISS) / (1 - min(fooled, 1 - LEAST_MISS)))
+        return self._with(stand, centre, max(1 - hit_rate, LEAST_MISS) / max(1 - fooled, LEAST_MISS))
 
     def _side_of(self, stand: Stand, centre: Point | None) -> int:
         """The number of the side that a stand belongs to, which may be a new one."""
-        apart = [novelty(stand, side.stand, centre) for side in self.sides]
-        return apart.index(min(apart)) if apart and min(apart) < ANOTHER_SIDE else len(apart)
+        apart = self._apart(stand, centre)
+        return apart.index(min(apart)) if apart and min(apart) < SOME_NOVELTY else len(apart)
+
+    def _apart(self, stand: Stand, centre: Point | None) -> list[float]:
+        return [novelty(stand, side.stand, centre, is_spot=self.position is not None) for side in self.sides]
 
     def _with(self, stand: Stand, centre: Point | None, ratio: float, scores: tuple[float, ...] = ()) -> "Suspect":
         sides = list(self.sides)
         number = self._side_of(stand, centre)
         if number == len(sides):
-            sides.append(Side(stand))
+            sides.append(Side(stand, weight=min(self._apart(stand, centre), default=1.0)))
         side = sides[number]
-        sides[number] = Side(side.stand, (*side.frames, ratio), side.scores + scores)
+        sides[number] = Side(side.stand, side.weight, (*side.frames, ratio), side.scores + scores)
         return replace(self, sides=tuple(sides))
 
 
@@ -131,7 +146,7 @@ def _fooled_again(errors: Errors) -> float:
 
 
 def _is_level(one: Point, other: Point) -> bool:
-    return min(len(one), len(other)) < 3 or abs(one[2] - other[2]) <= SAME_THING
+    return min(len(one), len(other)) < 3 or abs(one[2] - other[2]) <= SAME_LEVEL
 
 
 def _sureness(suspect: Suspect) -> tuple[int, bool, float]:

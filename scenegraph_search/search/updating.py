@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import dist
 from typing import NamedTuple
 
 import numpy as np
@@ -119,8 +120,11 @@ def _with_suspects(belief: Belief, look: Look, stand: Stand, detected: Sequence[
 def _is_in_picture(belief: Belief, look: Look, suspect: Suspect, is_at_place: bool) -> bool:
     if suspect.position is None:
         return is_at_place
-    is_inside = belief.site_of(suspect).is_inside
-    return not is_inside and belief.task.sensor.shows_point(look.scene, look.report, look.place, suspect.position)
+    eye = look.report.pose or belief.point
+    coverage = belief.coverage[belief.task.targets.index(suspect.target)]
+    if belief.site_of(suspect).is_inside or (eye and dist(eye[:2], suspect.position[:2]) > coverage.reach):
+        return False
+    return belief.task.sensor.shows_point(look.scene, look.report, look.place, suspect.position)
 
 
 def _is_open(belief: Belief, suspect: Suspect) -> bool:

@@ -1,6 +1,7 @@
 """How well each place has been seen, for one target."""
 
 from dataclasses import dataclass, replace
+from math import inf
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -32,6 +33,11 @@ class Coverage:
     def log_missed(self) -> Floats:
         """The part of that which comes from looks at each slot itself."""
         return self.looks
+
+    @property
+    def reach(self) -> float:
+        """The metres within which the sensor makes out the target."""
+        return inf
 
     def cautious(self) -> Self | None:
         """Another reading, under which less has been seen, to try before a search gives up."""

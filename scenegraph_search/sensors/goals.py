@@ -17,7 +17,7 @@ from ..scene.schema import Point
 from .floors import Floor, floor_of
 from .reports import Goal
 from .robot import Robot
-from .sides import ANOTHER_SIDE, bearings_apart, novelties
+from .sides import ANOTHER_SIDE, SOME_NOVELTY, bearings_apart, novelties
 
 BEARINGS = np.linspace(0, math.tau, 24, endpoint=False)
 # Metres of floor between the robot and what it looks at, and what each is taken to cost, as metres of driving.
@@ -45,9 +45,10 @@ class Stands(NamedTuple):
     def where(self, kept: Array) -> "Stands":
         return Stands(self.points[kept], self.costs[kept], self.focus)
 
-    def novel(self, earlier: Sequence[Point]) -> "Stands":
-        """Those from which a look is from another side."""
-        return self.where(novelties(self.points, earlier, self.focus) >= ANOTHER_SIDE)
+    def novel(self, earlier: Sequence[Point], spot: Point | None = None) -> "Stands":
+        """Those that are on another side of the focus or of a spot or, failing that, a fair way round."""
+        novelty = novelties(self.points, earlier, spot or self.focus, is_spot=spot is not None)
+        return self.where(novelty >= (ANOTHER_SIDE if (novelty >= ANOTHER_SIDE).any() else SOME_NOVELTY))
 
     def away_from(self, refused: Sequence[Point]) -> "Stands":
         return self.where(is_away(self.points, refused))

@@ -102,6 +102,7 @@ class Locator:
         home = self._home
         # Depth within a box may be that of what is seen between a table's legs, or of what stands before it.
         line = shapely.LineString([self._eye or seen.position[:2], seen.position[:2]])
+        footprint = kind.size[0] * kind.size[1] if self._stands_on_floor(seen) else 0
         gaps = {}
         for room in rooms_at(home, seen.position, room_of(holder), within=line.length + SAME_PIECE):
             floor = floor_of(home, room)
@@ -113,9 +114,8 @@ class Locator:
                     is_near = gap <= (AT_THE_PLACE if path in self._taken else SAME_PIECE)
                     if is_near or (self._eye and (piece.outline.intersects(line) or self._is_behind(piece, seen))):
                         gaps[path] = gap
-                elif not gap and self._stands_on_floor(seen):
-                    if kind.size[0] * kind.size[1] >= LIKE_SIZED * piece.width * piece.depth:
-                        gaps[path] = math.inf
+                elif not gap and footprint >= LIKE_SIZED * piece.width * piece.depth:
+                    gaps[path] = math.inf
         return Recognised(min(gaps, key=gaps.__getitem__)) if gaps else None
 
     def _is_behind(self, piece: Piece, seen: Sighting) -> bool:

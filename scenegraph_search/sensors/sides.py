@@ -12,7 +12,8 @@ from ..scene.tree import Floats
 OTHER_BEARING = math.radians(45)  # a look from this much further round a place is independent of an earlier one,
 OTHER_SPOT = 1.2  # and so is one from this many metres away
 SAME_POSE = 0.1  # the share of a look that a second one from the same pose is worth; a third gets its square
-ANOTHER_SIDE = 0.6  # the novelty from which a pose is worth going to
+ANOTHER_SIDE = 0.9  # the novelty from which a pose is of another side,
+SOME_NOVELTY = 0.45  # and from which it is still worth going to
 SIDE_STEP = 1.5  # metres to another side of a place, where nothing better is known
 
 
@@ -23,13 +24,17 @@ class Stand(NamedTuple):
     moves: int = 0
 
 
-def novelties(points: Floats, earlier: Sequence[Point], centre: Point | None) -> Floats:
-    """For (n, 2) points, from 0 to 1: how independent a look at `centre` from there is of all earlier ones."""
+def novelties(points: Floats, earlier: Sequence[Point], centre: Point | None, is_spot: bool = False) -> Floats:
+    """For (n, 2) points, from 0 to 1: how independent a look at `centre` from there is of all earlier ones.
+
+    A place shows other parts from another distance, but one thing at a spot looks the same along one bearing.
+    """
     if not earlier:
         return np.ones(len(points))
     apart = np.linalg.norm(points[:, None] - np.array(earlier), axis=2) / OTHER_SPOT
     if centre:
-        apart = np.maximum(apart, bearings_apart(points, earlier, centre) / OTHER_BEARING)
+        round_it = bearings_apart(points, earlier, centre) / OTHER_BEARING
+        apart = round_it if is_spot else np.maximum(apart, round_it)
     return np.asarray(np.minimum(apart.min(axis=1), 1))
 
 
@@ -40,9 +45,9 @@ def bearings_apart(points: Floats, earlier: Sequence[Point], centre: Point) -> F
     return np.asarray(np.abs((ours[:, None] - theirs + math.pi) % math.tau - math.pi))
 
 
-def novelty(stand: Stand, other: Stand, centre: Point | None) -> float:
+def novelty(stand: Stand, other: Stand, centre: Point | None, is_spot: bool = False) -> float:
     if stand.point and other.point:
-        return float(novelties(np.array([stand.point]), [other.point], centre)[0])
+        return float(novelties(np.array([stand.point]), [other.point], centre, is_spot)[0])
     return float(stand.moves != other.moves)
 
 
@@ -50,7 +55,7 @@ def weight(stand: Stand, earlier: Sequence[Stand], centre: Point | None) -> floa
     """The share of a whole look that one from `stand` is worth."""
     apart = [novelty(stand, other, centre) for other in earlier]
     nearest = min(apart, default=1.0)
-    repeats = sum(each < ANOTHER_SIDE for each in apart)
+    repeats = sum(each < SOME_NOVELTY for each in apart)
     if not repeats:
         return nearest
     return nearest / repeats + (1 - nearest) * SAME_POSE**repeats

@@ -43,6 +43,10 @@ class CameraCoverage(Coverage):
     def log_missed(self) -> Floats:
         return self.looks + self._frames(even=True)
 
+    @property
+    def reach(self) -> float:
+        return self.camera.range
+
     def cautious(self) -> Self:
         """A wrong hint or landmark must not end the search with cells unseen."""
         return replace(self, even=True)
