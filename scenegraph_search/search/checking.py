@@ -16,7 +16,8 @@ OVERWHELMING = 1e5  # the odds of detections that are believed even where the ta
 WORTH_A_LOOK = 0.2  # the chance from which a suspect is checked at once,
 WORTH_A_LAST_LOOK = 0.02  # and before the search gives up
 CANDIDATE = 0.25  # the chance from which one that cannot be settled is offered, in place of giving up
-GAINED = 4.0  # the least odds by its own detections of a suspect that all else confirms
+LIKELY = 0.9  # or at once
+GAINED = 3.0  # the least odds by its own detections of a suspect that all else confirms
 MAX_CHECKS = 12
 
 
@@ -60,11 +61,16 @@ def check(belief: Belief, layout: Layout, given_up: set[Target]) -> list[Action]
     return []
 
 
-def candidate(belief: Belief, target: Target) -> Suspect | None:
-    """The suspect to offer when there is nowhere left to look."""
+def candidate(belief: Belief, target: Target, is_last: bool) -> Suspect | None:
+    """The suspect to offer when none can be checked: at the last, or if it is likely and no look could confirm it."""
     suspects = of_target(belief.suspects, target)
     chances = [chance_of(belief, suspect) for suspect in suspects]
-    return suspects[chances.index(max(chances))] if sum(chances) >= CANDIDATE else None
+    if sum(chances) < CANDIDATE:
+        return None
+    best = suspects[chances.index(max(chances))]
+    at_most = max(chances) / (sum(chances) + belief.answers[belief.task.targets.index(target)].absent)
+    is_stalled = at_most < BELIEVED or best.odds < GAINED
+    return best if is_last or (is_stalled and max(chances) >= LIKELY and best.score_odds >= 1) else None
 
 
 def _is_worth_a_look(suspect: Suspect, chance: float, is_last: bool) -> bool:

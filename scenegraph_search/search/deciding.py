@@ -30,6 +30,10 @@ def decide(belief: Belief, strategy: Strategy, rng: Generator) -> Decision:
     if belief.suspects and (route := check(belief, open_layout(belief), set(options.given_up))):
         suspected = {suspect.target for suspect in belief.suspects}
         return Decision(route, {each: end for each, end in options.given_up.items() if each not in suspected})
-    offered = {target: suspect for target in options.given_up if (suspect := candidate(belief, target))}
+    wanted = [target for target in belief.task.targets if target not in belief.found]
+    offers = {target: candidate(belief, target, is_last=target in options.given_up) for target in wanted}
+    offered = {target: suspect for target, suspect in offers.items() if suspect}
     given_up = options.given_up | dict.fromkeys(offered, Outcome.CANDIDATE)
+    if offered.keys() - options.given_up.keys():
+        options = Options(belief, strategy, settled=offered)
     return Decision(options.chosen_route(rng) if options.wanted else [], given_up, offered)

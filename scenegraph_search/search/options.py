@@ -1,5 +1,6 @@
 """The sites that a strategy may choose among, and the actions that its choice leads to."""
 
+from collections.abc import Collection
 from functools import cached_property, partial
 from math import log
 from typing import TYPE_CHECKING
@@ -32,7 +33,7 @@ CLOSE_LOOK = "no view holds the rest of it, so look closely"
 class Options:
     """The decision at hand. While any target is `wanted`, there is a `situation`, and a `route` to each site."""
 
-    def __init__(self, belief: Belief, strategy: Strategy) -> None:
+    def __init__(self, belief: Belief, strategy: Strategy, settled: Collection[Target] = ()) -> None:
         task = belief.task
         self.belief = belief
         self.strategy = strategy
@@ -45,7 +46,7 @@ class Options:
         prospects = {
             number: Prospects.of(belief, self.views, model.targets[number], belief.coverage[number])
             for number, target in enumerate(task.targets)
-            if target not in belief.found
+            if target not in belief.found and target not in settled
         }
         coverage = [prospects[k].coverage if k in prospects else each for k, each in enumerate(belief.coverage)]
         conditioned, _ = condition(model, [each.log_likelihood for each in coverage])

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from math import dist
 
+import numpy as np
+
+from ..scene.doorways import NOWHERE
 from ..scene.home import room_of, stop_of
 from ..scene.layout import Layout
 from ..sensors import Action
@@ -65,8 +68,9 @@ def _drive(look: Action, belief: Belief, layout: Layout, stop: str, is_repeat: b
         from ..sensors.camera.ways import metres_to
 
         return metres_to(layout, belief.at, belief.point, stop, look.goal[:2], camera.cell)
-    if stop != belief.at:
-        return float(layout.distances([belief.at], [stop])[0, 0])
-    if look.goal and belief.point:
-        return dist(belief.point, look.goal[:2])
+    if stop != belief.at or (look.goal and belief.point):
+        index = belief.scene.tree.index
+        start = np.array([belief.point or NOWHERE])
+        end = np.array([look.goal[:2] if look.goal else NOWHERE])
+        return float(layout.between(np.array([index[belief.at]]), np.array([index[stop]]), start, end)[0, 0])
     return SIDE_STEP if is_repeat else None

@@ -95,8 +95,6 @@ def _with_suspects(belief: Belief, look: Look, stand: Stand, detected: Sequence[
     """Each suspect that the report shows is detected again or missed, and each other detection is a new one."""
     if not (belief.suspects or detected):
         return belief
-    sensor = belief.task.sensor
-    covered = sensor.covered(look)
     is_check = look.is_first and look.report.action.action == "look" and not look.report.failed
     left = list(detected)
     suspects = []
@@ -110,21 +108,26 @@ def _with_suspects(belief: Belief, look: Look, stand: Stand, detected: Sequence[
             suspect = replace(suspect, visits=(*suspect.visits, Stand(belief.point, belief.moves)))
         if again:
             suspect = suspect.detected(stand, centre, again[0], errors)
-        elif np.isin(belief.slots_of(suspect), covered).any() or _is_in_picture(belief, look, suspect, is_at_place):
+        elif _is_shown(belief, look, suspect, is_at_place):
             suspect = suspect.missed(stand, centre, errors)
         suspects.append(suspect)
     suspects += [each.detected(stand, None, each, belief.task.errors[each.target]) for each in left]
     return replace(belief, suspects=tuple(suspects))
 
 
-def _is_in_picture(belief: Belief, look: Look, suspect: Suspect, is_at_place: bool) -> bool:
+def _is_shown(belief: Belief, look: Look, suspect: Suspect, is_at_place: bool) -> bool:
+    """Whether a report would have had a suspect. Depth says so of any position; without it, no lid is seen into."""
+    sensor = belief.task.sensor
+    is_measured = suspect.position is not None and look.report.depth is not None
+    if not is_measured and np.isin(belief.slots_of(suspect), sensor.covered(look)).any():
+        return True
     if suspect.position is None:
         return is_at_place
     eye = look.report.pose or belief.point
-    coverage = belief.coverage[belief.task.targets.index(suspect.target)]
-    if belief.site_of(suspect).is_inside or (eye and dist(eye[:2], suspect.position[:2]) > coverage.reach):
+    reach = belief.coverage[belief.task.targets.index(suspect.target)].reach
+    if (belief.site_of(suspect).is_inside and not is_measured) or (eye and dist(eye[:2], suspect.position[:2]) > reach):
         return False
-    return belief.task.sensor.shows_point(look.scene, look.report, look.place, suspect.position)
+    return sensor.shows_point(look.scene, look.report, look.place, suspect.position)
 
 
 def _is_open(belief: Belief, suspect: Suspect) -> bool:

@@ -34,6 +34,11 @@ class Intrinsics(NamedTuple):
     cy: float
 
 
+class Measured(NamedTuple):
+    position: Point  # of its middle
+    across: float  # metres along the longer side of its box
+
+
 @dataclass(frozen=True)
 class Depth:
     """A small copy of an image. `transform` has the three upper rows of the matrix from the optical frame."""
@@ -110,8 +115,8 @@ class DepthImage:
             focal_length=fx,
         )
 
-    def position(self, box: Sequence[float]) -> Point | None:
-        """The middle of the thing in a box of [left, top, right, bottom] pixels. None if depth is unknown there."""
+    def measure(self, box: Sequence[float]) -> Measured | None:
+        """The thing in a box of [left, top, right, bottom] pixels. None if depth is unknown there."""
         left, top, right, bottom = box
         rows, columns = self._image.shape
         if not (left <= right and top <= bottom and left < columns and top < rows and min(right, bottom) >= 0):
@@ -127,10 +132,11 @@ class DepthImage:
             return None
         fx, fy, cx, cy = self._intrinsics
         surface = float(np.percentile(measured, NEARER_SHARE))
-        thickness = surface * min((right - left) / fx, (bottom - top) / fy)
+        thickness, across = sorted([surface * (right - left) / fx, surface * (bottom - top) / fy])
         ray = np.array([((left + right) / 2 - cx) / fx, ((top + bottom) / 2 - cy) / fy, 1])
         middle = ray * (surface + min(thickness / 2, MAX_HALF_DEPTH))
-        return tuple((self._transform[:3, :3] @ middle + self._transform[:3, 3]).round(3).tolist())
+        position = self._transform[:3, :3] @ middle + self._transform[:3, 3]
+        return Measured(tuple(position.round(3).tolist()), across)
 
     def _metres(self, pixels: Array) -> Array:
         return np.asarray(np.clip(np.nan_to_num(pixels * self._unit, nan=0), 0, FAR))

@@ -1,5 +1,6 @@
 """A robot's detections and poses as it gives them, checked."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import Error
+from ..knowledge import understand, vocabulary
 from ..metric.camera import Pose
 from ..scene.schema import Point
 from .depth import Array, DepthImage
@@ -14,6 +16,10 @@ from .reports import Sighting
 
 MAX_DETECTIONS = 1000  # in one frame
 MAX_COORDINATE = 1e7
+STRONG = 0.88  # a score that needs no second opinion
+LOOSE_BOX = 1.15  # how much larger than its thing a box may be drawn
+SIZE_SPREAD = 0.3  # of the logarithm of the sizes of things of one type
+ODD_SIZE = 0.05  # the share of things whose size is nothing like the typical one
 POSE = "A pose is (x, y, yaw, pan, tilt) in metres and radians, or the 4 by 4 matrix of a camera's optical frame"
 
 
@@ -51,7 +57,9 @@ def with_position(seen: Sighting, image: DepthImage | None) -> Sighting:
     if position is None and box is not None:
         if image is None:
             raise Error("A box needs a depth image.")
-        position = image.position(_numbers(box, (4,), "A box is [left, top, right, bottom] in pixels"))
+        if measured := image.measure(_numbers(box, (4,), "A box is [left, top, right, bottom] in pixels")):
+            position = measured.position
+            seen = replace(seen, score=_score_at_size(seen, measured.across))
     if position is not None:
         fields["position"] = as_point(position)
     return replace(seen, fields=fields)
@@ -70,6 +78,16 @@ def as_matrix(pose: Any) -> Array | None:
 
 def as_point(position: Any) -> Point:
     return _numbers(position, (2, 3), "A position is [x, y] or [x, y, height] in metres")
+
+
+def _score_at_size(seen: Sighting, across: float) -> float | None:
+    """A doubtful detection is the more doubtful, the more its box exceeds the size of what it is called."""
+    kind = vocabulary().kind(understand(seen.type).type)
+    if seen.score is None or seen.score >= STRONG or not (kind and kind.size) or kind.furniture:
+        return seen.score
+    excess = math.log(max(across / (LOOSE_BOX * math.hypot(*kind.size)), 1))
+    fit = max(math.exp(-((excess / SIZE_SPREAD) ** 2) / 2), ODD_SIZE)
+    return seen.score if fit == 1 else round(seen.score * fit / (seen.score * fit + 1 - seen.score), 3)
 
 
 def _numbers(values: Any, lengths: tuple[int, ...], rule: str) -> tuple[float, ...]:

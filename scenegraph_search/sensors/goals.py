@@ -24,7 +24,7 @@ BEARINGS = np.linspace(0, math.tau, 24, endpoint=False)
 GAPS = {0.4: 0.0, 0.85: 0.7, 0.1: 1.5, 1.4: 3.0, 2.0: 6.0}
 GAPS_TO_A_SPOT = {0.55: 0.0, 0.8: 0.3, 0.3: 0.8, 1.1: 2.0, 1.5: 4.5, 2.0: 8.0}
 # Radians from straight in front of a container, and metres beyond its open door, likewise.
-SLANTS = {0.0: 0.0, 0.25: 3.0, -0.25: 3.0, 0.55: 5.0, -0.55: 5.0, 0.9: 8.0, -0.9: 8.0}
+SLANTS = {0.0: 0.0, 0.25: 3.0, -0.25: 3.0, 0.55: 5.0, -0.55: 5.0, 0.8: 8.0, -0.8: 8.0}
 GAPS_TO_A_DOOR = {0.1: 0.0, 0.4: 1.5, 0.75: 3.5, -0.15: 12.0, -0.35: 16.0}
 SWING = (0.45, 0.9)  # metres that a drawer slides out, and that a door's leaf is wide at most
 NOMINAL = 0.6  # metres across furniture of unknown size

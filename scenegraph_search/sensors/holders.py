@@ -13,6 +13,7 @@ from .floors import floor_of, rooms_at
 IN_THE_WALL = 0.3  # metres beyond an outline at which a thing may be reported
 AT_THE_PLACE = 0.3  # metres from a piece within which a thing is where the robot says it is
 SLID_OUT = 0.6  # metres before its piece that the contents of an open drawer or door may lie
+ABOVE_THE_FLOOR = 0.35  # the height of the middle of a tall thing that stands on the floor
 ON_THE_FLOOR = 0.12  # the height below which a thing before a piece is not in its drawer
 
 
@@ -39,6 +40,8 @@ def holder_at(home: Scene, spot: Point, place: str) -> Holder:
         if piece := floor.piece(resting_on(floor.pieces, point)):
             path = f"{room}/{piece.name}"
             return Holder(path, _relation(piece, point) if home.nodes[path].closed else None)
+    if len(spot) == 3 and (path := _nearest_beside(home, rooms[0], spot)):
+        return Holder(path, "in" if home.nodes[path].closed else None)
     is_unplaced = not is_room(place) and own.piece(home.nodes[stop_of(place)].name) is None
     return Holder(place if is_unplaced and near in rooms else rooms[0])
 
@@ -53,6 +56,15 @@ def is_at(home: Scene, place: str, spot: Point) -> bool:
     if piece:
         return piece.gap_to(spot) <= AT_THE_PLACE or _is_inside(home, place, spot)
     return not floor.has_walls or room in rooms_at(home, spot, room, within=IN_THE_WALL)
+
+
+def _nearest_beside(home: Scene, room: str, spot: Point) -> str | None:
+    """Nothing floats: what is well above the floor beside a piece lies in its open drawer, or at its edge."""
+    floor = floor_of(home, room)
+    assert floor is not None
+    height = spot[2] - floor.level
+    beside = [piece for piece in floor.pieces if ABOVE_THE_FLOOR < height < piece.top and piece.gap_to(spot) < SLID_OUT]
+    return f"{room}/{min(beside, key=lambda piece: piece.gap_to(spot)).name}" if beside else None
 
 
 def _is_inside(home: Scene, place: str, spot: Point) -> bool:

@@ -19,6 +19,7 @@ from .geometry import IN_THE_WALL, doorways_of, sight_of, space_of
 FLAT = 0.02  # metres above its surface at which a flat thing must not be hidden
 SLACK = 0.06  # metres of error in a depth image, a pose and a map together
 OWN_BODY = 0.1  # metres by which a thing's own near side may lie before the point where it was seen
+BODY = 0.03 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])  # a glimpse of one point is no miss
 STANDS_ON = 0.25  # metres above a surface up to which what is seen there stands on it, and does not hang over it
 LEAST_PIXELS = 10  # across a thing, below which no detector makes it out
 FORESHORTENED = 0.3  # the share of its depth that a thing on a table shows
@@ -57,8 +58,8 @@ def shows_point(
         return False
     spot = np.array([with_height(space, point)])
     if depth:
-        is_shown = depth.shows(spot + np.array([0, 0, space.level]), OWN_BODY)
-        return bool((is_shown & _is_in_range(camera, pose, spot)).any())
+        is_shown = depth.shows(spot + BODY + np.array([0, 0, space.level]), OWN_BODY)
+        return bool((is_shown & _is_in_range(camera, pose, spot)).all())
     return bool(visible(space, camera, pose, spot).any())
 
 
