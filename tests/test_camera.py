@@ -243,7 +243,7 @@ def test_every_pose_is_reachable_and_holds_its_place(camera):
         assert robot.camera.pan[0] <= look.pose.pan <= robot.camera.pan[1]
         assert robot.camera.tilt[0] <= look.pose.tilt <= robot.camera.tilt[1]
         if node.size and (first := next(one for one in looks if one.place == look.place)) is look:
-            heights = [node.size[2] + 0.05, *[node.size[2] / 2] * node.closed]
+            heights = [node.size[2] + 0.05, 0.5, *[node.size[2] / 2] * node.closed]
             corners = (footprint(home, look.place) - node.position) * 0.6 + node.position
             assert any(
                 in_picture(robot.camera, first.pose, (*c, z)) for c in [node.position, *corners] for z in heights

@@ -209,3 +209,38 @@ def test_a_landmark_that_is_not_seen_is_evidence():
     near, far = near_and_far(ROBOT)
     assert near < 0.97
     assert far > 1
+
+
+def test_a_small_thing_is_not_missed_from_where_it_has_too_few_pixels():
+    def share_left(target):
+        search = Search(sgs.loads(FLAT), target, robot=ROBOT)
+        before = odds(search, "study", 1.5, 3.5, 2.5, 3.9)
+        weak = [{"name": "shoe", "score": 0.1, "box": [0, 0, 9, 9]}]
+        search.report(DESK, pose=AT_DESK, depth=render(AT_DESK, SOLIDS)[0], intrinsics=K, detections=weak)
+        return odds(search, "study", 1.5, 3.5, 2.5, 3.9) / before
+
+    assert share_left("stapler") == pytest.approx(0.1)
+    assert share_left("paper clip") == pytest.approx(1)
+
+
+def test_a_doubtful_box_of_the_wrong_size_counts_for_less():
+    def believed(half):
+        centre = np.array([2, 3.6, 0.75 + half])
+        depth, boxes = render(AT_DESK, [(centre - half, centre + half), *SOLIDS])
+        rows, columns = np.nonzero((boxes == 0) & np.isfinite(depth))
+        seen = [{"name": "egg", "score": 0.7, "box": [columns.min(), rows.min(), columns.max(), rows.max()]}]
+        search = Search(sgs.loads(FLAT), "egg", robot=ROBOT)
+        search.report(DESK, pose=AT_DESK, depth=depth, intrinsics=K, detections=seen)
+        return place_odds(search, "study/desk")
+
+    assert believed(half=0.025) > 10 * believed(half=0.15)
+
+
+def test_a_box_that_shows_the_floor_under_a_desk_is_still_that_desk():
+    home = sgs.loads(FLAT)
+    search = Search(home, "wallet", robot=ROBOT)
+    box = {"name": "desk", "score": 0.9, "box": [60, 100, 260, 200]}
+    for metres in 0.5, 1.9:  # what stands before it, and the wall behind it
+        depth = np.full((ROWS, COLUMNS), metres)
+        search.report(DESK, pose=(2, 1.2, math.pi / 2, 0, -0.3), depth=depth, intrinsics=K, detections=[box, box])
+    assert search.home.nodes == home.nodes

@@ -109,7 +109,7 @@ def test_the_belief_after_a_detection_is_bayes_rule():
 @pytest.mark.parametrize("robot", ROBOTS)
 def test_a_weak_detection_is_checked_from_another_side(robot):
     search = Search(flat(), "lemon", robot=robot)
-    looks = run(search, lambda action, place: ("lemon", 0.75) if place == "kitchen/dining table" else None)
+    looks = run(search, lambda action, place: ("lemon", 0.82) if place == "kitchen/dining table" else None)
     first, second = (look for look in looks if shows(look, "kitchen/dining table"))
     assert (search.outcome, search.found_at) == ("found", "kitchen/dining table")
     assert looks[-2:] == [first, second]

@@ -139,3 +139,18 @@ def test_a_map_stands_in_for_outlines(robot, tmp_path):
     if robot.camera:
         assert len(actions[1].pose) == 5
         assert search.heat_maps["study"].probabilities.sum() == pytest.approx(search.belief.rooms["study"])
+
+
+def test_a_lid_that_fails_is_tried_once_more_from_another_goal_before_unlikely_places():
+    home = sgs.load("studio")
+    actions = list(actions_of(Search(home, "butter"), fails=lambda action: action[:2] == ("open", "kitchen/fridge")))
+    first, second = (number for number, action in enumerate(actions) if action[:2] == ("open", "kitchen/fridge"))
+    assert second - first < 8
+    assert math.dist(actions[first].goal[:2], actions[second].goal[:2]) > 0.5
+
+
+def test_things_rest_on_a_sofas_seat():
+    home = room(sofa={"position": [3, 3], "size": [2, 0.9, 0.95]})
+    search = Search(home, "wallet", robot=Robot(camera={}))
+    search.report(sgs.Action("look", "kitchen"), detections=[("wallet", 3, 3, 0.45)])
+    assert search.found_at == "kitchen/sofa"

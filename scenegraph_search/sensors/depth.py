@@ -47,7 +47,7 @@ class Depth:
     rows: int
     intrinsics: Intrinsics
     transform: tuple[float, ...]
-    focal_length: float  # in pixels of the image as it was
+    focal_length: float | None = None  # in pixels, of the image in which the detector drew boxes
 
     def shows(self, points: Array, slack: float) -> Array:
         """Whether each of (n, 3) points is in the image, and at most `slack` metres behind what is seen there."""
@@ -91,7 +91,7 @@ class DepthImage:
     def __init__(self, image: Any, intrinsics: Any, transform: Array) -> None:
         self._image = _as_image(image)
         self._unit = 1.0 if self._image.dtype.kind == "f" else 0.001
-        self._intrinsics = _as_intrinsics(intrinsics, self._image.shape)
+        self.intrinsics = _as_intrinsics(intrinsics, self._image.shape)
         self._transform = transform
 
     @cached_property
@@ -106,13 +106,12 @@ class DepthImage:
                 "Give metres as floats, or millimetres as integers."
             )
         metres = self._metres(pixels)
-        fx, fy, cx, cy = self._intrinsics
+        fx, fy, cx, cy = self.intrinsics
         return Depth(
             packed=zlib.compress(np.rint(1000 * metres).astype("<u2").tobytes(), 1),
             rows=len(metres),
             intrinsics=Intrinsics(fx / step, fy / step, (cx - first) / step, (cy - first) / step),
             transform=tuple(self._transform[:3].ravel().tolist()),
-            focal_length=fx,
         )
 
     def measure(self, box: Sequence[float]) -> Measured | None:
@@ -130,7 +129,7 @@ class DepthImage:
                 break
         else:
             return None
-        fx, fy, cx, cy = self._intrinsics
+        fx, fy, cx, cy = self.intrinsics
         surface = float(np.percentile(measured, NEARER_SHARE))
         thickness, across = sorted([surface * (right - left) / fx, surface * (bottom - top) / fy])
         ray = np.array([((left + right) / 2 - cx) / fx, ((top + bottom) / 2 - cy) / fy, 1])

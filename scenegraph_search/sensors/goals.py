@@ -171,7 +171,8 @@ def _in_front(
     ahead = np.array([math.cos(direction), math.sin(direction)])
     beyond = (piece.width if is_end else piece.depth) / 2 - ahead @ np.subtract(focus, (piece.x, piece.y))
     face = focus + (beyond + 0.02) * ahead
-    swing = float(np.clip(width, *SWING))
+    leaf = width if width <= max(SWING) else width / 2  # a wide front has two doors
+    swing = float(np.clip(leaf, *SWING))
     points = []
     costs = []
     for slant, slant_cost in SLANTS.items():

@@ -46,6 +46,8 @@ class Reader:
         check = partial(self._checked, image=image)
         seen = distinct(self._each(check, report.seen), by_label_alone=False)
         detections = self._each(as_sighting, as_list(frame.detections))
+        if image and any("box" in each.fields for each in detections):
+            report = report._replace(depth=replace(image.kept, focal_length=image.intrinsics.fx))
         detections = distinct(self._each(check, detections), by_label_alone=True)
         located = self._each(locator.seen, seen) + self._each(partial(self._located, locator), detections)
         return report._replace(seen=tuple(located))

@@ -14,7 +14,6 @@ from ...reasoning import Hint, Question
 from ...reasoning.factors.hints import HintFactor
 from ...scene.tree import IN, ON, Floats
 from ..coverage import Coverage, Renumbering
-from ..depth import Depth
 from ..robot import Detector, Robot
 from .clues import Clue, Sought
 from .geometry import space_of
@@ -71,10 +70,10 @@ class CameraCoverage(Coverage):
             self._unseen[name] = room
         return room
 
-    def at_resolution_of(self, depth: Depth, camera: Camera) -> Self:
-        """A depth image says how many pixels the target would have."""
+    def at_resolution_of(self, focal_length: float, camera: Camera) -> Self:
+        """A detector's image says how many pixels the target would have."""
         kind = vocabulary().kind(self.question.meaning.type)
-        reach = reach_of(camera, self.question.target.size or (kind.size if kind else None), depth)
+        reach = reach_of(camera, self.question.target.size or (kind.size if kind else None), focal_length)
         return self if reach == self.camera.range else replace(self, camera=replace(camera, range=reach))
 
     def observe(self, name: str, sight: Patch) -> Self:

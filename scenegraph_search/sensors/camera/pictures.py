@@ -93,13 +93,13 @@ def _is_taken(space: Space, spots: Array, measured: Array) -> Array:
     return np.asarray((above >= 0) & (above <= STANDS_ON))
 
 
-def reach_of(camera: Camera, size: Point | None, depth: Depth) -> float:
+def reach_of(camera: Camera, size: Point | None, focal_length: float) -> float:
     """The metres within which a thing of this size, lying flat, has enough pixels to be made out."""
     if size is None:
         return camera.range
     thinnest, middle, longest = sorted(size)
     across = math.sqrt(longest * (thinnest + FORESHORTENED * middle))
-    metres = REACH_STEP * round(across * depth.focal_length / LEAST_PIXELS / REACH_STEP)
+    metres = REACH_STEP * round(across * focal_length / LEAST_PIXELS / REACH_STEP)
     return min(max(metres, camera.near + LEAST_REACH), camera.range)
 
 

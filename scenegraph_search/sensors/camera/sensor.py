@@ -37,8 +37,8 @@ class CameraSensor(Sensor):
     def observe(self, coverage: Coverage, look: Look, weights: Floats) -> Coverage:
         assert isinstance(coverage, CameraCoverage)
         report = look.report
-        if report.depth:
-            coverage = coverage.at_resolution_of(report.depth, self.camera)
+        if report.depth and report.depth.focal_length:
+            coverage = coverage.at_resolution_of(report.depth.focal_length, self.camera)
         around = look.scene, room_of(look.place), look.is_open, coverage.camera, self.settings.cell
         planned = report.action.planned_pose
         if planned and look.is_first and report.action.action == "look":
