@@ -121,9 +121,9 @@ class DepthImage:
         if not (left <= right and top <= bottom and left < columns and top < rows and min(right, bottom) >= 0):
             raise Error(f"A box is [left, top, right, bottom] in an image of {columns} by {rows} pixels; not {box}.")
         for inset in 0.25, 0:  # the middle of a box holds least background
-            across = _span(left, right, inset)
-            down = _span(top, bottom, inset)
-            metres = self._metres(self._image[down, across])
+            columns_in = _span(left, right, inset)
+            rows_in = _span(top, bottom, inset)
+            metres = self._metres(self._image[rows_in, columns_in])
             measured = metres[(metres > 0) & (metres < FAR)]
             if len(measured):
                 break

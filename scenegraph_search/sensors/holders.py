@@ -40,8 +40,8 @@ def holder_at(home: Scene, spot: Point, place: str) -> Holder:
         if piece := floor.piece(resting_on(floor.pieces, point)):
             path = f"{room}/{piece.name}"
             return Holder(path, _relation(piece, point) if home.nodes[path].closed else None)
-    if len(spot) == 3 and (path := _nearest_beside(home, rooms[0], spot)):
-        return Holder(path, "in" if home.nodes[path].closed else None)
+    if len(spot) == 3 and (beside := _nearest_beside(home, rooms[0], spot)):
+        return Holder(beside, "in" if home.nodes[beside].closed else None)
     is_unplaced = not is_room(place) and own.piece(home.nodes[stop_of(place)].name) is None
     return Holder(place if is_unplaced and near in rooms else rooms[0])
 
