@@ -41,7 +41,7 @@ def aimed(belief: Belief, wish: Wish, look: Action) -> Action:
     choices = next((each for each in (allowed.novel(wish.earlier, wish.spot), allowed) if len(each.points)), stands)
     if belief.point and belief.at == stop_of(wish.place) and not wish.earlier:
         choices = choices.at(belief.point)
-    goal = choices.best(_entry(belief, wish.place), earlier=() if wish.spot else wish.earlier)
+    goal = choices.best(_entry(belief, wish.place), wish.earlier)
     if goal is None:
         return look
     if wish.is_aimed:

@@ -28,7 +28,8 @@ SLANTS = {0.0: 0.0, 0.25: 3.0, -0.25: 3.0, 0.55: 5.0, -0.55: 5.0, 0.8: 8.0, -0.8
 GAPS_TO_A_DOOR = {0.1: 0.0, 0.4: 1.5, 0.75: 3.5, -0.15: 12.0, -0.35: 16.0}
 SWING = (0.45, 0.9)  # metres that a drawer slides out, and that a door's leaf is wide at most
 NOMINAL = 0.6  # metres across furniture of unknown size
-TO_THE_OTHER_SIDE = 8.0  # metres of driving that it is worth to repeat a miss from the very opposite side
+TO_THE_OTHER_SIDE = 2.5  # metres of driving that each radian round a place is worth for a repeated look,
+FAR_ROUND = math.radians(105)  # up to this
 HERE = 0.01  # metres
 GOOD_ENOUGH = 4.0  # the cost of a stand that is not left for a better one
 AVOIDED = 0.5  # metres around a goal that failed
@@ -67,7 +68,8 @@ class Stands(NamedTuple):
             return None
         costs = self.costs + (np.hypot(*(self.points - origin).T) if origin else 0)
         if earlier:
-            costs = costs - TO_THE_OTHER_SIDE * bearings_apart(self.points, earlier, self.focus).min(axis=1) / math.pi
+            round_it = bearings_apart(self.points, earlier, self.focus).min(axis=1)
+            costs = costs - TO_THE_OTHER_SIDE * np.minimum(round_it, FAR_ROUND)
         x, y = self.points[costs.argmin()].tolist()
         return Goal(x, y, math.atan2(self.focus[1] - y, self.focus[0] - x))
 
