@@ -1,0 +1,139 @@
+"""Ten tasks in one WorldModel, against ten fresh searches.
+
+python benchmarks/many_tasks.py APARTMENT... [--trials N] [--camera] [--scores] [--hours H --moved SHARE]
+
+Each trial draws ten different types of the things in a house. Every robot begins with the furniture alone, starts each
+search where its last one ended, and finds all containers shut. A task ends when the search does, so a robot that has
+seen a thing before must still go there and see it again.
+"""
+
+import argparse
+from collections import defaultdict
+
+import numpy as np
+
+import scenegraph_search as sgs
+from scenegraph_search.progress import track
+from scenegraph_search.search.world import WorldModel
+from scenegraph_search.search.world.things import is_loose
+from scenegraph_search.simulation.comparison import item_types
+from scenegraph_search.simulation.episodes import run, world_of
+from scenegraph_search.simulation.staging import furnished
+
+TASKS = 10
+RESAMPLES = 10_000
+
+
+class Fresh:
+    """It keeps nothing but its own position."""
+
+    def __init__(self, first_map, robot, clock):
+        self.first_map = first_map
+        self.robot = robot
+
+    def search(self, target, world, seed):
+        return sgs.Search(self.first_map, target, robot=self.robot, start=world.at, seed=seed)
+
+
+class MapKept(Fresh):
+    """Each search starts from the last one's map, which has its sightings but not its misses."""
+
+    last = None
+
+    def search(self, target, world, seed):
+        home = self.last.home if self.last else self.first_map
+        self.last = sgs.Search(home, target, robot=self.robot, start=world.at, seed=seed)
+        return self.last
+
+
+class Told(Fresh):
+    """Its map is the truth, which no robot could do much better than."""
+
+    def search(self, target, world, seed):
+        return sgs.Search(world.truth, target, robot=self.robot, start=world.at, seed=seed)
+
+
+class OneWorld:
+    def __init__(self, first_map, robot, clock):
+        self.model = WorldModel(first_map, robot, clock=clock)
+
+    def search(self, target, world, seed):
+        return self.model.search(target, seed=seed)
+
+
+METHODS = {"fresh searches": Fresh, "the map kept": MapKept, "one WorldModel": OneWorld, "told the truth": Told}
+
+
+def truths(home, moved, rng):
+    """The house at each task. Before each but the first, a share of its things moves to where other things are."""
+    home = home.copy()
+    for _ in range(TASKS):
+        yield home.snapshot()
+        loose = [path for path in home.nodes if is_loose(home, path) and path.count("/") > 1]
+        spots = [(home.nodes[path].parent, home.nodes[path].relation) for path in loose]
+        for path in loose:
+            if rng.random() < moved:
+                holder, relation = spots[rng.integers(len(spots))]
+                home.move(path, holder, relation)
+
+
+def trial(method, houses, targets, robot, seed, args):
+    """The seconds of each task, and whether it ended at the right thing."""
+    elapsed = 0.0
+    world = world_of(houses[0], robot, seed=seed, scores=args.scores)
+    agent = method(furnished(houses[0]), robot, clock=lambda: elapsed + world.seconds)
+    episodes = []
+    for truth, target in zip(houses, targets):
+        if truth is not world.truth:
+            earlier = world
+            elapsed += earlier.seconds
+            world = world_of(truth, robot, seed=seed, scores=args.scores)
+            world.at = earlier.at
+            world.point = earlier.point
+        world.shut()
+        episodes.append(run(agent.search(target, world, seed), world))
+        elapsed += 3600 * args.hours
+    return [(episode.seconds, episode.success) for episode in episodes]
+
+
+def ratio(seconds, baseline, rng):
+    """The ratio of two sums over houses, with its 95% bootstrap interval."""
+    draws = rng.integers(len(seconds), size=(RESAMPLES, len(seconds)))
+    low, high = np.percentile(seconds[draws].sum(axis=1) / baseline[draws].sum(axis=1), [2.5, 97.5])
+    return f"{seconds.sum() / baseline.sum():.2f} ({low:.2f} to {high:.2f})"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("homes", nargs="+")
+    parser.add_argument("--trials", type=int, default=5, help="in each home")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--camera", action="store_true")
+    parser.add_argument("--scores", action="store_true", help="detections have scores")
+    parser.add_argument("--hours", type=float, default=0, help="between two tasks")
+    parser.add_argument("--moved", type=float, default=0, help="the share of things that move between two tasks")
+    args = parser.parse_args()
+    robot = sgs.Robot(camera={}) if args.camera else sgs.Robot()
+    rng = np.random.default_rng(args.seed)
+    homes = [home for home in map(sgs.load, args.homes) if len(item_types(home)) >= TASKS]
+    results = defaultdict(list)
+    for home in track([home for home in homes for _ in range(args.trials)], "Searching"):
+        targets = rng.choice(item_types(home), TASKS, replace=False).tolist()
+        houses = list(truths(home, args.moved, rng))
+        seed = int(rng.integers(2**31))
+        for name, method in METHODS.items():
+            results[name].append(trial(method, houses, targets, robot, seed, args))
+
+    tables = {name: np.reshape(rows, (len(homes), args.trials, TASKS, 2)) for name, rows in results.items()}
+    fresh = tables["fresh searches"][..., 0]
+    print(f"{len(homes)} houses, {args.trials} trials in each")
+    print("| Method | Seconds for ten tasks | Against fresh | In the last five tasks | Found |\n|---|---|---|---|---|")
+    for name, table in tables.items():
+        seconds = table[..., 0]
+        whole = ratio(seconds.sum(axis=(1, 2)), fresh.sum(axis=(1, 2)), rng)
+        later = ratio(seconds[..., 5:].sum(axis=(1, 2)), fresh[..., 5:].sum(axis=(1, 2)), rng)
+        print(f"| {name} | {seconds.sum(axis=2).mean():.0f} | {whole} | {later} | {table[..., 1].mean():.1%} |")
+
+
+if __name__ == "__main__":
+    main()

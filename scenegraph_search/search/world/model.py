@@ -1,0 +1,253 @@
+"""One robot's knowledge of one home, over many tasks."""
+
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self, Unpack, overload
+
+from ...errors import Error
+from ...files import StrPath
+from ...language import resolve_place
+from ...memory import Memory, Observation
+from ...memory.times import When, seconds
+from ...reasoning import Answer, Evidence, Factor, Target
+from ...reasoning.assumptions import MemoryLike
+from ...reasoning.factors.own_prior import PriorLike
+from ...reasoning.model import MAX_TARGETS
+from ...scene import Apartment, HomeLike, Relation
+from ...scene.home import stop_of
+from ...sensors import Robot, Sensor
+from .. import saving
+from ..setting import SearchOptions, Setting
+from ..strategies import Strategy
+from . import handling, storing
+from .experience import GRIPPER, Experience, Profile
+from .journal import Clock, Journal, read, with_task
+from .recollecting import Recollection
+from .remembering import observation
+from .searches import WorldCollection, WorldLoop, WorldSearch
+from .things import is_loose
+
+Targets = list[str] | list[Target] | list[str | Target] | tuple[str | Target, ...]
+OF_THE_WORLD = ("robot", "sensor", "memory")  # the options that are the same for all of its searches
+
+
+class WorldModel:
+    """One map and one belief. What any of its searches sees and does not see counts for the next, and fades with time.
+
+    `home` is the first map: a full one, the furniture alone, or None. `robot`, `sensor`, `memory` and `start` are as
+    for a `Search`. The world also writes to its memory, unless `records` is false. `clock` gives Unix seconds. A robot
+    that `leaves_open` the containers that it opens is not asked to open them again within the hour.
+
+    >>> from scenegraph_search import load
+    >>> world = WorldModel(load("studio"))
+    >>> search = world.search("banana")
+    >>> _ = search.report(search.next_action()._replace(action="look", place="desk"), seen=["laptop", "lamp", "wallet"])
+    >>> world.where("wallet").places[0].place
+    'living room/desk'
+    """
+
+    def __init__(
+        self,
+        home: "HomeLike | None",
+        robot: Robot | None = None,
+        memory: MemoryLike = None,
+        *,
+        sensor: Sensor | None = None,
+        start: str | None = None,
+        clock: Clock = time.time,
+        leaves_open: bool = False,
+        records: bool = True,
+    ) -> None:
+        setting = Setting.of(home, [], {"robot": robot, "sensor": sensor, "start": start})
+        now = read(clock)
+        past = Experience(setting.scene, born=now, time=now, at=stop_of(setting.start))
+        remembered = memory if memory is None or isinstance(memory, Memory) else Memory(memory)
+        self._profile = Profile(setting.task.robot, sensor, leaves_open)
+        self._journal = Journal(past, clock, remembered, records)
+        self._latest: WorldLoop | None = None
+        self._unresumed: storing.SavedTask | None = None
+        self._id = os.urandom(12).hex()
+
+    @property
+    def home(self) -> Apartment:
+        """A copy of the map, with all that has been seen and put, and without what has been taken or is gone."""
+        return Apartment.of(self._journal.past.scene)
+
+    @property
+    def robot(self) -> Robot:
+        return self._profile.robot
+
+    @property
+    def at(self) -> str:
+        """The room or piece of furniture where the robot last was."""
+        return self._journal.past.at
+
+    @property
+    def carried(self) -> list[str]:
+        """The names of the things that the robot has taken and not put."""
+        carried = self._journal.past.carried
+        return [carried.nodes[path].name for path in carried.children(GRIPPER)]
+
+    @property
+    def id(self) -> str:
+        """By which a memory knows what it has stored of the present task."""
+        return self._latest.id if self._latest else self._id
+
+    def where(self, target: str | Target, **options: Unpack[SearchOptions]) -> Answer:
+        """Where a target probably is by now. This is the first belief of a search for it, and changes nothing."""
+        any_labels = self.robot.model_copy(update={"labels": None})  # one may ask about what the robot cannot see
+        recollection = self._recollect([Target.of(target)], options, any_labels, self._journal.now())
+        return recollection.informed.first_belief(recollection.rejections).answers[0]
+
+    @overload
+    def search(self, target: str | Target, **options: Unpack[SearchOptions]) -> WorldSearch: ...
+
+    @overload
+    def search(self, target: Targets, **options: Unpack[SearchOptions]) -> WorldCollection: ...
+
+    def search(self, target: str | Target | Targets, **options: Unpack[SearchOptions]) -> WorldLoop:
+        """Begin a search from where the robot last was: a `Search` for one target, or a `Collection` for a list.
+
+        Its `seen` lists are complete: whatever the detector knows and a look does not list was missed.
+        """
+        self._record_latest()
+        began = self._journal.next_event().time
+        is_list = isinstance(target, list | tuple)
+        given: Any = target if is_list else [target]
+        targets = [Target.of(each) for each in given]
+        if not 1 <= len(set(map(str, targets))) == len(targets) <= MAX_TARGETS:
+            raise Error(f"Give a target, or a list of 1 to {MAX_TARGETS} different ones.")
+        recollection = self._recollect(targets, options, self.robot, began)
+        kind = WorldCollection if is_list else WorldSearch
+        self._latest = kind(self._journal, recollection, recollection.rejections)
+        self._unresumed = None
+        self._journal.past = replace(self._journal.past, time=began)
+        return self._latest
+
+    def resume(
+        self,
+        *,
+        strategy: Strategy | None = None,
+        factors: Sequence[Factor] = (),
+        evidence: Sequence[Evidence] = (),
+        prior: PriorLike | None = None,
+    ) -> WorldSearch | WorldCollection | None:
+        """The latest search, as it stands, or None. After `load`, pass again any code of your own that it used."""
+        if task := self._unresumed:
+            own = saving.OwnParts(strategy, self._profile.sensor, factors, evidence, prior)
+            with storing.as_file_fault("The world's saved search"):
+                saved = saving.restore(task.search, own)
+                setting = replace(saved.setting, scene=task.past.scene)
+                recollection = Recollection(task.past, task.began, setting, self._journal.memory, self._profile)
+                kind = WorldCollection if saved.kind == WorldCollection.kind else WorldSearch
+                search = kind(self._journal, recollection, saved.rejections)
+                search.replay(saved)
+            self._latest = search
+            self._unresumed = None
+        assert isinstance(self._latest, WorldSearch | WorldCollection | None)
+        return self._latest
+
+    def took(self, thing: str) -> None:
+        """Say that the robot has picked a thing up, by its name or its path. It is with the robot until it is put."""
+        self._record_latest()
+        before = self._journal.next_event()
+        past, node = handling.take(before, _text(thing), self._finds)
+        if node.parent:
+            self._journal.record([observation(before.scene, node, past.time, seen=False)])
+        self._journal.past = with_task(past, past.time)
+
+    def put(self, thing: str, place: str, relation: Relation | None = None) -> str:
+        """Say that the robot has put a thing in or on a place. It need not have said `took`. Returns the new path."""
+        self._record_latest()
+        past = self._journal.next_event()
+        holder = resolve_place(past.scene, _text(place))
+        held = handling.in_hand(past, _text(thing))
+        if held is None:
+            past, _ = handling.take(past, thing, self._finds)
+            held = past.carried.children(GRIPPER)[-1]
+        past, path = handling.put(past, held, holder, relation)
+        self._journal.record([observation(past.scene, past.scene.nodes[path], past.time)])
+        self._journal.past = with_task(past, past.time)
+        return path
+
+    def observations(self, when: When = None) -> list[Observation]:
+        """For `Memory.record`: each thing that the robot has seen or put, at that task's time, and the last misses."""
+        past = self._journal.past
+        observations = [
+            observation(past.scene, past.scene.nodes[path], seen.task)
+            for path, seen in past.seen.items()
+            if seen.task is not None and is_loose(past.scene, path) and not past.is_rejected(path)
+        ]
+        if self._latest:
+            observations += [each for each in self._latest.observations() if each.place in past.scene.nodes]
+        observations = list(dict.fromkeys(observations))
+        return observations if when is None else [each._replace(time=seconds(when)) for each in observations]
+
+    def save(self, path: StrPath) -> None:
+        """Write the world, with its latest search, to a file. That must be a new one, or an earlier saved world."""
+        self._record_latest()
+        journal = self._journal
+        task = self._unresumed
+        if search := self._latest:
+            document = saving.to_document(search.saved())
+            task = storing.SavedTask(document, search.recollection.now, search.recollection.past)
+        settings = {
+            "id": self.id,
+            "robot": self.robot.model_dump(),
+            "sensor": self._profile.sensor and type(self._profile.sensor).__name__,
+            "memory": journal.memory and str(journal.memory.path.absolute()),
+            "records": journal.records,
+            "leaves_open": self._profile.leaves_open,
+        }
+        storing.write(path, settings, journal.past, task)
+
+    @classmethod
+    def load(
+        cls, path: StrPath, *, memory: MemoryLike = None, sensor: Sensor | None = None, clock: Clock = time.time
+    ) -> Self:
+        """A saved world. It has the memory that it had, unless you name another. Pass a sensor of your own again."""
+        read(clock)
+        with storing.reading(path) as document:
+            if sensor is None and document["sensor"]:
+                raise Error(f"The world used a sensor of your own, {document['sensor']}. Pass it as sensor=.")
+            past = storing.experience_of(document["experience"])
+            world = cls(
+                past.scene,
+                Robot(**document["robot"]),
+                memory or document["memory"],
+                sensor=sensor,
+                clock=clock,
+                leaves_open=bool(document["leaves_open"]),
+                records=bool(document["records"]),
+            )
+            world._journal.past = past
+            world._unresumed = storing.task_of(document["task"])
+            world._id = str(document["id"])
+        return world
+
+    @property
+    def _finds(self) -> list[str]:
+        return list(self._latest.state.found.values()) if self._latest else []
+
+    def _recollect(self, targets: list[Target], options: SearchOptions, robot: Robot, now: float) -> Recollection:
+        for name in OF_THE_WORLD:
+            if name in options:
+                raise Error(f"All searches of a world have one {name}. Pass {name}= to WorldModel.")
+        past = self._journal.past
+        start = options.get("start") or past.at
+        options = {**options, "robot": robot, "sensor": self._profile.sensor, "start": start}
+        setting = Setting.of(past.scene, targets, options)
+        return Recollection(past, now, setting, self._journal.memory, self._profile)
+
+    def _record_latest(self) -> None:
+        """A search that was left half way has not written to the memory yet."""
+        if self._latest:
+            self._latest.record()
+
+
+def _text(name: object) -> str:
+    if not (isinstance(name, str) and name.strip()):
+        raise Error(f"A thing or a place is given by its name or its path, not as {name!r:.60}.")
+    return name
