@@ -61,7 +61,23 @@ class OneWorld:
         return self.model.search(target, seed=seed)
 
 
-METHODS = {"fresh searches": Fresh, "the map kept": MapKept, "one WorldModel": OneWorld, "told the truth": Told}
+class Trusting(OneWorld):
+    """Another kind of task: to say where a thing is. It searches only for what its map does not have."""
+
+    def search(self, target, world, seed):
+        home = self.model.home
+        if not any(sgs.Target(target).matches(node) for node in home.nodes.values()):
+            return super().search(target, world, seed)
+        return self.model.where(target).places[0].place
+
+
+METHODS = {
+    "fresh searches": Fresh,
+    "the map kept": MapKept,
+    "one WorldModel": OneWorld,
+    "told the truth": Told,
+    "one WorldModel, naming a mapped thing's place without going": Trusting,
+}
 
 
 def truths(home, moved, rng):
@@ -82,7 +98,7 @@ def trial(method, houses, targets, robot, seed, args):
     elapsed = 0.0
     world = world_of(houses[0], robot, seed=seed, scores=args.scores)
     agent = method(furnished(houses[0]), robot, clock=lambda: elapsed + world.seconds)
-    episodes = []
+    results = []
     for truth, target in zip(houses, targets):
         if truth is not world.truth:
             earlier = world
@@ -91,9 +107,17 @@ def trial(method, houses, targets, robot, seed, args):
             world.at = earlier.at
             world.point = earlier.point
         world.shut()
-        episodes.append(run(agent.search(target, world, seed), world))
+        results.append(outcome(agent.search(target, world, seed), target, world))
         elapsed += 3600 * args.hours
-    return [(episode.seconds, episode.success) for episode in episodes]
+    return results
+
+
+def outcome(search, target, world):
+    if isinstance(search, str):
+        held = [world.truth.nodes[path] for path in world.truth.children(search)]
+        return 0, any(map(sgs.Target(target).matches, held))
+    episode = run(search, world)
+    return episode.seconds, episode.success
 
 
 def ratio(seconds, baseline, rng):

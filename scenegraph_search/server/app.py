@@ -18,7 +18,7 @@ from starlette.exceptions import HTTPException
 
 from ..errors import Error, FileError
 from ..files import StrPath
-from . import page, queries, sessions
+from . import page, queries, sessions, worlds
 from .guard import Access, Guard, refusal
 from .service import Json, Service
 from .store import MAX_SESSIONS, Store
@@ -46,7 +46,7 @@ def create_app(
 ) -> FastAPI:
     """An ASGI application, for one process that listens on `host`.
 
-    Sessions are kept in the folder `state`, which no other application can use until this one has shut down.
+    Sessions and worlds are kept in the folder `state`, which no other application can use until this one has shut down.
     """
     app = FastAPI(
         title="scenegraph-search",
@@ -62,7 +62,7 @@ def create_app(
     app.add_middleware(Guard, Access(host, token, names))
     app.state.service, app.state.store = service, Store(state, max_sessions)
     app.state.queues = defaultdict(lambda: Semaphore(SLOW_JOBS))
-    for module in queries, sessions, page:
+    for module in queries, sessions, worlds, page:
         app.include_router(module.router)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_api_route("/", lambda: FileResponse(STATIC / "index.html"), include_in_schema=False)

@@ -1,30 +1,39 @@
-"""The searches that robots are driving, each under its own lock, and on disk if there is a folder."""
+"""The searches and worlds that robots are driving, each under its own lock, and on disk if there is a folder."""
 
 import logging
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
+from typing import Generic, TypeVar
 
 from fastapi import HTTPException
 from filelock import BaseFileLock, FileLock, Timeout
 
 from ..errors import FileError
 from ..files import StrPath, clear_drafts
-from ..search import Search
+from ..search import Collection, Outcome, Search
+from ..search.loop import Loop
+from ..search.world import WorldModel
 
 MAX_SESSIONS = 500
+MAX_WORLDS = 50
 KEPT_ENDED, KEPT_IDLE = 60, 24 * 3600  # seconds without a request, after which a session may make way for a new one
 SUFFIX = ".search.json"
+COLLECTION_SUFFIX = ".collection.json"
+WORLD_SUFFIX = ".world.json"
 LOCK = ".lock"
+
+Kept = TypeVar("Kept", Loop, WorldModel)
 
 
 @dataclass
-class _Session:
-    search: Search | None = None  # read from its file on first use
+class _Entry(Generic[Kept]):
+    suffix: str
+    kept: Kept | None = None  # read from its file on first use
     used: float = field(default_factory=time.monotonic)
     ended: bool = False
     lock: Lock = field(default_factory=Lock)
@@ -39,28 +48,27 @@ class Store:
 
     def __init__(self, folder: StrPath | None = None, limit: int = MAX_SESSIONS) -> None:
         self.folder = None if folder is None else Path(folder).absolute()
-        self.limit = limit
-        self._lock = Lock()
-        self._sessions: dict[str, _Session] = {}
         self._ownership: BaseFileLock | None = None
+        self.sessions = Shelf[Loop](self, "session", {SUFFIX: Search, COLLECTION_SUFFIX: Collection}, limit, _has_ended)
+        self.worlds = Shelf[WorldModel](self, "world", {WORLD_SUFFIX: WorldModel}, MAX_WORLDS, has_ended=None)
         self.open()
 
     def open(self) -> None:
-        """Take the folder, unless this store has it already, and list the sessions in it."""
+        """Take the folder, unless this store has it already, and list what is in it."""
         if self.folder is None or self._ownership:
             return
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             ownership = FileLock(self.folder / LOCK, thread_local=False)  # another thread may stop the server
             ownership.acquire(blocking=False)
-            clear_drafts(self.folder, SUFFIX)
+            self.sessions.open(self.folder)
+            self.worlds.open(self.folder)
         except Timeout:
             message = "Another server keeps its sessions in this folder. Stop that one, or name another folder."
             raise FileError.at(self.folder, 0, message) from None
         except OSError as error:
             raise FileError.at(self.folder, 0, f"Cannot keep sessions in it: {error.strerror}.") from None
         self._ownership = ownership
-        self._sessions = {file.name.removesuffix(SUFFIX): _Session() for file in self.folder.glob(f"*{SUFFIX}")}
 
     def close(self) -> None:
         """Give the folder up, once the requests that are writing to it have ended."""
@@ -68,71 +76,114 @@ class Store:
         if ownership is None:
             return
         self._ownership = None
-        for session in list(self._sessions.values()):
-            with session.lock:
-                session.search = None
+        self.sessions.close()
+        self.worlds.close()
         ownership.release()
 
-    def ids(self) -> list[str]:
-        return list(self._sessions)
+    def file(self, name: str) -> Path:
+        assert self.folder
+        if self._ownership is None:
+            raise HTTPException(503, "The server is stopping. Send the request again once it is back.")
+        return self.folder / name
 
-    def add(self, search: Search) -> str:
+
+class Shelf(Generic[Kept]):
+    """The sessions of a store, or its worlds. `kinds` has the class that each suffix of a file stands for.
+
+    Without `has_ended`, none ever makes way for a new one.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        noun: str,
+        kinds: Mapping[str, type[Kept]],
+        limit: int,
+        has_ended: Callable[[Kept], bool] | None,
+    ) -> None:
+        self._store = store
+        self._noun = noun
+        self._kinds: Mapping[str, type[Kept]] = kinds
+        self._limit = limit
+        self._has_ended: Callable[[Kept], bool] | None = has_ended
+        self._lock = Lock()
+        self._entries: dict[str, _Entry[Kept]] = {}
+
+    def open(self, folder: Path) -> None:
+        self._entries = {}
+        for suffix in self._kinds:
+            clear_drafts(folder, suffix)
+            self._entries |= {file.name.removesuffix(suffix): _Entry(suffix) for file in folder.glob(f"*{suffix}")}
+
+    def close(self) -> None:
+        for entry in list(self._entries.values()):
+            with entry.lock:
+                entry.kept = None
+
+    def ids(self) -> list[str]:
+        return list(self._entries)
+
+    def add(self, kept: Kept) -> str:
         id = secrets.token_hex(12)
+        suffix = next(suffix for suffix, kind in self._kinds.items() if isinstance(kept, kind))
         with self._lock:
-            if len(self._sessions) >= self.limit:
+            if len(self._entries) >= self._limit:
                 self._make_room()
-            self._sessions[id] = _Session(search)
+            self._entries[id] = _Entry(suffix, kept)
         try:
             with self.use(id, save=True):
                 return id
         except Exception:
-            self._sessions.pop(id, None)
+            self._entries.pop(id, None)
             raise
 
     @contextmanager
-    def use(self, id: str, save: bool = False) -> Iterator[Search]:
-        """One request at a time has a search. With `save`, its change is on disk when this ends, or else undone."""
-        session = self._find(id)
-        with session.lock:
+    def use(self, id: str, save: bool = False) -> Iterator[Kept]:
+        """One request at a time has each. With `save`, its change is on disk when this ends, or else undone."""
+        entry = self._find(id)
+        with entry.lock:
             self._find(id).used = time.monotonic()  # it may have been removed during the wait
-            search = Search.load(self._file(id)) if session.search is None else session.search
-            is_saved = save and self.folder is not None
-            session.search = None if is_saved else search  # if anything fails, the next request reads the file
-            yield search
-            ended = search.done and not search.state.candidates  # someone may still be checking a candidate
+            kept = self._kinds[entry.suffix].load(self._file(id)) if entry.kept is None else entry.kept
+            is_saved = save and self._store.folder is not None
+            entry.kept = None if is_saved else kept  # if anything fails, the next request reads the file
+            yield kept
+            ended = self._has_ended is not None and self._has_ended(kept)
             if is_saved:
-                self._save(id, search)
-            session.search = search
-            session.ended = ended
+                self._save(id, kept)
+            entry.kept = kept
+            entry.ended = ended
 
     def remove(self, id: str) -> None:
         with self._find(id).lock:
-            if self.folder:
+            if self._store.folder:
                 self._file(id).unlink(missing_ok=True)
-            self._sessions.pop(id, None)
+            self._entries.pop(id, None)
 
-    def _save(self, id: str, search: Search) -> None:
+    def _save(self, id: str, kept: Kept) -> None:
         try:
-            search.save(self._file(id))
+            kept.save(self._file(id))
         except FileError as error:
             cause = error.problems[0].message  # without the path, which is not the client's to know
             logging.getLogger(__name__).error("%s", error)
-            message = f"The session's file was not saved. {cause} This request changed nothing: send it again later."
-            raise HTTPException(507, message) from None
+            advice = "This request changed nothing: send it again later."
+            raise HTTPException(507, f"The {self._noun}'s file was not saved. {cause} {advice}") from None
 
-    def _find(self, id: str) -> _Session:
-        if (session := self._sessions.get(id)) is None:
-            raise HTTPException(404, "There is no such session. GET /sessions lists those that there are.")
-        return session
+    def _find(self, id: str) -> _Entry[Kept]:
+        if (entry := self._entries.get(id)) is None:
+            raise HTTPException(404, f"There is no such {self._noun}. GET /{self._noun}s lists those that there are.")
+        return entry
 
     def _file(self, id: str) -> Path:
-        assert self.folder
-        if self._ownership is None:
-            raise HTTPException(503, "The server is stopping. Send the request again once it is back.")
-        return self.folder / f"{id}{SUFFIX}"
+        return self._store.file(id + self._find(id).suffix)
 
     def _make_room(self) -> None:
-        stale = [(not s.ended, s.used, id) for id, s in list(self._sessions.items()) if s.is_stale]
-        if not stale:
-            raise HTTPException(429, f"There are {self.limit} sessions, the limit. DELETE those that are done with.")
+        stale = [(not each.ended, each.used, id) for id, each in list(self._entries.items()) if each.is_stale]
+        if not (stale and self._has_ended):
+            message = f"There are {self._limit} {self._noun}s, the limit. DELETE those that are done with."
+            raise HTTPException(429, message)
         self.remove(min(stale)[2])
+
+
+def _has_ended(search: Loop) -> bool:
+    """Someone may still be checking a candidate."""
+    return search.done and Outcome.CANDIDATE not in map(search.outcome_of, search.setting.task.targets)

@@ -89,7 +89,9 @@ class Experience:
     time: float  # of the latest event
     at: str
     point: Point | None = None
-    moves: int = 0
+    moves: int = 0  # how often it has gone to another pose
+    handled: int = 0  # how often it has said that it took or put a thing
+    finds: tuple[str, ...] = ()  # the places where the search that last reported has found its targets
     carried: Scene = field(default_factory=_empty_handed)
     seen: Mapping[str, Seen] = field(default_factory=dict)  # by path
     leads: tuple[Lead, ...] = ()

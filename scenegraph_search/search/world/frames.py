@@ -92,7 +92,7 @@ class Frames:
             is_seen = counts.any(axis=1)
             cells = space.surfaces[surface][is_seen]
             stays = self._fading.stays(np.where(counts, times, -np.inf)[is_seen])
-            recent = BITS @ (stays >= JUST_SEEN).T
+            recent: Array = (stays >= JUST_SEEN) @ BITS
             own = belief.target.sides.take(cells) & ~recent
             belief.target.likelihood.flat[cells] = self._likelihood(stays, own)
             belief.target.sides.flat[cells] = own | recent

@@ -1,6 +1,5 @@
 """What the robot takes and puts."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
 from ...errors import Error
@@ -17,12 +16,12 @@ from .things import with_leads, with_scene
 MAX_CARRIED = 1_000
 
 
-def on_map(past: Experience, thing: str, finds: Collection[str]) -> str | None:
-    """The path of the thing that is meant. Of several, it is one where the robot is, or at one of its last `finds`."""
+def on_map(past: Experience, thing: str) -> str | None:
+    """The path of the thing that is meant. Of several, it is one where the robot is, or where it has just found one."""
     scene = past.scene
     paths = _called(scene, thing)
     here = [path for path in paths if stop_of(scene.nodes[path].parent) == past.at]
-    meant = here or [path for path in paths if scene.nodes[path].parent in finds] or paths
+    meant = here or [path for path in paths if scene.nodes[path].parent in past.finds] or paths
     if not here and len({scene.nodes[path].parent for path in meant}) > 1:
         raise Error(f"{thing!r} could be {', '.join(meant[:MAX_NAMED])}. Say which.")
     return max(meant, key=lambda path: past.last_seen(path).time, default=None)
@@ -35,11 +34,11 @@ def in_hand(past: Experience, thing: str) -> str | None:
     return next(reversed(_called(past.carried, thing)), None)
 
 
-def take(past: Experience, thing: str, finds: Collection[str] = ()) -> tuple[Experience, Node]:
+def take(past: Experience, thing: str) -> tuple[Experience, Node]:
     """The experience with a thing in the robot's hand, and that thing as the map had it, if it did."""
     if len(past.carried.nodes) > MAX_CARRIED:
         raise Error(f"A robot is limited to carrying {MAX_CARRIED:,} things. Say where it put some.")
-    path = on_map(past, thing, finds)
+    path = on_map(past, thing)
     carried = Apartment.of(past.carried)
     home = Apartment.of(past.scene)
     if path is None:

@@ -66,7 +66,7 @@ def after_rejection(past: Experience, before: Belief, after: Belief, rejection: 
     earlier = [each for each in past.rejected if (each.word, each.place) != (word, rejection.place)]
     kept = [each.sightings for each in after.rejections if each[:2] == rejection[:2]]
     latest = Rejected(word, rejection.place, tuple(seen for some in kept for seen in some), past.time)
-    return replace(past, rejected=(*earlier, latest)[-MAX_REJECTED:])
+    return replace(past, rejected=(*earlier, latest)[-MAX_REJECTED:], finds=tuple(after.found.values()))
 
 
 def _sightings(change: Change, place: str, time: float) -> tuple[dict[str, float], list[Lead]]:
@@ -177,7 +177,7 @@ def _after_action(past: Experience, change: Change, place: str) -> Experience:
             failed[what] = now
     for storey, points in after.visits.refused.items():
         refused += [Refused(storey, point, now) for point in points[len(before.visits.refused.get(storey, ())) :]]
-    past = replace(past, opened=opened, failed=failed, refused=tuple(refused))
+    past = replace(past, opened=opened, failed=failed, refused=tuple(refused), finds=tuple(after.found.values()))
     if step.report.failed or after.at not in past.scene.nodes:
         return past
     return replace(past, at=after.at, point=after.point, moves=max(past.moves, after.moves))

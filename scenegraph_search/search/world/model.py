@@ -91,6 +91,11 @@ class WorldModel:
         return [carried.nodes[path].name for path in carried.children(GRIPPER)]
 
     @property
+    def handled(self) -> int:
+        """How often `took` and `put` have been called."""
+        return self._journal.past.handled
+
+    @property
     def id(self) -> str:
         """By which a memory knows what it has stored of the present task."""
         return self._latest.id if self._latest else self._id
@@ -153,10 +158,10 @@ class WorldModel:
         """Say that the robot has picked a thing up, by its name or its path. It is with the robot until it is put."""
         self._record_latest()
         before = self._journal.next_event()
-        past, node = handling.take(before, _text(thing), self._finds)
+        past, node = handling.take(before, _text(thing))
         if node.parent:
             self._journal.record([observation(before.scene, node, past.time, seen=False)])
-        self._journal.past = with_task(past, past.time)
+        self._journal.past = replace(with_task(past, past.time), handled=past.handled + 1)
 
     def put(self, thing: str, place: str, relation: Relation | None = None) -> str:
         """Say that the robot has put a thing in or on a place. It need not have said `took`. Returns the new path."""
@@ -165,11 +170,11 @@ class WorldModel:
         holder = resolve_place(past.scene, _text(place))
         held = handling.in_hand(past, _text(thing))
         if held is None:
-            past, _ = handling.take(past, thing, self._finds)
+            past, _ = handling.take(past, thing)
             held = past.carried.children(GRIPPER)[-1]
         past, path = handling.put(past, held, holder, relation)
         self._journal.record([observation(past.scene, past.scene.nodes[path], past.time)])
-        self._journal.past = with_task(past, past.time)
+        self._journal.past = replace(with_task(past, past.time), handled=past.handled + 1)
         return path
 
     def observations(self, when: When = None) -> list[Observation]:
@@ -226,10 +231,6 @@ class WorldModel:
             world._unresumed = storing.task_of(document["task"])
             world._id = str(document["id"])
         return world
-
-    @property
-    def _finds(self) -> list[str]:
-        return list(self._latest.state.found.values()) if self._latest else []
 
     def _recollect(self, targets: list[Target], options: SearchOptions, robot: Robot, now: float) -> Recollection:
         for name in OF_THE_WORLD:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from math import inf, log
 from typing import NamedTuple
 
@@ -108,7 +108,7 @@ class Recollection:
         self.now = now
         self.setting = setting
         self.detector_knows = profile.robot.knows
-        self.remembered = memory and Remembered(memory, past, now, lambda question: own_latest(past, question))
+        self.remembered = memory and Remembered(memory, past, now, partial(own_latest, past))
         self.targets = {target: TargetPast(self, target) for target in setting.task.targets}
         recently = [path for path, time in past.opened.items() if now - time < STAYS_OPEN and path in past.scene.nodes]
         self.opened = [path for path in recently if profile.leaves_open or not past.scene.nodes[path].parent]

@@ -46,6 +46,8 @@ class _Stored(BaseModel):
     at: str
     point: Point | None
     moves: int
+    handled: int
+    finds: tuple[str, ...]
     carried: Document
     seen: dict[str, Seen]
     leads: tuple[Lead, ...]
@@ -135,6 +137,8 @@ def experience_of(document: Document) -> Experience:
         at=stored.at,
         point=stored.point,
         moves=stored.moves,
+        finds=stored.finds,
+        handled=stored.handled,
         carried=carried,
         seen=stored.seen,
         leads=stored.leads,
@@ -160,6 +164,8 @@ def _document(past: Experience) -> dict[str, Any]:
         "at": past.at,
         "point": past.point,
         "moves": past.moves,
+        "finds": past.finds,
+        "handled": past.handled,
         "carried": to_dict(past.carried),
         "seen": past.seen,
         "leads": past.leads,
