@@ -44,7 +44,8 @@ def take(past: Experience, thing: str) -> tuple[Experience, Node]:
     if path is None:
         if fold(thing) in map(fold, home.rooms):
             raise Error(f"{thing!r} is a room, which cannot be carried.")
-        node = carried.nodes[carried.add(Target(thing).word, GRIPPER)]._replace(parent="")
+        held = carried.add(Target(thing).word, GRIPPER)
+        node = carried.nodes[held]._replace(parent="")
         settled = node._replace(parent=past.at)
     else:
         node = settled = home.nodes[path]

@@ -1,6 +1,7 @@
 """How likely all earlier looks were to miss one target."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from math import inf
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,7 @@ class Misses:
     def __init__(self, past: Experience, task: Task, target: Target, fading: Fading, leads: list[Lead]) -> None:
         self._past = past
         self._task = task
+        self._target = target
         self._detector = task.robot.detector(target.word)
         self._fading = fading
         self._leads = leads
@@ -67,6 +69,17 @@ class Misses:
         if self._frames and camera:
             likelihood *= self._frames.missed(scene, camera.cell, lead, fades)
         return likelihood
+
+    def of_slot(self, lead: Lead) -> float:
+        """The likelihood of all looks at a thing's place, for a thing that may be anywhere there."""
+        return float(np.exp(self._first.log_likelihood.flat[_slot_of(self._first.question.scene, lead)]))
+
+    @cached_property
+    def _first(self) -> Coverage:
+        task = self._task
+        question = task.question(expand(self._past.scene, usual_relation).scene, self._target)
+        unsearched = np.zeros((len(question.tree), 2))
+        return self.laid_on(task.sensor.nothing_seen(question, unsearched, task.robot, self._detector))
 
     def _with_glances(self, coverage: Coverage, sites: Iterable[tuple[Site, Sequence[Stand]]]) -> Coverage:
         if not (sites := list(sites)):

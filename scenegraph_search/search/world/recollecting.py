@@ -94,7 +94,8 @@ class TargetPast:
 
     def _share(self, lead: Lead) -> Share:
         if lead not in self._shares:
-            by_now = self.misses.since(lead, fades=True)
+            # A camera's belief knows the spot of a thing on the map, and of no other.
+            by_now = self.misses.of_slot(lead) if lead in self.unmapped else self.misses.since(lead, fades=True)
             ratio = self.misses.since(lead, fades=False) / by_now if by_now else 0
             self._shares[lead] = Share(lead.seen.trust * self.fading.stays(lead.seen.time).item(), ratio)
         return self._shares[lead]

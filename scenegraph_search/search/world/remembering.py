@@ -20,7 +20,6 @@ from ...scene.schema import default_type
 from ..findings import LEAST_COVERAGE
 from .experience import Experience
 
-SAME_MOMENT = 1.0  # seconds; within them, another writer's word is taken for the later one
 JUST_BEFORE = 1e-3
 
 
@@ -48,7 +47,7 @@ class Remembered:
         """The flat slots where someone else has seen the target since the robot did, with the times."""
         recalled = self._recent.of(question)
         slots = [(recalled.on_slots([(spot, 1.0)]), time) for time, spot in recalled.last]
-        return [(int(each.argmax()), time + SAME_MOMENT) for each, time in slots if each.any()]
+        return [(int(each.argmax()), time) for each, time in slots if each.any()]
 
 
 class _OfOthers(Recall):
@@ -65,7 +64,7 @@ class _OfOthers(Recall):
         is_new = question not in self._recalled
         recalled = super().of(question)
         if is_new:
-            outdated = self._own_latest(question) - SAME_MOMENT
+            outdated = self._own_latest(question)
             since = max(recalled.last[0][0] if recalled.last else -inf, outdated)
             recalled.own = [
                 habit._replace(misses=[miss for miss in habit.misses if self._counts(miss.time, since)])

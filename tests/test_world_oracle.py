@@ -1,0 +1,182 @@
+"""A world against its definition in docs/world-model.md, and what holds after any history."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from worlds import DAY, FLAT, HOUR, START, act, chances, flat_world, visit
+
+import scenegraph_search as sgs
+from scenegraph_search.search.world import WorldModel
+
+PLACES = ["kitchen/counter", "kitchen/table", "hall/shelf", "hall/sideboard"]
+PRIOR = dict(zip(PLACES, [0.4, 0.3, 0.2, 0.1]))
+GAPS = st.sampled_from([0, 60, HOUR, DAY, 30 * DAY])
+
+
+def stays(seconds):
+    """A banana's half-life is 2 days, give or take a factor of e^2.5, on a grid of powers of 4."""
+    half_lives = [4.0**power for power in range(-3, 6)]
+    weights = [math.exp(-0.5 * (math.log(days / 2) / 2.5) ** 2) for days in half_lives]
+    return sum(weight * 0.5 ** (seconds / DAY / days) for weight, days in zip(weights, half_lives)) / sum(weights)
+
+
+def all_miss(looks, hit_rate):
+    """`looks` are (time, side). The first from a side counts in full, and each repeat a tenth of the one before."""
+    sides = [side for _, side in looks]
+    return (1 - hit_rate) ** sum(0.1 ** sides[:number].count(side) for number, side in enumerate(sides))
+
+
+def missed_by_now(looks, hit_rate, now):
+    """Sums over the looks before which the thing may have been put there."""
+    total = 0.0
+    so_far = 0.0
+    for number, (time, _) in enumerate(looks):
+        total += (stays(now - time) - so_far) * all_miss(looks[number:], hit_rate)
+        so_far = stays(now - time)
+    return total + 1 - so_far
+
+
+def oracle(looks, sighting, hit_rate, now):
+    """`looks` has those at each place since the target was last seen there. `sighting` is (place, time) or None."""
+    prior = chances(sgs.where(sgs.loads(FLAT), "banana", prior=PRIOR))
+    absent = prior.pop(None)
+    unmoved = 0.97 * stays(now - sighting[1]) if sighting else 0
+    by_now = {place: missed_by_now(looks.get(place, []), hit_rate, now) for place in prior}
+    present = {place: (1 - unmoved) * chance / (1 - absent) for place, chance in prior.items()}
+    if sighting:
+        place = sighting[0]
+        present[place] += unmoved * all_miss(looks[place], hit_rate) / by_now[place]
+    weights = {place: (1 - absent) * each / sum(present.values()) * by_now[place] for place, each in present.items()}
+    weights[None] = absent
+    return {place: weight / sum(weights.values()) for place, weight in weights.items()}
+
+
+@settings(max_examples=40)
+@given(
+    steps=st.lists(st.tuples(st.sampled_from(PLACES), st.booleans(), st.booleans(), GAPS), max_size=7),
+    seen_at=st.none() | st.integers(0, 6),
+    hit_rate=st.sampled_from([0.5, 0.9]),
+)
+def test_where_is_as_defined(steps, seen_at, hit_rate):
+    world, clock = flat_world(robot=sgs.Robot(hit_rate=hit_rate))
+    search = world.search("umbrella")
+    looks = {}
+    sighting = None
+    side = 0
+    for number, (place, moves, is_new_task, gap) in enumerate(steps):
+        if is_new_task:
+            search = world.search("umbrella")
+        if moves or world.at != place:
+            act(search, "go", place)
+            side += 1
+        act(search, "look", place, seen=["banana"] if number == seen_at else [])
+        looks.setdefault(place, []).append((clock.time, side))
+        if number == seen_at:
+            sighting = place, clock.time
+            looks[place] = []
+        clock.time += gap
+    expected = oracle(looks, sighting, hit_rate, clock.time)
+    answer = chances(world.where("banana", prior=PRIOR))
+    assert {place: answer.get(place, 0) for place in expected} == pytest.approx(expected, abs=1e-5)
+
+
+@settings(max_examples=20)
+@given(before=st.lists(st.booleans(), max_size=3), after=st.lists(st.booleans(), min_size=1, max_size=3), gap=GAPS)
+def test_a_search_weighs_its_own_looks_together_with_earlier_ones(before, after, gap):
+    world, clock = flat_world()
+    looks = []
+    side = 0
+    for target, moves in ("umbrella", [True, *before]), ("banana", after):
+        clock.time += gap
+        search = world.search(target, prior=PRIOR)
+        for has_moved in moves:
+            if has_moved:
+                act(search, "go", "counter")
+            side += has_moved
+            act(search, "look", "counter")
+            looks.append((clock.time, side))
+    expected = oracle({"kitchen/counter": looks}, None, 0.9, clock.time)
+    assert chances(search.belief)["kitchen/counter"] == pytest.approx(expected["kitchen/counter"], rel=1e-3)
+    assert chances(world.where("banana", prior=PRIOR)) == pytest.approx(chances(search.belief), abs=1e-5)
+
+
+def test_fading_is_that_of_things_which_really_move():
+    """Draws when each of many bananas was put on the counter, and lets the looks after that miss it or not."""
+    rng = np.random.default_rng(0)
+    half_lives = 4.0 ** np.arange(-3, 6)
+    weights = np.exp(-0.5 * (np.log(half_lives / 2) / 2.5) ** 2)
+    lain = rng.exponential(DAY * rng.choice(half_lives, 400_000, p=weights / weights.sum()) / math.log(2))
+    world, clock = flat_world()
+    is_missed = np.ones(len(lain), dtype=bool)
+    for age in 5 * DAY, DAY, 3 * HOUR:
+        clock.time = START + 5 * DAY - age
+        visit(world.search("umbrella"), "counter")
+        is_missed &= (lain < age) | (rng.random(len(lain)) > 0.9)
+    clock.time = START + 5 * DAY
+    answer = chances(world.where("banana", prior=PRIOR))
+    assert answer["kitchen/counter"] / answer["kitchen/table"] == pytest.approx(is_missed.mean() * 4 / 3, rel=0.02)
+
+
+THINGS = ["wallet", "mug", "cola", "keys"]
+EVENTS = st.one_of(
+    st.tuples(st.just("search"), st.lists(st.sampled_from(THINGS), min_size=1, max_size=2, unique=True)),
+    st.tuples(
+        st.just("look"), st.sampled_from(PLACES), st.lists(st.sampled_from(THINGS), max_size=3), st.integers(0, 3)
+    ),
+    st.tuples(st.just("weak"), st.sampled_from(PLACES), st.sampled_from(THINGS)),
+    st.tuples(st.just("fail"), st.sampled_from(PLACES)),
+    st.tuples(st.just("reject")),
+    st.tuples(st.just("took"), st.sampled_from(THINGS)),
+    st.tuples(st.just("put"), st.sampled_from(THINGS), st.sampled_from([*PLACES, "fridge", "hall"])),
+    st.tuples(st.just("wait"), GAPS),
+)
+
+
+def play(world, clock, events):
+    searches = [world.resume() or world.search(["umbrella"])]
+    for kind, *details in events:
+        search = searches[-1]
+        if kind == "search":
+            searches.append(world.search(details[0]))
+        elif kind == "look":  # also in a search that a later one has followed
+            visit(searches[max(len(searches) - 1 - details[2], 0)], details[0], *details[1])
+        elif kind == "weak":
+            visit(search, details[0], {"name": details[1], "score": 0.4})
+        elif kind == "fail":
+            act(search, "go", details[0], failed=True)
+        elif kind == "reject" and search.found_at:
+            search.reject(next(iter(search.found_at)))
+        elif kind == "wait":
+            clock.time += details[0]
+        elif kind in ("took", "put"):
+            try:
+                getattr(world, kind)(*details)
+            except sgs.Error as error:
+                assert "Say which" in str(error)
+
+
+@settings(max_examples=30)
+@given(history=st.lists(EVENTS, max_size=10), future=st.lists(EVENTS, max_size=4))
+def test_after_any_history_a_loaded_world_goes_on_as_the_saved_one(history, future, tmp_path_factory):
+    world, clock = flat_world()
+    play(world, clock, history)
+    file = tmp_path_factory.mktemp("world") / "world.json"
+    world.save(file)
+    saved_at = clock.time
+    loaded = WorldModel.load(file, clock=clock)
+    results = []
+    for each in world, loaded:
+        clock.time = saved_at
+        play(each, clock, future)
+        beliefs = [chances(answer) for answer in each.resume().beliefs.values()]
+        beliefs += [chances(each.where(thing)) for thing in THINGS]
+        results.append((dict(each.home.nodes), each.at, each.carried, beliefs))
+    assert results[0][:3] == results[1][:3]
+    for ours, theirs in zip(results[0][3], results[1][3], strict=True):
+        assert ours == pytest.approx(theirs)
+        assert sum(ours.values()) == pytest.approx(1)
+    for thing in THINGS:
+        assert chances(world.where(thing)) == pytest.approx(chances(world.search(thing).belief), abs=1e-5)
