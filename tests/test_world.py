@@ -427,7 +427,7 @@ def test_a_world_learns_habits_from_what_it_recorded_on_earlier_days(tmp_path):
             clock.time += 2 * DAY
         clock.time += 2000 * DAY
         answers.append(chance(world, "keys", TABLE))
-    assert answers[0] > 0.6 > 0.4 > answers[1]
+    assert answers[0] > 0.85 > 0.7 > answers[1]
 
 
 def test_a_find_that_is_rejected_is_taken_back_in_the_memory(tmp_path):
