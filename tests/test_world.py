@@ -171,6 +171,15 @@ def test_what_is_taken_is_with_the_robot_until_it_is_put():
     assert (world.carried, world.at) == ([], SHELF) and chance(world, "cola", SHELF) > 0.9
 
 
+def test_a_carried_thing_that_the_camera_sees_is_not_put_on_the_map():
+    world, _ = flat_world()
+    cola = {"name": "cola", "id": "7"}
+    errand(world, "counter", cola)
+    world.took("cola")
+    errand(world, "table", cola, "cola_2")
+    assert paths_of(world, "cola") == [f"{TABLE}/cola_2"] and world.carried == ["cola"]
+
+
 def test_other_instances_remain():
     world, _ = flat_world()
     visit(errand(world, "table", "cola"), "counter", "cola")

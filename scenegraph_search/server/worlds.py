@@ -30,7 +30,9 @@ class WorldState(BaseModel):
     @classmethod
     def of(cls, id: str, world: WorldModel) -> "WorldState":
         search = world.resume()
-        return cls(id=id, at=world.at, carried=world.carried, handled=world.handled, search=search.id if search else None)
+        return cls(
+            id=id, at=world.at, carried=world.carried, handled=world.handled, search=search.id if search else None
+        )
 
 
 async def _worlds(request: Request) -> Shelf[WorldModel]:

@@ -45,7 +45,13 @@ def after_report(past: Experience, change: Change) -> Experience:
     place = change.before.scene.resolve(change.step.report.action.place)
     scores, leads = _sightings(change, place, past.time)
     known = past.scene
-    past = with_scene(past, _carried_over(past.scene, change.before.scene, after.scene, set(scores)))
+    home = _carried_over(past.scene, change.before.scene, after.scene, set(scores))
+    in_hand = {node.id for node in past.carried.nodes.values() if node.id}
+    for path in scores:
+        if path in home.nodes and home.nodes[path].id in in_hand:  # the camera has seen the robot's own gripper
+            home.remove(path)
+    past = with_scene(past, home)
+    scores = {path: score for path, score in scores.items() if path in home.nodes}
     past = _with_sightings(past, scores, change.task)
     leads = [lead for lead in leads if lead.place in past.scene.nodes]
     past = with_leads(past, leads, settled=[past.scene.nodes[path] for path in scores])
