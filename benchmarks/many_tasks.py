@@ -136,7 +136,9 @@ def main():
     parser.add_argument("--scores", action="store_true", help="detections have scores")
     parser.add_argument("--hours", type=float, default=0, help="between two tasks")
     parser.add_argument("--moved", type=float, default=0, help="the share of things that move between two tasks")
+    parser.add_argument("--quick", action="store_true", help="only fresh searches and one WorldModel")
     args = parser.parse_args()
+    methods = {name: method for name, method in METHODS.items() if not args.quick or method in (Fresh, OneWorld)}
     robot = sgs.Robot(camera={}) if args.camera else sgs.Robot()
     rng = np.random.default_rng(args.seed)
     homes = [home for home in map(sgs.load, args.homes) if len(item_types(home)) >= TASKS]
@@ -145,7 +147,7 @@ def main():
         targets = rng.choice(item_types(home), TASKS, replace=False).tolist()
         houses = list(truths(home, args.moved, rng))
         seed = int(rng.integers(2**31))
-        for name, method in METHODS.items():
+        for name, method in methods.items():
             results[name].append(trial(method, houses, targets, robot, seed, args))
 
     tables = {name: np.reshape(rows, (len(homes), args.trials, TASKS, 2)) for name, rows in results.items()}

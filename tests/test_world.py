@@ -441,7 +441,7 @@ def test_a_world_learns_habits_from_what_it_recorded_on_earlier_days(tmp_path):
 
 def test_a_find_that_is_rejected_is_taken_back_in_the_memory(tmp_path):
     memory = sgs.Memory(tmp_path / "memory.db")
-    world, clock = flat_world(memory=memory)
+    world, _ = flat_world(memory=memory)
     visit(search := world.search("wallet"), "counter", "wallet")
     assert memory.observations("wallet")[0].seen
     search.reject()

@@ -12,7 +12,7 @@ from ...metric.space import Space
 from ...metric.visibility import SIDES
 from ...scene import RELATIONS, Scene
 from ...scene.home import room_of
-from ...scene.tree import Floats, Ints
+from ...scene.tree import Floats
 from ...sensors import Coverage, Look, Sensor
 from ...sensors.camera.coverage import CameraCoverage
 from ...sensors.camera.geometry import space_of, surface_of
@@ -98,7 +98,7 @@ class Frames:
             belief.target.sides.flat[cells] = own | recent
         return replace(room, cells=belief)
 
-    def _likelihood(self, stays: Floats, own: Ints) -> Floats:
+    def _likelihood(self, stays: Floats, own: Array) -> Floats:
         """`stays` is (cells, sides), and `own` has the sides from which the present search has seen each cell."""
         order = stays.argsort(axis=1)
         later = BITS[order][:, ::-1].cumsum(axis=1)[:, ::-1]  # the sides that were seen at each time or after it
