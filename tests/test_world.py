@@ -201,10 +201,12 @@ def test_a_thing_is_carried_with_what_it_holds_and_has_not_been_looked_into():
     world, _ = flat_world(FLAT.replace("table: {}", "table: {on: {bowl: {in: [keys]}}}"))
     errand(world, "shelf")
     errand(world, "shelf")
-    banana = chances(world.where("banana"))
     world.put("bowl", "shelf")
     assert world.where("keys").places[0].place == f"{SHELF}/bowl"
-    assert chance(world, "banana", SHELF) < 2 * banana[SHELF] < chance(world, "banana", f"{SHELF}/bowl")
+    answer = chances(world.where("banana"))
+    prior = chances(sgs.where(world.home, "banana"))
+    missed = {place: answer[place] / prior[place] * prior[None] / answer[None] for place in (SHELF, f"{SHELF}/bowl")}
+    assert missed == pytest.approx({SHELF: 0.01, f"{SHELF}/bowl": 1}, rel=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -436,7 +438,8 @@ def test_a_world_learns_habits_from_what_it_recorded_on_earlier_days(tmp_path):
             clock.time += 2 * DAY
         clock.time += 2000 * DAY
         answers.append(chance(world, "keys", TABLE))
-    assert answers[0] > 0.85 > 0.7 > answers[1]
+    assert answers[0] > 0.8
+    assert answers[1] == pytest.approx(chance(flat_world()[0], "keys", TABLE), abs=1e-3)
 
 
 def test_a_find_that_is_rejected_is_taken_back_in_the_memory(tmp_path):

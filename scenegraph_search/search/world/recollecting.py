@@ -11,10 +11,11 @@ import numpy as np
 from ...inference.semiring import ZERO
 from ...memory import Memory
 from ...reasoning import Assumptions, Evidence, Question, Target
-from ...reasoning.factor_tree import ABSENT, Role
+from ...reasoning.factor_tree import ABSENT, FactorTree, Role
 from ...reasoning.factors.listing import IS_ONE_OF_THEM, STILL_THERE, Listing, PossibleListing
+from ...reasoning.prior import prior_terms
 from ...reasoning.question import TINY, Record
-from ...scene import RELATIONS, Node
+from ...scene import RELATIONS, Apartment, Node, Scene
 from ...scene.tree import Floats, Named
 from ...sensors.sides import Stand
 from ..belief import Belief
@@ -25,9 +26,11 @@ from .experience import GRIPPER, Experience, Lead, Profile, Seen
 from .fading import Fading
 from .misses import Misses
 from .remembering import Remembered
+from .things import is_loose
 
 JUST_LOOKED = 0.9  # while a thing has stayed with this chance, a look goes to another side than an earlier task's
 STILL_REJECTED = 0.5  # and with this one, a look-alike is passed over
+UNFADED = 0.999  # above this chance of having stayed, the prior is not worked out a second time
 STAYS_OPEN = 3600.0  # seconds
 STAYS_BLOCKED = 300.0
 LEAST_ANOTHER = 0.1  # the chance of a second thing of a type of which a home usually has one
@@ -87,6 +90,23 @@ class TargetPast:
         total = most * (1 - float(np.prod(1 - chances)))
         lift = np.divide(weighed, prior, out=np.zeros(prior.shape), where=prior > TINY)
         return np.asarray(np.log1p(lift * total / (float(chances.sum()) or 1) / (1 - total)))
+
+    def faded_prior(self, question: Question, prior: Floats) -> Floats:
+        """A prior favours the places that hold such things. That fades too, towards the prior of a map without them."""
+        tree = question.tree
+        paths = tuple(tree.paths[node] for node in question.listed.tolist())
+        stays = max((self._share_of(path).chance for path in paths), default=1)
+        if stays > UNFADED or not all(is_loose(question.scene, path) for path in paths):
+            return prior
+        scene = question.scene.derived(_without, paths)
+        if self.target.meaning(scene.tree, question.knowledge) != question.meaning:  # only the map says what it is
+            return prior
+        terms = prior_terms(scene, self.target, question.factors, question.weights)
+        unlisted = np.zeros(prior.shape)
+        unlisted[np.delete(np.arange(len(tree)), question.listed)] = FactorTree(
+            scene, question.weights, tuple(terms)
+        ).shares
+        return stays * prior + (1 - stays) * unlisted
 
     def _share_of(self, path: str) -> Share:
         """What the present search has put on the map is news."""
@@ -179,6 +199,13 @@ def own_latest(past: Experience, question: Question) -> float:
     return max(times, default=-inf)
 
 
+def _without(scene: Scene, paths: tuple[str, ...]) -> Scene:
+    home = Apartment.of(scene)
+    for path in paths:
+        home.remove(path)
+    return home.snapshot()
+
+
 def _carried(past: Experience, target: Target) -> list[Node]:
     return [node for path, node in past.carried.nodes.items() if path != GRIPPER and target.matches(node)]
 
@@ -199,7 +226,10 @@ class _Listed(_FromPast):
 
     def log_factor(self, question: Question, prior: Floats) -> Floats:
         own = self.own(question)
-        logs = np.zeros(prior.shape) if own.is_latest_word else own.log_factor(question, prior)
+        faded = own.faded_prior(question, prior)
+        logs = np.log(np.divide(faded, prior, out=np.ones(prior.shape), where=(prior > TINY) & (faded > TINY)))
+        if not own.is_latest_word:
+            logs += own.log_factor(question, faded)
         if len(question.listed):
             return logs - Listing().log_factor(question, prior)
         return logs - PossibleListing().log_factor(question, prior) if len(question.maybe_listed) else logs
