@@ -16,6 +16,17 @@ PRIOR = dict(zip(PLACES, [0.4, 0.3, 0.2, 0.1]))
 GAPS = st.sampled_from([0, 60, HOUR, DAY, 30 * DAY])
 
 
+class Fixed:
+    name = "fixed"
+
+    def log_potential(self, scene, target):
+        return np.log([[1e-12, PRIOR.get(path, 1e-12)] for path in scene.tree.paths])
+
+
+# A prior that does not change with what is on the map.
+FIXED = {"factors": [Fixed()], "weights": sgs.Weights(physical=0, knowledge=0, context=0)}
+
+
 def stays(seconds):
     """A banana's half-life is 2 days, give or take a factor of e^2.5, on a grid of powers of 4."""
     half_lives = [4.0**power for power in range(-3, 6)]
@@ -41,7 +52,7 @@ def missed_by_now(looks, hit_rate, now):
 
 def oracle(looks, sighting, hit_rate, now):
     """`looks` has those at each place since the target was last seen there. `sighting` is (place, time) or None."""
-    prior = chances(sgs.where(sgs.loads(FLAT), "banana", prior=PRIOR))
+    prior = chances(sgs.where(sgs.loads(FLAT), "banana", **FIXED))
     absent = prior.pop(None)
     unmoved = 0.97 * stays(now - sighting[1]) if sighting else 0
     by_now = {place: missed_by_now(looks.get(place, []), hit_rate, now) for place in prior}
@@ -79,9 +90,8 @@ def test_where_is_as_defined(steps, seen_at, hit_rate):
             looks[place] = []
         clock.time += gap
     expected = oracle(looks, sighting, hit_rate, clock.time)
-    answer = chances(world.where("banana", prior=PRIOR))
-    # What the given prior leaves to other places shifts a little once the map has a banana.
-    assert {place: answer.get(place, 0) for place in expected} == pytest.approx(expected, abs=2e-4)
+    answer = chances(world.where("banana", **FIXED))
+    assert {place: answer.get(place, 0) for place in expected} == pytest.approx(expected, abs=1e-5)
 
 
 @settings(max_examples=20)
@@ -92,7 +102,7 @@ def test_a_search_weighs_its_own_looks_together_with_earlier_ones(before, after,
     side = 0
     for target, moves in ("umbrella", [True, *before]), ("banana", after):
         clock.time += gap
-        search = world.search(target, prior=PRIOR)
+        search = world.search(target, **FIXED)
         for has_moved in moves:
             if has_moved:
                 act(search, "go", "counter")
@@ -101,7 +111,7 @@ def test_a_search_weighs_its_own_looks_together_with_earlier_ones(before, after,
             looks.append((clock.time, side))
     expected = oracle({"kitchen/counter": looks}, None, 0.9, clock.time)
     assert chances(search.belief)["kitchen/counter"] == pytest.approx(expected["kitchen/counter"], rel=1e-3)
-    assert chances(world.where("banana", prior=PRIOR)) == pytest.approx(chances(search.belief), abs=1e-5)
+    assert chances(world.where("banana", **FIXED)) == pytest.approx(chances(search.belief), abs=1e-5)
 
 
 def test_fading_is_that_of_things_which_really_move():
@@ -117,7 +127,7 @@ def test_fading_is_that_of_things_which_really_move():
         visit(world.search("umbrella"), "counter")
         is_missed &= (lain < age) | (rng.random(len(lain)) > 0.9)
     clock.time = START + 5 * DAY
-    answer = chances(world.where("banana", prior=PRIOR))
+    answer = chances(world.where("banana", **FIXED))
     assert answer["kitchen/counter"] / answer["kitchen/table"] == pytest.approx(is_missed.mean() * 4 / 3, rel=0.02)
 
 
