@@ -9,6 +9,8 @@ hit_rate: 0.9           # the chance that a view reports a target that is in it
 false_alarm_rate: 0     # the chance that a view reports one that is not
 detectors:              # other rates, for a type or a category
   fork: {hit_rate: 0.5}
+# labels: [apple, orange, fork]      # all that the detector can report; by default anything
+# confusions: {apple: {orange: 0.3}} # how often a thing gets another label
 
 camera:                 # leave this out for looks that cover a whole piece of furniture
   fov: 1.05             # 60 degrees, from left to right
