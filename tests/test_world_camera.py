@@ -80,6 +80,18 @@ def test_what_a_depth_image_shows_to_be_hidden_has_not_been_missed():
     assert paths_of(world, "wallet") and chances(world.where("wallet"))[COUNTER] == pytest.approx(before, abs=0.01)
 
 
+@pytest.mark.parametrize(("first", "later"), [("umbrella", "ring"), ("ring", "pillow")])
+def test_a_frame_counts_as_far_as_the_later_target_can_be_made_out(first, later):
+    world, _ = flat_world(ROOM, robot=ROBOT)
+    box = {"label": "lamp", "score": 0.1, "box": [0, 0, 4, 4]}
+    frame = {"depth": np.full((120, 160), 3.0), "intrinsics": (140, 140, 79.5, 59.5), "detections": [box]}
+    frames(world.search(first), LEFT, **frame)
+    alone = frames(sgs.Search(world.home, later, robot=ROBOT), LEFT, **frame)
+    answer = chances(world.where(later))[COUNTER]
+    assert answer == pytest.approx(chances(alone.belief)[COUNTER], rel=0.01)
+    assert (answer < 0.95 * chances(sgs.where(world.home, later))[COUNTER]) == (later == "pillow")
+
+
 def test_a_thing_that_is_detected_in_each_task_stays_one():
     world, _ = flat_world(ROOM, robot=ROBOT)
     for target, x in ("umbrella", 2), ("mug", 2.05), ("banana", 1.95), ("mug", 2):

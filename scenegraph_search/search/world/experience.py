@@ -35,6 +35,7 @@ class Pictured(NamedTuple):
     shape: int  # a checksum of its room's grid and its furniture's box, with which the cells change
     columns: Ints  # of its cells, as seen from above
     times: Floats  # (cells, sides): when each was last seen from each side, or -inf
+    metres: Floats  # (cells, sides): from how far that was
 
 
 class Seen(NamedTuple):
@@ -97,6 +98,7 @@ class Experience:
     leads: tuple[Lead, ...] = ()
     glances: Mapping[Site, tuple[Glance, ...]] = field(default_factory=dict)  # oldest first
     pictured: Mapping[str, Mapping[str, Pictured]] = field(default_factory=dict)  # by room and surface
+    focal_length: float | None = None  # in pixels, of the detector's images, once a report has had boxes
     taken: Mapping[str, float] = field(default_factory=dict)  # when a thing of each name was last picked up
     rejected: tuple[Rejected, ...] = ()
     opened: Mapping[str, float] = field(default_factory=dict)  # when each was last known to be open

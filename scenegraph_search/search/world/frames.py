@@ -17,7 +17,8 @@ from ...sensors import Coverage, Look, Sensor
 from ...sensors.camera.coverage import CameraCoverage
 from ...sensors.camera.geometry import space_of, surface_of
 from ...sensors.camera.room import LEAST_MISS, RoomBelief
-from .experience import Lead, Pictured
+from ...sensors.camera.sensor import CameraSensor
+from .experience import Experience, Lead, Pictured
 from .fading import Fading, missed_by_now
 
 Rooms = Mapping[str, Mapping[str, Pictured]]
@@ -26,21 +27,28 @@ JUST_SEEN = 0.99  # while a thing has stayed with this chance, a view from the s
 
 
 def after_frame(rooms: Rooms, coverage: Coverage, sensor: Sensor, look: Look, time: float) -> Rooms:
-    """The rooms that a report has shown any cell of, with those cells seen at `time`."""
-    if not isinstance(coverage, CameraCoverage):
+    """The rooms that a report has shown any cell of, at the camera's full range, with those cells seen at `time`."""
+    report = look.report
+    eye = report.pose or report.action.planned_pose
+    if not (isinstance(coverage, CameraCoverage) and isinstance(sensor, CameraSensor) and eye):
         return {}
-    shown = sensor.observe(replace(coverage, rooms={}), look, np.ones(coverage.looks.shape))
+    if report.depth:
+        look = look._replace(report=report._replace(depth=replace(report.depth, focal_length=None)))
+    shown = sensor.observe(replace(coverage, rooms={}, camera=sensor.camera), look, np.ones(coverage.looks.shape))
     assert isinstance(shown, CameraCoverage)
     changed: dict[str, dict[str, Pictured]] = {}
     for name, room in shown.rooms.items():
         space = room.space
-        earlier = {surface: each for surface, each in rooms.get(name, {}).items() if surface in space.surfaces}
+        kept = {surface: each for surface, each in rooms.get(name, {}).items() if surface in space.surfaces}
         for surface, cells in space.surfaces.items():
             sides = room.cells.target.sides.take(cells)
             if sides.any():
-                times = np.where(sides[:, None] & BITS, time, _times(space, surface, earlier))
-                changed.setdefault(name, earlier)[surface] = Pictured(
-                    _shape(space, surface), space.columns(cells), times
+                earlier = _as_it_is(space, surface, kept)
+                is_shown = sides[:, None] & BITS
+                metres = np.hypot(*(space.points(cells)[:, :2] - eye[:2]).T).round(2)
+                changed.setdefault(name, kept)[surface] = earlier._replace(
+                    times=np.where(is_shown, time, earlier.times),
+                    metres=np.where(is_shown, metres[:, None], earlier.metres),
                 )
     return changed
 
@@ -48,9 +56,11 @@ def after_frame(rooms: Rooms, coverage: Coverage, sensor: Sensor, look: Look, ti
 class Frames:
     """Earlier frames as they bear on one target. Those of a surface count only after the last of `leads` there."""
 
-    def __init__(self, rooms: Rooms, hit_rate: float, fading: Fading, leads: list[Lead]) -> None:
-        self._rooms = rooms
-        self._misses = max(1 - hit_rate, LEAST_MISS) ** LOOKS
+    def __init__(self, past: Experience, blank: Coverage, fading: Fading, leads: list[Lead]) -> None:
+        assert isinstance(blank, CameraCoverage)
+        self._rooms = past.pictured
+        self._reach = blank.at_resolution_of(past.focal_length, blank.camera).reach if past.focal_length else np.inf
+        self._misses = max(1 - blank.detector.hit_rate, LEAST_MISS) ** LOOKS
         self._fading = fading
         self._leads = leads
 
@@ -73,7 +83,7 @@ class Frames:
         surface = _surface_under(scene, space, lead) if space else None
         if space is None or surface is None:
             return 1.0
-        times = _times(space, surface, self._rooms[room])
+        times = self._times(space, room, surface)
         if lead.position:
             offsets = space.points(space.surfaces[surface])[:, :2] - lead.position[:2]
             times = times[[np.hypot(*offsets.T).argmin()]]
@@ -87,7 +97,7 @@ class Frames:
         belief = room.cells.copy()
         for surface in space.surfaces.keys() & self._rooms[name].keys():
             there = (lead.seen.time for lead in leads if _surface_under(scene, space, lead) == surface)
-            times = _times(space, surface, self._rooms[name])
+            times = self._times(space, name, surface)
             counts = times > max(there, default=-np.inf)
             is_seen = counts.any(axis=1)
             cells = space.surfaces[surface][is_seen]
@@ -97,6 +107,11 @@ class Frames:
             belief.target.likelihood.flat[cells] = self._likelihood(stays, own)
             belief.target.sides.flat[cells] = own | recent
         return replace(room, cells=belief)
+
+    def _times(self, space: Space, room: str, surface: str) -> Floats:
+        """(cells, sides): when each was seen from near enough to make the target out."""
+        pictured = _as_it_is(space, surface, self._rooms[room])
+        return np.where(pictured.metres <= self._reach, pictured.times, -np.inf)
 
     def _likelihood(self, stays: Floats, own: Array) -> Floats:
         """`stays` is (cells, sides), and `own` has the sides from which the present search has seen each cell."""
@@ -115,18 +130,20 @@ def _surface_under(scene: Scene, space: Space, lead: Lead) -> str | None:
     return surface_of(scene, space, lead.place)
 
 
-def _times(space: Space, surface: str, room: Mapping[str, Pictured]) -> Array:
-    """(cells, sides) for a surface as it is now. What was seen counts wherever the furniture stands as it did."""
+def _as_it_is(space: Space, surface: str, room: Mapping[str, Pictured]) -> Pictured:
+    """For the cells that a surface has now. What was seen counts wherever the furniture stands as it did."""
     columns = space.columns(space.surfaces[surface])
-    times = np.full((len(columns), SIDES), -np.inf)
+    cells = (len(columns), SIDES)
+    now = Pictured(_shape(space, surface), columns, times=np.full(cells, -np.inf), metres=np.zeros(cells))
     pictured = room.get(surface)
-    if pictured is None or pictured.shape != _shape(space, surface):
-        return times
+    if pictured is None or pictured.shape != now.shape:
+        return now
     if np.array_equal(columns, pictured.columns):
-        return pictured.times
+        return pictured
     _, here, there = np.intersect1d(columns, pictured.columns, return_indices=True)
-    times[here] = pictured.times[there]
-    return times
+    now.times[here] = pictured.times[there]
+    now.metres[here] = pictured.metres[there]
+    return now
 
 
 def _shape(space: Space, surface: str) -> int:

@@ -203,6 +203,8 @@ def _after_look(past: Experience, change: Change, place: str) -> tuple[Experienc
             glances[site] = with_glance(glances.get(site, ()), glance, position(scene, site.place))
             is_shown |= np.isin(tree.holder, slots_of(past.scene, sensor, site))
     pictured = past.pictured
+    if step.report.depth and step.report.depth.focal_length:
+        past = replace(past, focal_length=step.report.depth.focal_length)
     if after.task.robot.camera:
         from .frames import after_frame
 

@@ -36,10 +36,10 @@ class Misses:
         self._fading = fading
         self._leads = leads
         self._frames: Frames | None = None
-        if past.pictured:
+        if past.pictured and task.robot.camera:
             from . import frames
 
-            self._frames = frames.Frames(past.pictured, self._detector.hit_rate, fading, leads)
+            self._frames = frames.Frames(past, self._blank(), fading, leads)
 
     def laid_on(self, coverage: Coverage) -> Coverage:
         """The coverage with which a search starts."""
@@ -76,10 +76,13 @@ class Misses:
 
     @cached_property
     def _first(self) -> Coverage:
+        return self.laid_on(self._blank())
+
+    def _blank(self) -> Coverage:
         task = self._task
         question = task.question(expand(self._past.scene, usual_relation).scene, self._target)
         unsearched = np.zeros((len(question.tree), 2))
-        return self.laid_on(task.sensor.nothing_seen(question, unsearched, task.robot, self._detector))
+        return task.sensor.nothing_seen(question, unsearched, task.robot, self._detector)
 
     def _with_glances(self, coverage: Coverage, sites: Iterable[tuple[Site, Sequence[Stand]]]) -> Coverage:
         if not (sites := list(sites)):

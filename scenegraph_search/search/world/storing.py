@@ -24,7 +24,7 @@ from .experience import GRIPPER, Experience, Glance, Lead, Pictured, Refused, Re
 FORMAT = "scenegraph-search world"
 VERSION = 1
 OPENING = 100  # bytes within which a file names its format
-MAX_CELLS = 20_000_000  # of all surfaces; a few bytes could otherwise unpack to any size
+MAX_CELLS = 5_000_000  # of all surfaces; a few bytes could otherwise unpack to any size
 
 
 class SavedTask(NamedTuple):
@@ -53,6 +53,7 @@ class _Stored(BaseModel):
     leads: tuple[Lead, ...]
     glances: list[tuple[Site, tuple[Glance, ...]]]
     pictured: dict[str, dict[str, tuple[int, int, str]]]  # the shape, the number of cells, and `_packed`
+    focal_length: float | None
     taken: dict[str, float]
     rejected: list[tuple[str, str, list[Document], float]]
     opened: dict[str, float]
@@ -147,6 +148,7 @@ def experience_of(document: Document) -> Experience:
             name: {surface: _unpacked(*each) for surface, each in room.items()}
             for name, room in stored.pictured.items()
         },
+        focal_length=stored.focal_length,
         taken=stored.taken,
         rejected=tuple(Rejected(word, at, Sighting.all_of(seen), time) for word, at, seen, time in stored.rejected),
         opened=stored.opened,
@@ -174,6 +176,7 @@ def _document(past: Experience) -> dict[str, Any]:
             name: {surface: (each.shape, len(each.columns), _packed(each)) for surface, each in room.items()}
             for name, room in past.pictured.items()
         },
+        "focal_length": past.focal_length,
         "taken": past.taken,
         "rejected": [(word, at, [one.to_dict() for one in seen], time) for word, at, seen, time in past.rejected],
         "opened": past.opened,
@@ -184,12 +187,12 @@ def _document(past: Experience) -> dict[str, Any]:
 
 
 def _packed(pictured: Pictured) -> str:
-    """The columns and then the times of each side, as little-endian doubles, compressed and in Base64."""
-    table = np.vstack([pictured.columns, pictured.times.T]).astype("<f8")
+    """The columns, each side's times and each side's metres, as little-endian doubles, compressed and in Base64."""
+    table = np.vstack([pictured.columns, pictured.times.T, pictured.metres.T]).astype("<f8")
     return b64encode(zlib.compress(table.tobytes(), 1)).decode()
 
 
 def _unpacked(shape: int, cells: int, packed: str) -> Pictured:
-    data = zlib.decompressobj().decompress(b64decode(packed), 8 * (1 + SIDES) * max(cells, 1))
-    table = np.frombuffer(data, "<f8").reshape(1 + SIDES, cells)
-    return Pictured(shape, table[0].astype(np.intp), table[1:].T.copy())
+    data = zlib.decompressobj().decompress(b64decode(packed), 8 * (1 + 2 * SIDES) * max(cells, 1))
+    table = np.frombuffer(data, "<f8").reshape(1 + 2 * SIDES, cells)
+    return Pictured(shape, table[0].astype(np.intp), times=table[1 : 1 + SIDES].T, metres=table[1 + SIDES :].T)
