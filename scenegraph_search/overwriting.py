@@ -21,7 +21,7 @@ class Output(NamedTuple):
     is_earlier: Callable[[Path], bool] | None = None
 
 
-class Guard:
+class OutputGuard:
     """The rule for a Python program: it may replace any file but a database."""
 
     def reading(self, path: Path) -> None:
@@ -33,7 +33,7 @@ class Guard:
             raise FileError.at(path, 0, "This file belongs to a memory or another database. Write to another file.")
 
 
-class CommandGuard(Guard):
+class CommandGuard(OutputGuard):
     """The rule for a command: it never replaces an input, and other files only if forced or if it made them."""
 
     def __init__(self) -> None:
@@ -90,17 +90,17 @@ class CommandGuard(Guard):
         return None
 
 
-_PYTHON_GUARD = Guard()
-_in_force: ContextVar[Guard] = ContextVar("guard")
+_PYTHON_GUARD = OutputGuard()
+_in_force: ContextVar[OutputGuard] = ContextVar("guard")
 
 
-def guard() -> Guard:
+def guard() -> OutputGuard:
     """The guard that is in force."""
     return _in_force.get(_PYTHON_GUARD)
 
 
 @contextmanager
-def guarded_by(new: Guard) -> Iterator[None]:
+def guarded_by(new: OutputGuard) -> Iterator[None]:
     token = _in_force.set(new)
     try:
         yield

@@ -2,14 +2,14 @@
 
 from .formats import Imported, import_data, import_file, scenes
 from .registry import Importer, importers, register
-from .source import Doorway, Entity, Note, SourceScene
+from .source import Entity, Note, Opening, SourceScene
 
 __all__ = [
-    "Doorway",
     "Entity",
     "Imported",
     "Importer",
     "Note",
+    "Opening",
     "SourceScene",
     "import_data",
     "import_file",

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from . import procthor
-from .source import Doorway, Number, SourceScene
+from .source import Number, Opening, SourceScene
 
 # "sofa-0 (living room)" stands in that room, and "mug-1|desk-0 (study)" lies on "desk-0 (study)".
 ID = re.compile(r"(?P<name>[^|(]*)(\|(?P<holder>.*)|\(.*\))", re.DOTALL)
@@ -43,11 +43,11 @@ def read(data: Any, source: SourceScene) -> None:
         if door.doorSegment:  # its assetPosition counts along the shared part of the wall, not from the wall's corner
             (x0, y0), (x1, y1) = door.doorSegment
             doorway = doorway._replace(position=((x0 + x1) / 2, (y0 + y1) / 2))
-        if not door.openable and not door.assetId.startswith("Doorway"):  # a bare frame has an openness of 0 too
+        if not door.openable and not door.assetId.startswith("Opening"):  # a bare frame has an openness of 0 too
             doorway = doorway._replace(closed=False)
         source.doors.append(doorway)
     for pair in house.open_room_pairs or ():
-        source.doors.append(Doorway(None, pair))
+        source.doors.append(Opening(None, pair))
 
 
 def _add(item: Object, source: SourceScene) -> None:

@@ -10,7 +10,7 @@ import shapely
 
 from ..scene.schema import Point
 from .geometry import usable
-from .source import Doorway, Entity, SourceScene
+from .source import Entity, Opening, SourceScene
 
 MIN_RADIUS = 0.1  # metres that a place or an object adds to an outline, at least
 MIN_PLACES = 10  # fewer may all hover far above the floor
@@ -19,7 +19,7 @@ NEAREST = 8  # places that are asked for the room of a stray object
 ALMOST_AS_NEAR = 1.25
 
 
-class Place(NamedTuple):
+class FreeSpot(NamedTuple):
     """A sphere of free space."""
 
     position: Point
@@ -34,8 +34,8 @@ class Crossing(NamedTuple):
     position: Point | None
 
 
-class Places:
-    def __init__(self, places: dict[str, Place], rooms: dict[str, Entity], edges: list[tuple[str, str]]) -> None:
+class FreeSpots:
+    def __init__(self, places: dict[str, FreeSpot], rooms: dict[str, Entity], edges: list[tuple[str, str]]) -> None:
         self._places = places
         self._rooms = rooms
         self._links = edges + [(b, a) for a, b in edges]
@@ -49,7 +49,7 @@ class Places:
         widest: dict[frozenset[str], Crossing] = {}
         for crossing in sorted(self._crossings(), key=lambda crossing: -crossing.clearance):
             widest.setdefault(frozenset(crossing.rooms), crossing)
-        source.doors += [Doorway(None, crossing.rooms, crossing.position) for crossing in widest.values()]
+        source.doors += [Opening(None, crossing.rooms, crossing.position) for crossing in widest.values()]
         if self._room_of:
             located = [thing for thing in things.values() if thing.position and usable(thing.position)]
             self._place_strays([thing for thing in located if not thing.holders], source)
@@ -99,7 +99,7 @@ class Places:
             source.repaired("Reach no room through their places; put in the room of the nearest place.", thing.id)
 
     def _measure_rooms(self, things: list[Entity], source: SourceScene) -> None:
-        spheres: dict[str, list[Place]] = {}
+        spheres: dict[str, list[FreeSpot]] = {}
         for key, room in self._room_of.items():
             spheres.setdefault(room, []).append(self._places[key])
         for room, places in spheres.items():
@@ -109,7 +109,7 @@ class Places:
         for thing in things:
             named = {room for room, _ in thing.holders}
             if len(named) == 1 and thing.position:
-                spheres.get(named.pop(), []).append(Place(thing.position, 0))
+                spheres.get(named.pop(), []).append(FreeSpot(thing.position, 0))
         for room, places in spheres.items():
             discs = [shapely.Point(p.position[:2]).buffer(max(p.clearance, MIN_RADIUS), quad_segs=2) for p in places]
             hull = shapely.GeometryCollection(discs).convex_hull.simplify(0.05)

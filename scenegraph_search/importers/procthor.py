@@ -9,7 +9,7 @@ import shapely
 from ..knowledge import vocabulary
 from ..knowledge.spelling import split
 from ..scene.schema import Point
-from .source import Doorway, Entity, Number, Record, SourceScene
+from .source import Entity, ForeignModel, Number, Opening, SourceScene
 from .storeys import MIN_STOREY
 from .thor import Agent, Vector
 
@@ -17,7 +17,7 @@ OBJAVERSE_ID = re.compile(r"[0-9a-f]{32}")  # says nothing of the type
 SAME_PLACE = 0.05  # metres between the two faces of a wall, at most
 
 
-class Object(Record):
+class Object(ForeignModel):
     id: str
     assetId: str = ""
     objectType: str | None = None
@@ -27,14 +27,14 @@ class Object(Record):
     children: "list[Object] | None" = None
 
 
-class Room(Record):
+class Room(ForeignModel):
     id: str
     roomType: str | None = None
     floorPolygon: tuple[Vector, ...] = ()
     children: list[Object] | None = None
 
 
-class Wall(Record):
+class Wall(ForeignModel):
     id: str
     roomId: str = ""
     polygon: tuple[Vector, ...] = ()
@@ -49,7 +49,7 @@ class Wall(Record):
         return min(corner.y for corner in self.polygon)
 
 
-class Door(Record):
+class Door(ForeignModel):
     id: str
     assetId: str = ""
     room0: str = ""
@@ -60,15 +60,15 @@ class Door(Record):
     openness: Number | None = None
 
 
-class Window(Record):
+class Window(ForeignModel):
     id: str
 
 
-class Metadata(Record):
+class Metadata(ForeignModel):
     agent: Agent | None = None
 
 
-class Shell(Record):
+class Shell(ForeignModel):
     """A house without its objects and doors."""
 
     rooms: list[Room] | None = None
@@ -114,12 +114,12 @@ def read_shell(house: Shell, source: SourceScene) -> dict[str, Wall]:
     return walls
 
 
-def doorway(door: Door, walls: dict[str, Wall]) -> Doorway:
+def doorway(door: Door, walls: dict[str, Wall]) -> Opening:
     position = None
     if door.assetPosition and door.wall0 in walls and len(ends := walls[door.wall0].ends) == 2:
         share = door.assetPosition.x / (math.dist(*ends) or math.inf)
         position = tuple(a + share * (b - a) for a, b in zip(*ends))
-    return Doorway(door.id, (door.room0, door.room1), position, closed=door.openness == 0)
+    return Opening(door.id, (door.room0, door.room1), position, closed=door.openness == 0)
 
 
 def add_objects(objects: list[Object] | None, holder: str | None, source: SourceScene) -> None:
@@ -150,7 +150,7 @@ def _open_plan(walls: list[Wall], source: SourceScene) -> None:
         middle = line.centroid
         for i in tree.query(middle, "dwithin", SAME_PLACE):
             if walls[i].roomId != wall.roomId and abs(walls[i].ground - wall.ground) < MIN_STOREY:
-                source.doors.append(Doorway(wall.id, (wall.roomId, walls[i].roomId), (middle.x, middle.y)))
+                source.doors.append(Opening(wall.id, (wall.roomId, walls[i].roomId), (middle.x, middle.y)))
                 break
 
 

@@ -16,7 +16,7 @@ from ..knowledge import understand
 from ..scene.document import parse
 from ..scene.schema import Point
 from .pyrobosim_schema import Axes, Category, Choice, Euler, Footprint, Hallway, Pose, Room, Thing, World
-from .source import Doorway, Entity, SourceScene, quaternion_yaw
+from .source import Entity, Opening, SourceScene, quaternion_yaw
 
 Frame = tuple[float, float, float]  # x, y and yaw
 
@@ -102,7 +102,7 @@ class _Reader:
                     if part.contains(shapely.Point(middle)):
                         entity.outline = shapely.get_coordinates(part.exterior.simplify(0.01)).tolist()
         key = self.source.add(entity)
-        self.source.doors += [Doorway(None, (end, key), door) for end, door in zip(ends, doors)]
+        self.source.doors += [Opening(None, (end, key), door) for end, door in zip(ends, doors)]
         self.locked(hall, name)
 
     def location(self, location: Thing, footprint: Footprint | None) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from .source import Record
+from .source import ForeignModel
 
 # A world is typed by hand, and one name may be spelled with its accent joined in one line and apart in another.
 Name = Annotated[str, AfterValidator(lambda name: unicodedata.normalize("NFC", name))]
@@ -14,26 +14,26 @@ Corners = tuple[Annotated[list[Real], Field(min_length=2, max_length=3)], ...]
 Numbers = Annotated[list[Real], Field(min_length=2, max_length=7)]
 
 
-class Axes(Record):
+class Axes(ForeignModel):
     x: Real = 0
     y: Real = 0
     z: Real = 0
     w: Real = 0
 
 
-class Euler(Record):
+class Euler(ForeignModel):
     yaw: Real = 0
     angle_units: Literal["radians", "degrees"] = "radians"
 
 
-class Pose(Record):
+class Pose(ForeignModel):
     position: Axes | None = None
     rotation_eul: Euler | None = None
     rotation_quat: Axes | None = None
     relative_to: Name | None = None
 
 
-class Footprint(Record):
+class Footprint(ForeignModel):
     type: str = "polygon"
     coords: Corners = ()
     dims: tuple[Real, Real] | None = None
@@ -42,13 +42,13 @@ class Footprint(Record):
     offset: Numbers | None = None
 
 
-class Room(Record):
+class Room(ForeignModel):
     name: Name | None = None
     footprint: Footprint | Corners | None = None
     pose: Pose | Numbers | None = None
 
 
-class Hallway(Record):
+class Hallway(ForeignModel):
     name: Name | None = None
     room_start: Name
     room_end: Name
@@ -61,12 +61,12 @@ class Hallway(Record):
     is_locked: bool = False
 
 
-class Choice(Record):
+class Choice(ForeignModel):
     choices: list[Name]
     probabilities: list[Annotated[float, Field(ge=0, le=1)]] | None = None
 
 
-class Thing(Record):
+class Thing(ForeignModel):
     name: Name | None = None
     category: Name = "object"
     parent: Name | list[Name] | Choice | None = None
@@ -75,25 +75,25 @@ class Thing(Record):
     is_locked: bool = False
 
 
-class Robot(Record):
+class Robot(ForeignModel):
     name: Name = "robot"
     location: Name | list[Name] | Choice | None = None
     pose: Pose | Numbers | None = None
 
 
-class Category(Record):
+class Category(ForeignModel):
     footprint: Footprint | None = None
 
 
-class Metadata(Record):
+class Metadata(ForeignModel):
     locations: str | list[str] | None = None
 
 
-class Parameters(Record):
+class Parameters(ForeignModel):
     name: Name | None = None
 
 
-class World(Record):
+class World(ForeignModel):
     params: Parameters | None = None
     metadata: Metadata | None = None
     robots: list[Robot] | None = None

@@ -12,7 +12,7 @@ from ..scene.schema import CONTROL, default_type, fold
 from .containment import Containment
 from .geometry import Rooms, clean, rounded, usable
 from .guesses import within_limit
-from .source import Doorway, Entity, SourceScene
+from .source import Entity, Opening, SourceScene
 from .storeys import Storeys, find_grounds
 
 STRUCTURE = frozenset(["wall", "floor", "ceiling"])
@@ -138,7 +138,7 @@ def _closed(entity: Entity, holds: bool, source: SourceScene) -> bool:
 
 
 def _connect(home: Apartment, rooms: dict[str, str], source: SourceScene) -> None:
-    doors: dict[frozenset[str], Doorway] = {}
+    doors: dict[frozenset[str], Opening] = {}
     for door in sorted(source.doors, key=lambda door: door.closed):
         sides = frozenset(rooms[key] for key in door.rooms if key in rooms)
         if len(sides) != 2:
@@ -152,7 +152,7 @@ def _connect(home: Apartment, rooms: dict[str, str], source: SourceScene) -> Non
             source.repaired("Doors and openings: each is a link between two rooms, without an id.", door.id)
 
     # Only a room can be closed, so close those that a robot from the start first enters through a closed door.
-    reached, queue = set(), deque[tuple[str, Doorway | None]]([(home.start, None)])
+    reached, queue = set(), deque[tuple[str, Opening | None]]([(home.start, None)])
     shut = {door for door in doors.values() if door.closed}
     while queue:
         room, entry = queue.popleft()

@@ -31,7 +31,7 @@ def _whole(value: object) -> object:
 NumericId = Annotated[str, BeforeValidator(_whole)]
 
 
-class Record(BaseModel):
+class ForeignModel(BaseModel):
     """The part of a file that a reader needs. Ids become text, so that none loses a digit."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
@@ -118,7 +118,7 @@ class Entity:
         return self.height, math.nan
 
 
-class Doorway(NamedTuple):
+class Opening(NamedTuple):
     """A door or an opening between the rooms with these keys."""
 
     id: str | None
@@ -135,7 +135,7 @@ class SourceScene:
     folder: Path = Path()  # of the imported file
     labels: Mapping[int, str] = field(default_factory=dict)  # the user's names for integer labels
     entities: dict[str, Entity] = field(default_factory=dict)
-    doors: list[Doorway] = field(default_factory=list)
+    doors: list[Opening] = field(default_factory=list)
     start: str | Point | None = None  # the key of a room or thing, or a position
     ground: float = math.nan  # the height of the floor, if no room tells one
     spare_room: str = "room"  # the type of the room for things that have none

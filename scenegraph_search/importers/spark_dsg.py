@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from .geometry import usable
-from .places import Place, Places
-from .source import Entity, Number, NumericId, Record, SourceScene, Triple, box_between, quaternion_yaw
+from .places import FreeSpot, FreeSpots
+from .source import Entity, ForeignModel, Number, NumericId, SourceScene, Triple, box_between, quaternion_yaw
 
 OBJECTS, PLACES, ROOMS = 2, 3, 4  # layers
 SYMBOL = re.compile(r"[A-Za-z]?\(?\d*\)?")  # a name such as O(12) only repeats the id
@@ -18,14 +18,14 @@ SIZE_NOISE = 0.3  # metres that a small thing's box may gain from the mesh's vox
 LINK_REACH = 0.5  # metres around a piece of furniture, within which a linked thing may lie on it
 
 
-class Quaternion(Record):
+class Quaternion(ForeignModel):
     w: Number = 1
     x: Number = 0
     y: Number = 0
     z: Number = 0
 
 
-class Box(Record):
+class Box(ForeignModel):
     type: str | None = None
     dimensions: Triple | None = None
     min: Triple | None = None  # the old layout has corners in place of dimensions
@@ -34,7 +34,7 @@ class Box(Record):
     world_R_center: Quaternion | None = None
 
 
-class Attributes(Record):
+class Attributes(ForeignModel):
     type: str = ""
     name: str | None = None
     position: Triple | None = None
@@ -44,7 +44,7 @@ class Attributes(Record):
     timestamp: int | None = None
 
 
-class Node(Record):
+class Node(ForeignModel):
     id: NumericId
     layer: int
     prefix: str | None = None  # only robot poses have one, in the old layout
@@ -52,16 +52,16 @@ class Node(Record):
     attributes: Attributes
 
 
-class Edge(Record):
+class Edge(ForeignModel):
     source: NumericId
     target: NumericId
 
 
-class Metadata(Record):
+class Metadata(ForeignModel):
     labelspaces: dict[str, list[tuple[int, str]]] | None = None
 
 
-class Graph(Record):
+class Graph(ForeignModel):
     nodes: list[Node]
     edges: list[Edge] | None = None
     metadata: Metadata | None = None
@@ -79,7 +79,7 @@ def read(data: Any, source: SourceScene) -> None:
     room_labels = dict(spaces.get("_l4p0") or spaces.get("ROOMS", []))
     rooms: dict[str, Entity] = {}
     things: dict[str, Entity] = {}
-    places: dict[str, Place] = {}
+    places: dict[str, FreeSpot] = {}
     poses: list[Node] = []
     for node in graph.nodes:
         attributes = node.attributes
@@ -96,7 +96,7 @@ def read(data: Any, source: SourceScene) -> None:
             source.omitted("Places and buildings: they only tell the rooms' extent and doors.", node.id)
             if node.layer == PLACES and attributes.position and usable(attributes.position):
                 clearance = attributes.distance if usable((attributes.distance,)) else 0
-                places[node.id] = Place(attributes.position, max(clearance, 0))
+                places[node.id] = FreeSpot(attributes.position, max(clearance, 0))
     if poses:
         latest = max(reversed(poses), key=lambda pose: pose.timestamp or pose.attributes.timestamp or 0)
         source.start = latest.attributes.position
@@ -107,7 +107,7 @@ def read(data: Any, source: SourceScene) -> None:
     for a, b in edges:
         if a in things and b in things:
             _link(a, b, source)
-    Places(places, rooms, edges).describe(things, source)
+    FreeSpots(places, rooms, edges).describe(things, source)
 
 
 def _link(a: str, b: str, source: SourceScene) -> None:

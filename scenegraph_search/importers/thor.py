@@ -7,13 +7,13 @@ from typing import Any
 from pydantic import AliasChoices, Field, RootModel
 
 from ..scene.schema import Point
-from .source import Entity, Number, Record, SourceScene, box_between, rectangle, z_up
+from .source import Entity, ForeignModel, Number, SourceScene, box_between, rectangle, z_up
 
 SAMPLE = 10  # objects that are looked at to recognise a scene
 ROOMS = {0: "kitchen", 2: "living room", 3: "bedroom", 4: "bathroom"}  # iTHOR's scenes, by their hundreds
 
 
-class Vector(Record):
+class Vector(ForeignModel):
     x: Number = 0
     y: Number = 0
     z: Number = 0
@@ -23,20 +23,20 @@ class Vector(Record):
         return z_up((self.x, self.y, self.z))
 
 
-class Agent(Record):
+class Agent(ForeignModel):
     position: Vector | None = None
 
 
-class Box(Record):
+class Box(ForeignModel):
     center: Vector
     size: Vector
 
 
-class Corners(Record):
+class Corners(ForeignModel):
     objectBoundsCorners: list[Vector] | None = None
 
 
-class Object(Record):
+class Object(ForeignModel):
     objectId: str
     objectType: str = ""
     position: Vector | None = None  # a pivot, which may lie at an edge
@@ -76,10 +76,10 @@ Collection = list[Object] | dict[str, Object] | dict[str, list[Object]]  # as gi
 
 
 class Objects(RootModel[Collection]):
-    model_config = Record.model_config
+    model_config = ForeignModel.model_config
 
 
-class Metadata(Record):
+class Metadata(ForeignModel):
     objects: Collection
     sceneName: str | None = None
     agent: Agent | None = None

@@ -5,7 +5,7 @@ from typing import Any
 from ..knowledge.spelling import split
 from ..knowledge.words import room_type
 from ..scene.schema import Relation, fold
-from .source import Doorway, Entity, NumericId, Record, SourceScene, Triple, rectangle, z_up
+from .source import Entity, ForeignModel, NumericId, Opening, SourceScene, Triple, rectangle, z_up
 
 RELATIONS: dict[str, Relation] = {"INSIDE": "in", "ON": "on"}
 # VirtualHome's activity scripts have names of their own for the simulator's classes, which its
@@ -27,16 +27,16 @@ SCRIPT_NAMES = {
 SIMULATOR_NAMES = {"stall": "shower"}
 
 
-class Box(Record):
+class Box(ForeignModel):
     center: Triple
     size: Triple
 
 
-class Transform(Record):
+class Transform(ForeignModel):
     position: Triple | None = None
 
 
-class Node(Record):
+class Node(ForeignModel):
     id: NumericId
     class_name: str
     category: str | None = None
@@ -45,13 +45,13 @@ class Node(Record):
     obj_transform: Transform | None = None
 
 
-class Edge(Record):
+class Edge(ForeignModel):
     from_id: NumericId
     to_id: NumericId
     relation_type: str
 
 
-class Graph(Record):
+class Graph(ForeignModel):
     nodes: list[Node]
     edges: list[Edge] | None = None
     trimmed_nodes: list[Node] | None = None
@@ -95,7 +95,7 @@ def read(data: Any, source: SourceScene) -> None:
 
         if word in ("door", "doorjamb"):
             rooms = tuple(other for other, relation in links if relation == "BETWEEN")
-            source.doors.append(Doorway(node.id, rooms, entity.position, bool(entity.closed)))
+            source.doors.append(Opening(node.id, rooms, entity.position, bool(entity.closed)))
         elif category == "characters" or word == "character":
             source.omitted("Characters: the first one's room is the start.", node.id)
             source.start = source.start or next((key for key, how in entity.holders if how == "in"), entity.position)

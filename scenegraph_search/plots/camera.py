@@ -8,16 +8,18 @@ import shapely
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
-from matplotlib.patches import Polygon
+from matplotlib.path import Path
 
 from ..metric.camera import Pose
 from ..scene import Home
+from ..scene.graph import as_scene
 from ..scene.home import room_of
 from ..scene.layout import Layout
 from ..scene.positions import position
 from ..search import Action, Search
 from ..sensors.camera.room import HeatMap
 from ..sensors.camera.ways import legs
+from ..sensors.floors import floor_of, rooms_at
 from ..sensors.robot import CameraSettings
 from .canvas import HEAT, INK, ROUTE
 from .metric import draw_heat_map, draw_route, draw_views
@@ -29,7 +31,7 @@ SMOOTH = 0.08  # metres by which a drawn way may leave its cells
 GAP = (np.nan, np.nan)
 
 
-class Views(NamedTuple):
+class CameraRoute(NamedTuple):
     """The last `cones` looks of the actions are drawn with their cones."""
 
     heat_maps: dict[str, HeatMap]
@@ -39,9 +41,9 @@ class Views(NamedTuple):
     cones: int
 
     @staticmethod
-    def of(search: Search, actions: Sequence[Action], cones: int) -> "Views":
+    def of(search: Search, actions: Sequence[Action], cones: int) -> "CameraRoute":
         assert search.robot.camera
-        return Views(search.heat_maps, search.robot.camera, search.start, actions, cones)
+        return CameraRoute(search.heat_maps, search.robot.camera, search.start, actions, cones)
 
     @property
     def scale(self) -> PowerNorm:
@@ -58,9 +60,9 @@ class Views(NamedTuple):
         for number, look in enumerate(looks, 1):
             if look.pose and (room := room_of(look.place)) in rooms:
                 numbers.setdefault(tuple(look.pose[:2]), []).append(number)
-                if len(look.pose) > 2 and number > len(looks) - self.cones and (walls := home.nodes[room].outline):
+                if len(look.pose) > 2 and number > len(looks) - self.cones:
                     (cone,) = draw_views(axes, self.camera.frustum, [Pose(*look.pose)], **CONE)
-                    cone.set_clip_path(Polygon(walls, transform=axes.transData))
+                    cone.set_clip_path(_rooms_of_view(home, room, look.pose), axes.transData)
         draw_route(axes, self._way(home, rooms), color=ROUTE, linewidth=1.3, markerfacecolor=INK, zorder=3)
         badge = {"boxstyle": "round,pad=0.18", "fc": ROUTE, "ec": "white"}
         for (x, y), turns in numbers.items():
@@ -88,3 +90,10 @@ class Views(NamedTuple):
                 way += list(line.simplify(SMOOTH).coords) if leg.room in rooms else [GAP]
             at, point = action.place, goal
         return way
+
+
+def _rooms_of_view(home: Home, room: str, pose: Sequence[float]) -> Path:
+    """The room that a view shows, and the one that it is taken from."""
+    scene = as_scene(home)
+    floors = [floor_of(scene, name) for name in {room, *rooms_at(scene, pose, near=room)}]
+    return Path.make_compound_path(*(Path([*each.outline, each.outline[0]], closed=True) for each in floors if each))

@@ -20,7 +20,7 @@ from ..scene.shapes import footprint, has_geometry, outline
 from .canvas import FAINT, HEAT, INK, ROUTE, short, style
 
 if TYPE_CHECKING:
-    from .camera import Views
+    from .camera import CameraRoute
 
 MAX_FLOORS, MAX_LABELS, MAX_LEAVES, RANKED = 6, 70, 60, 10
 HALO = [withStroke(linewidth=2.2, foreground="white")]
@@ -32,7 +32,7 @@ def draw(
     answer: Answer | None = None,
     route: Sequence[str] = (),
     title: str = "",
-    views: "Views | None" = None,
+    views: "CameraRoute | None" = None,
 ) -> Figure:
     """`route` lists the rooms and furniture that the robot goes to, beginning where it starts.
 

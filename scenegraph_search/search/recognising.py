@@ -44,13 +44,13 @@ class Rejection(NamedTuple):
         return False
 
 
-class Detection(NamedTuple):
+class Resemblance(NamedTuple):
     sighting: Sighting | None  # None if the report only says `found`
     match: Match
     is_sure: bool
 
 
-def detect(report: Report, target: Target, errors: Errors, rejections: Sequence[Rejection]) -> list[Detection]:
+def detect(report: Report, target: Target, errors: Errors, rejections: Sequence[Rejection]) -> list[Resemblance]:
     """What a report shows of a target, the best match first, without what has been rejected."""
     own = [rejection for rejection in rejections if rejection.target == target]
     place = report.action.place
@@ -63,17 +63,17 @@ def detect(report: Report, target: Target, errors: Errors, rejections: Sequence[
     detections.sort(key=lambda detection: detection.match, reverse=True)
     if report.says_found(target) and not any(_takes_back(rejection, report) for rejection in own):
         seen = next((seen for seen, _, _ in detections if seen and seen.match(target)), None)
-        return [Detection(seen, Match.YES, is_sure=not errors.false_alarm_rate), *detections[bool(seen) :]]
+        return [Resemblance(seen, Match.YES, is_sure=not errors.false_alarm_rate), *detections[bool(seen) :]]
     return detections
 
 
-def resemblance(seen: Sighting, target: Target, errors: Errors) -> Detection | None:
+def resemblance(seen: Sighting, target: Target, errors: Errors) -> Resemblance | None:
     """A sighting as a detection of the target: by its label, or as one that the target is sometimes given."""
     if match := seen.match(target):
-        return Detection(seen, match, is_sure=seen.score is None and not errors.fooled)
+        return Resemblance(seen, match, is_sure=seen.score is None and not errors.fooled)
     for label, share in errors.mistaken_for.items():
         if seen.relation != "door" and identify(label, seen.name, seen.type):
-            return Detection(replace(seen, score=min(share, MISTAKEN)), Match.MAYBE, is_sure=False)
+            return Resemblance(replace(seen, score=min(share, MISTAKEN)), Match.MAYBE, is_sure=False)
     return None
 
 

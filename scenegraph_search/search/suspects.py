@@ -29,7 +29,7 @@ SAME_THING = 0.25  # metres between two sides' positions of one thing
 SAME_LEVEL = 0.35
 
 
-class Side(NamedTuple):
+class Viewpoint(NamedTuple):
     """How much likelier each frame's hit or miss from one side is if the suspect is the target, and each score."""
 
     stand: Stand
@@ -44,7 +44,7 @@ class Suspect:
     place: str
     sighting: Sighting | None  # the surest; None if the robot only said `found`
     match: Match
-    sides: tuple[Side, ...] = ()
+    sides: tuple[Viewpoint, ...] = ()
     scale: float = 1.0  # from its odds to the likelihood ratio for the target's being at its place
     visits: tuple[Stand, ...] = ()  # from which the robot has looked at its place, whether that showed it or not
 
@@ -117,9 +117,9 @@ class Suspect:
         sides = list(self.sides)
         number = self._side_of(stand, centre)
         if number == len(sides):
-            sides.append(Side(stand, weight=min(self._apart(stand, centre), default=1.0)))
+            sides.append(Viewpoint(stand, weight=min(self._apart(stand, centre), default=1.0)))
         side = sides[number]
-        sides[number] = Side(side.stand, side.weight, (*side.frames, ratio), side.scores + scores)
+        sides[number] = Viewpoint(side.stand, side.weight, (*side.frames, ratio), side.scores + scores)
         return replace(self, sides=tuple(sides))
 
 

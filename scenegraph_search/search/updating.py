@@ -18,7 +18,7 @@ from .belief import Belief
 from .checking import is_confirmed
 from .looking import after_look
 from .mapping import MapEdit
-from .recognising import Detection, detect
+from .recognising import Resemblance, detect
 from .suspects import Suspect, suspect_of
 
 BELIEVED = 0.5  # the score from which a thing other than a target goes on the map
@@ -73,7 +73,7 @@ def _edit(belief: Belief, place: str) -> MapEdit:
     return MapEdit(belief.scene, place, is_opened)
 
 
-def _holder(edit: MapEdit, detection: Detection, place: str) -> str:
+def _holder(edit: MapEdit, detection: Resemblance, place: str) -> str:
     return edit.place_of(detection.sighting) if detection.sighting else place
 
 

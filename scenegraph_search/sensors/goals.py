@@ -46,6 +46,10 @@ class Stands(NamedTuple):
     def where(self, kept: Array) -> "Stands":
         return Stands(self.points[kept], self.costs[kept], self.focus)
 
+    def preferring(self, kept: Array) -> "Stands":
+        """Those that are marked or, if none is, all."""
+        return self.where(kept) if kept.any() else self
+
     def novel(self, earlier: Sequence[Point], spot: Point | None = None) -> "Stands":
         """Those that are on another side of the focus or of a spot or, failing that, a fair way round."""
         novelty = novelties(self.points, earlier, spot or self.focus, is_spot=spot is not None)
@@ -56,8 +60,8 @@ class Stands(NamedTuple):
 
     def at(self, point: Point) -> "Stands":
         """The one at a point, unless there is none or it is a poor one. Then all."""
-        is_here = (np.hypot(*(self.points - point).T) < HERE) & (self.costs <= self.costs.min(initial=0) + GOOD_ENOUGH)
-        return self.where(is_here) if is_here.any() else self
+        is_here = np.hypot(*(self.points - point).T) < HERE
+        return self.preferring(is_here & (self.costs <= self.costs.min(initial=math.inf) + GOOD_ENOUGH))
 
     def has(self, point: Point) -> bool:
         return not is_away(self.points, [point]).all()
@@ -104,7 +108,7 @@ def stands_at(home: Scene, place: str, robot: Robot, is_inside: bool) -> Stands 
     if is_inside:
         return front if len(front.points) else around
     # A first look from the front saves a move before the opening.
-    costs = np.concatenate([front.costs, around.costs + min(SLANTS.values()) + max(GAPS.values())])
+    costs = np.concatenate([front.costs, around.costs + max(GAPS.values())])
     return Stands(np.vstack([front.points, around.points]), costs, focus)
 
 
@@ -112,8 +116,7 @@ def stands_around(floor: Floor, spot: Point, robot: Robot) -> Stands:
     """For a look at a point. Furniture at that point does not hide it."""
     points, costs = _rings(np.zeros(len(BEARINGS)), spot, GAPS_TO_A_SPOT, robot.base_radius)
     stands = Stands(points, costs, spot[:2]).where(floor.is_free(points, robot.base_radius, robot.base_height))
-    stands_clear = stands.where(floor.is_clear(stands.points, np.tile(spot[:2], (len(stands.points), 1))))
-    return stands_clear if len(stands_clear.points) else stands
+    return stands.preferring(floor.is_clear(stands.points, np.tile(spot[:2], (len(stands.points), 1))))
 
 
 def before_door(home: Scene, room: str, door: Point | None, robot: Robot) -> Goal | None:
@@ -122,8 +125,7 @@ def before_door(home: Scene, room: str, door: Point | None, robot: Robot) -> Goa
     if floor is None or door is None:
         return None
     stands = stands_around(floor, door, robot)
-    is_clear_of_leaf = np.hypot(*(stands.points - door[:2]).T) >= max(SWING)
-    stands = stands.where(is_clear_of_leaf) if is_clear_of_leaf.any() else stands
+    stands = stands.preferring(np.hypot(*(stands.points - door[:2]).T) >= max(SWING))
     from_walls = shapely.distance(floor.shape.exterior, shapely.points(stands.points))
     slant = np.hypot(*(stands.points - door[:2]).T) - from_walls
     return stands._replace(costs=stands.costs + IN_LINE_WITH_DOOR * slant).best(origin=None)
@@ -160,8 +162,7 @@ def _around(floor: Floor, piece: Piece, focus: Point, radius: float, height: flo
     # A line of sight ends just before the piece, which may be tall itself.
     ends = turn(np.clip(local, -reach, reach), piece.yaw) + np.array([piece.x, piece.y])
     is_free = floor.is_free(points, radius, height)
-    is_free[is_free] = floor.is_clear(points[is_free], ends[is_free])
-    return Stands(points.round(3), costs, focus).where(is_free)
+    return Stands(points.round(3), costs, focus).where(is_free).preferring(floor.is_clear(points, ends)[is_free])
 
 
 @lru_cache(1024)

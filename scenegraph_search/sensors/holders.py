@@ -17,33 +17,33 @@ ABOVE_THE_FLOOR = 0.35  # the height of the middle of a tall thing that stands o
 ON_THE_FLOOR = 0.12  # the height below which a thing before a piece is not in its drawer
 
 
-class Holder(NamedTuple):
+class Support(NamedTuple):
     path: str
     relation: Relation | None = None  # None for the usual one
 
 
-def holder_at(home: Scene, spot: Point, place: str) -> Holder:
+def holder_at(home: Scene, spot: Point, place: str) -> Support:
     """`place` is that of the action: it gives the storey, and is the holder where geometry says nothing."""
     near = room_of(place)
     if _is_inside(home, place, spot):
-        return Holder(place, "in")
+        return Support(place, "in")
     own = floor_of(home, near)
     rooms = rooms_at(home, spot, near, within=IN_THE_WALL)
     if not rooms and own and own.has_walls:
         raise Error(f"Its position {list(spot)} is in no room. Check its frame, or give a 'place'.")
     if not rooms or own is None:
-        return Holder(place)
+        return Support(place)
     for room in rooms:
         floor = floor_of(home, room)
         assert floor is not None
         point = (*spot[:2], *(height - floor.level for height in spot[2:]))
         if piece := floor.piece(resting_on(floor.pieces, point)):
             path = f"{room}/{piece.name}"
-            return Holder(path, _relation(piece, point) if home.nodes[path].closed else None)
+            return Support(path, _relation(piece, point) if home.nodes[path].closed else None)
     if len(spot) == 3 and (beside := _nearest_beside(home, rooms[0], spot)):
-        return Holder(beside, "in" if home.nodes[beside].closed else None)
+        return Support(beside, "in" if home.nodes[beside].closed else None)
     is_unplaced = not is_room(place) and own.piece(home.nodes[stop_of(place)].name) is None
-    return Holder(place if is_unplaced and near in rooms else rooms[0])
+    return Support(place if is_unplaced and near in rooms else rooms[0])
 
 
 def is_at(home: Scene, place: str, spot: Point) -> bool:

@@ -17,7 +17,7 @@ from ..scene import Scene
 from ..scene.home import is_room, room_of, stop_of
 from ..scene.schema import Point, clean_name
 from .floors import floor_of, rooms_at
-from .holders import AT_THE_PLACE, Holder, holder_at, is_at
+from .holders import AT_THE_PLACE, Support, holder_at, is_at
 from .reports import Sighting
 
 SAME_PIECE = 1.0  # metres from a mapped piece within which a detection of its kind is of it
@@ -65,7 +65,7 @@ class Locator:
         holder = self._holder(seen)
         known = self._furniture(seen, holder.path)
         if not known and self._stands_on_floor(seen) and not seen.place and seen.position:
-            holder = Holder(room_of(holder.path))
+            holder = Support(room_of(holder.path))
         known = known or self._item(seen, holder.path)
         if known and known.path in self._taken:
             return None
@@ -78,10 +78,10 @@ class Locator:
         self._taken.add(path)
         return replace(seen, name=path.rpartition("/")[2], place=holder.path, relation=seen.relation or holder.relation)
 
-    def _holder(self, seen: Sighting) -> Holder:
+    def _holder(self, seen: Sighting) -> Support:
         if seen.place:
-            return Holder(self._home.resolve(seen.place))
-        return holder_at(self._home, seen.position, self._place) if seen.position else Holder(self._place)
+            return Support(self._home.resolve(seen.place))
+        return holder_at(self._home, seen.position, self._place) if seen.position else Support(self._place)
 
     def _again(self, seen: Sighting, known: Recognised) -> Sighting:
         node = self._home.nodes[known.path]

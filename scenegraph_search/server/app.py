@@ -21,7 +21,7 @@ from ..files import StrPath
 from . import page, queries, sessions, worlds
 from .guard import Access, Guard, refusal
 from .service import Json, Service
-from .store import MAX_SESSIONS, Store
+from .store import MAX_SESSIONS, StateFolder
 
 STATIC = Path(__file__).parent / "static"
 SLOW_JOBS = 2  # at a time from each queue; more would only share the interpreter
@@ -60,7 +60,7 @@ def create_app(
         lifespan=_lifespan,
     )
     app.add_middleware(Guard, Access(host, token, names))
-    app.state.service, app.state.store = service, Store(state, max_sessions)
+    app.state.service, app.state.store = service, StateFolder(state, max_sessions)
     app.state.queues = defaultdict(lambda: Semaphore(SLOW_JOBS))
     for module in queries, sessions, worlds, page:
         app.include_router(module.router)

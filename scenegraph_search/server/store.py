@@ -43,7 +43,7 @@ class _Entry(Generic[Kept]):
         return time.monotonic() - self.used > (KEPT_ENDED if self.ended else KEPT_IDLE)
 
 
-class Store:
+class StateFolder:
     """Owns its folder from now until `close`, or until the process ends in any way."""
 
     def __init__(self, folder: StrPath | None = None, limit: int = MAX_SESSIONS) -> None:
@@ -95,7 +95,7 @@ class Shelf(Generic[Kept]):
 
     def __init__(
         self,
-        store: Store,
+        store: StateFolder,
         noun: str,
         kinds: Mapping[str, type[Kept]],
         limit: int,

@@ -7,7 +7,7 @@ import click
 from ...errors import FileError
 from ...files import read_text
 from ...knowledge import Knowledge
-from ...overwriting import Guard, guarded_by
+from ...overwriting import OutputGuard, guarded_by
 from ...scene import bundled_apartments, load
 from ...search import Robot
 from ..options import home_argument, knowledge_options, memory_option
@@ -33,5 +33,5 @@ def command(file: str, knowledge: Knowledge, memory: str | None, robot: Robot | 
         text = read_text(file if Path(file).is_file() else bundled_apartments().get(file, ""))
     server = Server(Service(home, knowledge, memory, robot, text), **options)
     click.echo(f"Serving at {server.url} (Ctrl-C stops it)", err=True)
-    with suppress(KeyboardInterrupt), guarded_by(Guard()):  # a session's file is replaced at each report
+    with suppress(KeyboardInterrupt), guarded_by(OutputGuard()):  # a session's file is replaced at each report
         server.run()

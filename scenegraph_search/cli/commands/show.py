@@ -39,8 +39,8 @@ def command(
         steps = plan(home, target, robot=robot, looks=looks, progress=True, **options).steps
         route = stops(home.start, steps)
         if robot.camera:
-            from ...plots.camera import Views
+            from ...plots.camera import CameraRoute
 
-            views = Views.of(Search(home, target, robot=robot, **options), steps, cones=looks)
+            views = CameraRoute.of(Search(home, target, robot=robot, **options), steps, cones=looks)
     with waiting("Drawing"):
         canvas.save(draw(home, answer, route, views=views), output)

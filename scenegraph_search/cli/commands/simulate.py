@@ -46,9 +46,9 @@ def command(
             title = f"{target}: {search.outcome or 'searching'}, {search.seconds:.0f} s"
             views = None
             if search.robot.camera:
-                from ...plots.camera import Views
+                from ...plots.camera import CameraRoute
 
-                views = Views.of(search, actions, cones=1)
+                views = CameraRoute.of(search, actions, cones=1)
             frames.append((search.home, search.belief, stops(search.start, actions), title, views))
 
     with waiting("Searching"):

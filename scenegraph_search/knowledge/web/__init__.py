@@ -8,6 +8,7 @@ from .store import Store
 __all__ = [
     "Client",
     "Count",
+    "Store",
     "Figure",
     "Flickr",
     "InfiniGram",
@@ -15,7 +16,6 @@ __all__ = [
     "Scrape",
     "ServiceError",
     "Source",
-    "Store",
     "Survey",
     "scrape",
 ]
