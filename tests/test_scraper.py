@@ -24,7 +24,7 @@ import scenegraph_search as sgs
 from scenegraph_search.cli import main
 from scenegraph_search.errors import Error, FileError
 from scenegraph_search.knowledge import web
-from scenegraph_search.knowledge.web import Client, Count, Store, ServiceError, Survey, scrape
+from scenegraph_search.knowledge.web import Client, Count, ServiceError, Store, Survey, scrape
 
 KEY = "5ecre7c0ffee"
 SETTINGS = {"InfiniGram": {}, "MediaWiki": {"contact": "me@example.org"}, "Flickr": {"key": KEY}}

@@ -8,7 +8,6 @@ from .store import Store
 __all__ = [
     "Client",
     "Count",
-    "Store",
     "Figure",
     "Flickr",
     "InfiniGram",
@@ -16,6 +15,7 @@ __all__ = [
     "Scrape",
     "ServiceError",
     "Source",
+    "Store",
     "Survey",
     "scrape",
 ]
