@@ -8,6 +8,8 @@ from worlds import DAY, FLAT, HOUR, act, chances, errand, finish, flat_world, pa
 
 import scenegraph_search as sgs
 from scenegraph_search.search.world import WorldModel
+from scenegraph_search.simulation import furnished, run, world_of
+from scenegraph_search.simulation.comparison import item_types
 
 COUNTER = "kitchen/counter"
 TABLE = "kitchen/table"
@@ -101,6 +103,34 @@ def test_a_look_that_may_have_shown_the_target_is_no_miss(seen, robot):
     before = chance(world, "apple", TABLE)
     errand(world, "table", seen)
     assert chance(world, "apple", TABLE) >= 0.999 * before and not paths_of(world, "apple")
+
+
+@pytest.mark.parametrize(("robot", "kind", "place"), [({}, "look", "bowl"), ({"sees_rooms": True}, "open", "fridge")])
+def test_a_look_at_a_part_says_nothing_of_the_rest(robot, kind, place):
+    home = FLAT.replace("table: {}", "table: {on: [bowl, wallet]}")
+    world, _ = flat_world(home, robot=sgs.Robot(hit_rate=1, **robot))
+    visit(
+        world.search("umbrella"),
+        "kitchen" if robot else "table",
+        *({"name": n, "place": TABLE} for n in ("bowl", "wallet")),
+    )
+    search = world.search("wallet")
+    act(search, kind, place)
+    for answer in search.belief, world.where("wallet"):
+        assert chances(answer)[TABLE] > 0.9
+    assert paths_of(world, "wallet")
+
+
+@pytest.mark.parametrize("robot", [{}, {"sees_rooms": True}])
+def test_a_perfect_detector_finds_every_thing_of_a_house_in_one_world(robot):
+    house = sgs.load("family-house")
+    robot = sgs.Robot(hit_rate=1, **robot)
+    truth = world_of(house, robot)
+    world = WorldModel(furnished(house), robot, clock=lambda: truth.seconds)
+    for target in item_types(house)[::8]:
+        truth.shut()
+        assert run(world.search(target), truth).success, target
+    assert world.home.nodes.keys() <= house.nodes.keys()
 
 
 def test_a_find_of_one_of_several_is_no_miss_for_any():

@@ -11,7 +11,9 @@ from ...scene.schema import Point
 from ...scene.tree import Floats, Ints
 from ...sensors import Action, Detector, Look, Report, Sensor
 from ...sensors.sides import ANOTHER_SIDE, Stand, novelty, weight
+from ..belief import Belief
 from ..task import Task
+from ..updating import Step
 from ..visits import Site
 from .experience import Glance
 from .fading import Fading, missed_by_now
@@ -30,6 +32,33 @@ def with_glance(earlier: Sequence[Glance], latest: Glance, centre: Point | None)
         )
         del glances[next(repeated, 0)]
     return tuple(glances)
+
+
+def look_of(before: Belief, step: Step, after: Belief) -> Look:
+    """A report that led from one belief to the next, as the sensor has it."""
+    place = before.scene.resolve(step.report.action.place)
+    return Look(
+        report=step.report,
+        scene=after.alternatives.scene,
+        place=place,
+        nodes=after.alternatives.copies_of(place),
+        is_open=after.is_open,
+        came_from=after.came_from,
+        robot=after.task.robot,
+        detector=after.task.detectors[0],
+        is_first=step.is_first,
+    )
+
+
+def glanced(before: Belief, step: Step, after: Belief) -> dict[Site, Stand]:
+    """The sites that a report has covered whole. A look into a bowl says nothing of the rest of its table."""
+    stands = {site: own[-1] for site, own in after.visits.stands.items() if own is not before.visits.stands.get(site)}
+    if not stands:
+        return {}
+    look = look_of(before, step, after)
+    sensor = after.task.sensor
+    covered = sensor.covered(look)
+    return {site: stand for site, stand in stands.items() if np.isin(slots_of(look.scene, sensor, site), covered).all()}
 
 
 def slots_of(scene: Scene, sensor: Sensor, site: Site) -> Ints:

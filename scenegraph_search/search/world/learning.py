@@ -17,12 +17,12 @@ from ...scene import Apartment, Relation, Scene
 from ...scene.home import is_within
 from ...scene.positions import position
 from ...scene.schema import clean_name
-from ...sensors import Look, Sighting
+from ...sensors import Sighting
 from ..belief import Belief
 from ..recognising import Rejection
 from ..updating import Step
 from .experience import Experience, Glance, Lead, Refused, Rejected, Seen
-from .glances import slots_of, with_glance
+from .glances import glanced, look_of, slots_of, with_glance
 from .recollecting import STAYS_BLOCKED, STAYS_OPEN
 from .things import after_misses, after_new_thing, with_leads, with_scene
 
@@ -56,7 +56,7 @@ def after_report(past: Experience, change: Change) -> Experience:
     leads = [lead for lead in leads if lead.place in past.scene.nodes]
     past = with_leads(past, leads, settled=[past.scene.nodes[path] for path in scores])
     past = _after_action(past, change, place)
-    past, looked_at = _after_look(past, change, place)
+    past, looked_at = _after_look(past, change)
 
     for path in scores:
         if path not in known.nodes and path in past.scene.nodes:
@@ -189,7 +189,7 @@ def _after_action(past: Experience, change: Change, place: str) -> Experience:
     return replace(past, at=after.at, point=after.point, moves=max(past.moves, after.moves))
 
 
-def _after_look(past: Experience, change: Change, place: str) -> tuple[Experience, list[str]]:
+def _after_look(past: Experience, change: Change) -> tuple[Experience, list[str]]:
     """The experience with what a report has covered, and the things of the map that it may have shown."""
     before, step, after, _ = change
     sensor = after.task.sensor
@@ -197,29 +197,16 @@ def _after_look(past: Experience, change: Change, place: str) -> tuple[Experienc
     tree = past.scene.tree
     glances = dict(past.glances)
     is_shown = np.zeros(len(tree), dtype=bool)
-    for site, stands in after.visits.stands.items():
-        if stands is not before.visits.stands.get(site):
-            glance = Glance(past.time, stands[-1])
-            glances[site] = with_glance(glances.get(site, ()), glance, position(scene, site.place))
-            is_shown |= np.isin(tree.holder, slots_of(past.scene, sensor, site))
+    for site, stand in glanced(before, step, after).items():
+        glances[site] = with_glance(glances.get(site, ()), Glance(past.time, stand), position(scene, site.place))
+        is_shown |= np.isin(tree.holder, slots_of(past.scene, sensor, site))
     pictured = past.pictured
     if step.report.depth and step.report.depth.focal_length:
         past = replace(past, focal_length=step.report.depth.focal_length)
     if after.task.robot.camera:
         from .frames import after_frame
 
-        look = Look(
-            report=step.report,
-            scene=scene,
-            place=place,
-            nodes=after.alternatives.copies_of(place),
-            is_open=after.is_open,
-            came_from=after.came_from,
-            robot=after.task.robot,
-            detector=after.task.detectors[0],
-            is_first=step.is_first,
-        )
-        rooms = after_frame(pictured, after.coverage[0], sensor, look, past.time)
+        rooms = after_frame(pictured, after.coverage[0], sensor, look_of(before, step, after), past.time)
         pictured = {**pictured, **rooms}
         is_shown |= np.isin(tree.room, [tree.index[room] for room in rooms])
     shown = [tree.paths[node] for node in np.flatnonzero(is_shown).tolist()]

@@ -11,6 +11,7 @@ from ...memory.times import When, seconds
 from ...reasoning import Target
 from ...scene.home import is_within
 from ...sensors import Report
+from ...sensors.sides import Stand
 from ..belief import Belief
 from ..collecting import Collection
 from ..findings import findings
@@ -19,6 +20,8 @@ from ..recognising import Rejection
 from ..saving import Saved
 from ..single import Search
 from ..updating import Step
+from ..visits import Site
+from .glances import glanced
 from .journal import Journal, with_task
 from .learning import Change, after_rejection, after_report
 from .recollecting import Recollection
@@ -33,6 +36,7 @@ class WorldLoop(Loop):
         self._journal = journal
         Loop.__init__(self, recollection.informed, rejections)
         self._first = self.state
+        self._glanced: list[dict[Site, Stand]] = []  # for each report
         self._recorded = 0  # how many of its reports a memory has
 
     def take(
@@ -89,7 +93,9 @@ class WorldLoop(Loop):
 
     def _update(self, step: Step) -> None:
         before = self.state
+        del self._glanced[len(self._updates) :]  # a rejection plays reports again
         super()._update(step)
+        self._glanced.append(glanced(before, step, self.state))
         if step.report.failed:
             self.state = self._with_lids_doubted(before, step)
         else:
@@ -97,12 +103,7 @@ class WorldLoop(Loop):
 
     def _weighed_with_past(self, before: Belief) -> Belief:
         state = self.state
-        earlier = self.recollection.stands
-        own = {
-            site: stands[len(earlier.get(site, ())) :]
-            for site, stands in state.visits.stands.items()
-            if stands is not before.visits.stands.get(site)
-        }
+        own = {site: [each[site] for each in self._glanced if site in each] for site in self._glanced[-1]}
         coverage = tuple(
             now if target in state.found else past.misses.weighed_anew(now, then, own)
             for (target, past), now, then in zip(self.recollection.targets.items(), state.coverage, before.coverage)
