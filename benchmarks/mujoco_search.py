@@ -63,16 +63,17 @@ def tasks_in(folder: Path, houses: int, episodes: int, seed: int, width: int = 3
         rng = np.random.default_rng([seed, index])
         count = ceil(episodes / len(names))
         with Camera(scene) as camera:
-            present = _present_targets(camera, queries.target[queries.home == name].tolist(), rng)
+            words = queries.target[queries.home == name].tolist()
+            present = list(islice(cycle(_present_targets(camera, words, rng)), count))
         absent = [(word, "absent") for word in rng.permutation(queries.target.unique()) if not _instances(scene, word)]
-        chosen = [*islice(cycle(present), count), *absent[: ceil(ABSENT_SHARE * count)]]
+        chosen = present + absent[: ceil(ABSENT_SHARE * count)]
         with Camera(scene, width) as camera:
             for number, (target, kind) in enumerate(chosen):
                 start = str(rng.choice(scene.home.rooms))
                 yield camera, Task(name, number, str(target), kind, start, int(rng.integers(2**31)))
 
 
-def _present_targets(camera: Camera, words: list[str], rng: np.random.Generator) -> list[tuple[str, str]]:
+def _present_targets(camera: Camera, words: list[str], rng: np.random.Generator) -> Iterator[tuple[str, str]]:
     """Targets that can be seen from somewhere and are not on the map, shuffled, with one in a container first."""
     scene = camera.scene
     nodes = scene.home.nodes
@@ -81,12 +82,17 @@ def _present_targets(camera: Camera, words: list[str], rng: np.random.Generator)
     targets = []
     for word in rng.permutation(words):
         paths = _instances(scene, word)
-        if set(paths) & set(layout.furniture(scene.home)) or not any(_is_visible(camera, path) for path in paths):
-            continue
         is_shut_in = all(nodes[path].relation == "in" and nodes[nodes[path].parent].closed for path in paths)
-        targets.append((word, "closed" if is_shut_in else "open"))
-    first = [target for target in targets if target[1] == "closed"][:1]
-    return first + [target for target in targets if target not in first]
+        if set(paths).isdisjoint(layout.furniture(scene.home)):
+            targets.append((word, "closed" if is_shut_in else "open"))
+
+    def can_be_seen(word: str) -> bool:
+        return any(_is_visible(camera, path) for path in _instances(scene, word))
+
+    first = next(((word, kind) for word, kind in targets if kind == "closed" and can_be_seen(word)), None)
+    if first:
+        yield first
+    yield from ((word, kind) for word, kind in targets if (word, kind) != first and can_be_seen(word))
 
 
 def _instances(scene: Scene, target: str) -> list[str]:

@@ -19,7 +19,7 @@ OUT_OF_TIME = "out of time"
 
 
 def is_a(label: str | None, target: str) -> bool:
-    """Whether a thing would do for whoever asked for the target, as a wine bottle does for a bottle."""
+    """Whether a thing would do for whoever asked for the target, as an apple does for fruit."""
     return label is not None and understand(target).type in vocabulary().lineage(understand(label).type)
 
 
