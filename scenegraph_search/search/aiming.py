@@ -20,6 +20,7 @@ class Wish(NamedTuple):
     is_inside: bool
     earlier: Sequence[Point] = ()
     spot: Point | None = None
+    tried: Sequence[Point] = ()  # points from which the spot may have been hidden
 
     @property
     def needs(self) -> list[tuple[str, str]]:
@@ -37,7 +38,7 @@ def aimed(belief: Belief, wish: Wish, look: Action) -> Action:
     stands = _stands(belief, wish)
     if stands is None:
         return look
-    allowed = stands.away_from(belief.visits.refused_near(belief.scene, wish.place))
+    allowed = _allowed(belief, wish, stands)
     choices = next((each for each in (allowed.novel(wish.earlier, wish.spot), allowed) if len(each.points)), stands)
     if belief.point and belief.at == stop_of(wish.place) and not wish.earlier:
         choices = choices.at(belief.point)
@@ -54,8 +55,12 @@ def has_another_side(belief: Belief, wish: Wish) -> bool:
     stands = _stands(belief, wish)
     if stands is None or not len(stands.points):
         return True
-    allowed = stands.away_from(belief.visits.refused_near(belief.scene, wish.place))
+    allowed = _allowed(belief, wish, stands)
     return len(allowed.novel(wish.earlier, wish.spot).points) > 0
+
+
+def _allowed(belief: Belief, wish: Wish, stands: Stands) -> Stands:
+    return stands.away_from([*belief.visits.refused_near(belief.scene, wish.place), *wish.tried])
 
 
 def _stands(belief: Belief, wish: Wish) -> Stands | None:

@@ -38,7 +38,7 @@ def is_confirmed(belief: Belief, suspect: Suspect) -> bool:
     if suspect.is_strong or (odds >= CONFIRMED and suspect.score_odds >= 1):
         return True  # a score speaks of the thing itself, wherever it is
     is_seconded = sum(side.weight for side in suspect.sides if side.scores) >= 1 + SOME_NOVELTY
-    return is_seconded and odds >= GAINED and suspect.score_odds >= 1 and chance_of(belief, suspect) >= BELIEVED
+    return is_seconded and odds >= GAINED and suspect.score_odds >= 1 and _is_believed(belief, suspect)
 
 
 def check(belief: Belief, layout: Layout, given_up: set[Target]) -> list[Action]:
@@ -68,9 +68,15 @@ def candidate(belief: Belief, target: Target, is_last: bool) -> Suspect | None:
     if sum(chances) < CANDIDATE:
         return None
     best = suspects[chances.index(max(chances))]
-    at_most = max(chances) / (sum(chances) + belief.answers[belief.task.targets.index(target)].absent)
+    at_most = max(chances) / (max(chances) + belief.answers[belief.task.targets.index(target)].absent)
     is_stalled = at_most < BELIEVED or best.odds < GAINED
     return best if is_last or (is_stalled and max(chances) >= LIKELY and best.score_odds >= 1) else None
+
+
+def _is_believed(belief: Belief, suspect: Suspect) -> bool:
+    """Other suspects are no evidence against it, since a home may well have two."""
+    rivals = sum(chance_of(belief, each) for each in of_target(belief.suspects, suspect.target) if each is not suspect)
+    return chance_of(belief, suspect) >= BELIEVED * (1 - rivals)
 
 
 def _is_worth_a_look(suspect: Suspect, chance: float, is_last: bool) -> bool:
@@ -82,5 +88,5 @@ def _is_worth_a_look(suspect: Suspect, chance: float, is_last: bool) -> bool:
 
 def _wish(belief: Belief, suspect: Suspect) -> Wish:
     site = belief.site_of(suspect)
-    earlier = points_of([*(side.stand for side in suspect.sides), *suspect.visits])
-    return Wish(site.place, site.is_inside, earlier, suspect.position)
+    earlier = points_of([side.stand for side in suspect.sides])
+    return Wish(site.place, site.is_inside, earlier, suspect.position, tried=points_of(suspect.visits))
