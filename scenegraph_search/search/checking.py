@@ -32,13 +32,11 @@ def chance_of(belief: Belief, suspect: Suspect) -> float:
 
 def is_confirmed(belief: Belief, suspect: Suspect) -> bool:
     """Whether it is the target 99 times in 100. Being where the target is expected is not enough for that."""
-    odds = suspect.odds
-    if not suspect.is_scored:
-        return odds >= OVERWHELMING or (odds >= CONFIRMED and chance_of(belief, suspect) >= BELIEVED)
-    if suspect.is_strong or (odds >= CONFIRMED and suspect.score_odds >= 1):
-        return True  # a score speaks of the thing itself, wherever it is
-    is_seconded = sum(side.weight for side in suspect.sides if side.scores) >= 1 + SOME_NOVELTY
-    return is_seconded and odds >= GAINED and suspect.score_odds >= 1 and _is_believed(belief, suspect)
+    if suspect.is_scored:  # a score speaks of the thing itself, wherever it is
+        is_clear = suspect.is_strong or (suspect.odds >= CONFIRMED and suspect.score_odds >= 1)
+    else:
+        is_clear = suspect.odds >= OVERWHELMING
+    return is_clear or (_is_supported(suspect) and _is_believed(belief, suspect))
 
 
 def check(belief: Belief, layout: Layout, given_up: set[Target]) -> list[Action]:
@@ -69,8 +67,16 @@ def candidate(belief: Belief, target: Target, is_last: bool) -> Suspect | None:
         return None
     best = suspects[chances.index(max(chances))]
     at_most = max(chances) / (max(chances) + belief.answers[belief.task.targets.index(target)].absent)
-    is_stalled = at_most < BELIEVED or best.odds < GAINED
+    is_stalled = at_most < BELIEVED or not _is_supported(best)
     return best if is_last or (is_stalled and max(chances) >= LIKELY and best.score_odds >= 1) else None
+
+
+def _is_supported(suspect: Suspect) -> bool:
+    """Whether its own detections are enough, once all else speaks for it."""
+    if not suspect.is_scored:
+        return suspect.odds >= CONFIRMED
+    is_seconded = sum(side.weight for side in suspect.sides if side.scores) >= 1 + SOME_NOVELTY
+    return is_seconded and suspect.odds >= GAINED and suspect.score_odds >= 1
 
 
 def _is_believed(belief: Belief, suspect: Suspect) -> bool:
