@@ -340,3 +340,11 @@ def test_a_profile_with_impossible_confusions_names_its_line(tmp_path):
         Robot.load(path)
     with pytest.raises(Error, match="more than 1"):
         Robot(confusions={"lime": {"lemon": 0.7, "pear": 0.7}})
+
+
+def test_two_ends_of_a_large_thing_are_one_suspect():
+    search = Search(flat(), "television")
+    for step, (x, side) in enumerate([(2.4, (2.6, 0.5, 1.6)), (2.8, (2.6, 2.7, -1.6))]):
+        seen = [{"name": "television", "score": 0.86, "position": (x, 1.6, 1.0)}]
+        search.report(Action("look", "dining table", step=step), pose=side, detections=seen)
+    assert search.found_at == "kitchen/dining table"

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import NamedTuple
 
+from ..knowledge import understand, vocabulary
 from ..language import Match
 from ..reasoning import Target
 from ..scene.schema import Point
@@ -86,7 +87,12 @@ class Suspect:
         """Whether a detection at a place is of this thing."""
         if self.position is None or seen is None or seen.position is None:
             return place == self.place
-        return math.dist(self.position[:2], seen.position[:2]) <= SAME_THING and _is_level(self.position, seen.position)
+        kind = vocabulary().kind(understand(seen.type).type)
+        half = max(kind.size) / 2 if kind and kind.size else 0  # each side shows another part of a large thing
+        rise = abs(self.position[2] - seen.position[2]) if min(len(self.position), len(seen.position)) == 3 else 0
+        return math.dist(self.position[:2], seen.position[:2]) <= max(SAME_THING, half) and rise <= max(
+            SAME_LEVEL, half
+        )
 
     def detected(self, stand: Stand, centre: Point | None, seen: "Suspect", errors: Errors) -> "Suspect":
         """With a further detection, which is `seen`, from a stand. `centre` is where the suspect is."""
@@ -143,10 +149,6 @@ def _odds_of(score: float) -> float:
 
 def _fooled_again(errors: Errors) -> float:
     return max(errors.fooled, AGAIN * errors.hit_rate)
-
-
-def _is_level(one: Point, other: Point) -> bool:
-    return min(len(one), len(other)) < 3 or abs(one[2] - other[2]) <= SAME_LEVEL
 
 
 def _sureness(suspect: Suspect) -> tuple[int, bool, float]:
