@@ -14,7 +14,6 @@ import numpy as np
 
 import scenegraph_search as sgs
 from scenegraph_search.progress import track
-from scenegraph_search.search.world import WorldModel
 from scenegraph_search.search.world.things import is_loose
 from scenegraph_search.simulation.comparison import item_types
 from scenegraph_search.simulation.episodes import run, world_of
@@ -55,7 +54,7 @@ class Told(Fresh):
 
 class OneWorld:
     def __init__(self, first_map, robot, clock):
-        self.model = WorldModel(first_map, robot, clock=clock)
+        self.model = sgs.WorldModel(first_map, robot, clock=clock)
 
     def search(self, target, world, seed):
         return self.model.search(target, seed=seed)

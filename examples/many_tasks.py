@@ -1,11 +1,10 @@
 """A robot fetches three things. What it passes on the way to one tells it where the next is."""
 
 import scenegraph_search as sgs
-from scenegraph_search.search.world import WorldModel
 
 # What this robot's detector sees at each place. A real one would report its own lists.
 truth = {"kitchen/counter": ["kettle", "banana", "wallet"], "kitchen/fridge": ["milk", "cola"]}
-world = WorldModel(sgs.load("studio"))
+world = sgs.WorldModel(sgs.load("studio"))
 
 for target in "banana", "cola", "wallet":
     search = world.search(target)

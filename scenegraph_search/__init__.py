@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from .search import Sighting as Sighting
     from .search import Strategy as Strategy
     from .search import plan as plan
+    from .search.world import WorldModel as WorldModel
     from .sensors import Sensor as Sensor
     from .sensors import Views as Views
     from .simulation import compare as compare
@@ -50,6 +51,7 @@ _EXPORTS = {
     "importers": ["import_file"],
     "reasoning": ["Answer", "Factor", "Target", "Weights", "explain", "where", "where_all"],
     "search": ["Action", "Collection", "Outcome", "Robot", "Search", "Sighting", "Strategy", "plan"],
+    "search.world": ["WorldModel"],
     "sensors": ["Sensor", "Views"],
     "simulation": ["compare", "simulate"],
 }

@@ -348,3 +348,10 @@ def test_two_ends_of_a_large_thing_are_one_suspect():
         seen = [{"name": "television", "score": 0.86, "position": (x, 1.6, 1.0)}]
         search.report(Action("look", "dining table", step=step), pose=side, detections=seen)
     assert search.found_at == "kitchen/dining table"
+
+
+@pytest.mark.parametrize("target", ["bowl", "lemon"])
+def test_what_lies_in_a_doubtful_thing_is_not_lost(target):
+    search = Search(flat(), target)
+    search.report(COUNTER, seen=[{"name": "bowl", "score": 0.4}, {"name": "key", "place": "kitchen/counter/bowl"}])
+    assert search.home.nodes.keys() - flat().nodes.keys() == {"kitchen/counter/key"}

@@ -10,7 +10,7 @@ from ..knowledge import understand
 from ..knowledge.words import usual_relation
 from ..reasoning import Target
 from ..reasoning.finds import add_find
-from ..scene import Apartment, Node, Relation, Scene
+from ..scene import Apartment, Node, PlaceError, Relation, Scene
 from ..scene.home import is_within, room_of
 from ..scene.schema import clean_name
 from ..sensors import Sighting
@@ -26,6 +26,7 @@ class MapEdit:
         self._place = place
         self._is_opened = is_opened
         self._uncertain = [scene.tree.paths[node] for node in np.flatnonzero(scene.tree.uncertain)]
+        self._held_back: dict[str, str] = {}
         self._times = Counter[tuple[str, str]]()
 
     def moved(self, path: str) -> str:
@@ -38,7 +39,18 @@ class MapEdit:
     def place_of(self, seen: Sighting) -> str:
         if seen.relation not in ("in", "on", "door", None):
             raise Error(f"A sighting's relation is 'in', 'on' or 'door'; not {seen.relation!r}.")
-        return self.home.resolve(seen.place or self._place)
+        name = seen.place or self._place
+        try:
+            return self.home.resolve(name)
+        except PlaceError:
+            holder = self._held_back.get(clean_name(name.rpartition("/")[2]))
+            if holder is None:
+                raise
+            return holder
+
+    def hold_back(self, seen: Sighting) -> None:
+        """A doubtful thing stays off the map, so what is seen in or on it goes to its own holder."""
+        self._held_back[clean_name(seen.name)] = self.place_of(seen)
 
     def see(self, seen: Sighting) -> None:
         place = self.place_of(seen)

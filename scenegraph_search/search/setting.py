@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import inf
+from numbers import Integral
 from typing import TypedDict
 
 from ..errors import Error, suggest
@@ -72,8 +73,8 @@ class Setting:
         scene = _first_map(home)
         budget = options.get("budget", inf)
         seed = options.get("seed", 0)
-        if not budget >= 0 or seed < 0:
-            raise Error("The budget, in seconds, and the seed cannot be negative.")
+        if not (budget >= 0 and isinstance(seed, Integral) and seed >= 0):
+            raise Error("The budget is in seconds, and the seed a whole number. Neither can be negative.")
         start = options.get("start")
         if not isinstance(start, str | None):
             raise Error(f"The start is the name of a room or a piece of furniture, not {start!r:.60}.")

@@ -117,7 +117,7 @@ class Suspect:
         return apart.index(min(apart)) if apart and min(apart) < SOME_NOVELTY else len(apart)
 
     def _apart(self, stand: Stand, centre: Point | None) -> list[float]:
-        return [novelty(stand, side.stand, centre, is_spot=self.position is not None) for side in self.sides]
+        return [novelty(stand, side.stand, centre, is_spot=True) for side in self.sides]
 
     def _with(self, stand: Stand, centre: Point | None, ratio: float, scores: tuple[float, ...] = ()) -> "Suspect":
         sides = list(self.sides)

@@ -45,7 +45,9 @@ def update(belief: Belief, step: Step) -> Belief:
     edit = _edit(belief, place)
     doubted = [each.sighting for own in detections.values() for each in own if not each.is_sure]
     for seen in report.seen:
-        if seen not in doubted and (seen.score is None or seen.score >= BELIEVED):
+        if seen in doubted or (seen.score is not None and seen.score < BELIEVED):
+            edit.hold_back(seen)
+        else:
             edit.see(seen)
     if place not in edit.home.nodes:
         raise Error(f"A report about {place!r} cannot also say that it stands elsewhere.")

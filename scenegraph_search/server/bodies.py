@@ -1,15 +1,19 @@
 """What a request may say. No field names a file, and every list has a limit."""
 
-from typing import Annotated, Any, Literal, Required
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from ..reasoning import Target
 from ..scene import Relation, schema
-from ..search import Action, Robot
+from ..search import Robot
 from ..search.plans import MAX_LOOKS
 
-MAX_TARGETS, MAX_HINTS, MAX_PLACES, MAX_SEEN = 10, 20, 2_000, 1_000
+MAX_TARGETS = 10
+MAX_HINTS = 20
+MAX_PLACES = 2_000
+MAX_LABELS = 2_000
+MAX_CONFUSIONS = 200
 MIN_CELL, MAX_REACH = 0.04, 120  # of a camera in a request: metres, and cells that it sees far
 
 Text = Annotated[str, Field(min_length=1, max_length=schema.MAX_PATH)]
@@ -18,7 +22,6 @@ Words = Annotated[list[Text], Field(max_length=MAX_TARGETS)]
 Top = Annotated[int, Field(ge=1, description="How many of the best places.")]
 Chance = Annotated[float, Field(ge=0, le=1)]
 Seconds = Annotated[float, Field(ge=0, le=1e9)]
-Pose = Annotated[tuple[float, ...], Field(max_length=5)]
 
 
 def _affordable(robot: Robot) -> Robot:
@@ -27,7 +30,21 @@ def _affordable(robot: Robot) -> Robot:
     return robot
 
 
-Profile = Annotated[Robot, AfterValidator(_affordable)]
+def _few_labels(profile: Any) -> Any:
+    """Counted before they are read, since each confusion is compared with every label."""
+    if isinstance(profile, dict):
+        labels = profile.get("labels")
+        labels = labels.split(",") if isinstance(labels, str) else labels
+        confusions = profile.get("confusions")
+        rows = confusions.values() if isinstance(confusions, dict) else ()
+        if isinstance(labels, list | dict) and len(labels) > MAX_LABELS:
+            raise ValueError(f"a profile in a request is limited to {MAX_LABELS:,} labels")
+        if sum(len(row) for row in rows if isinstance(row, dict)) > MAX_CONFUSIONS:
+            raise ValueError(f"a profile in a request is limited to {MAX_CONFUSIONS} confusions")
+    return profile
+
+
+Profile = Annotated[Robot, BeforeValidator(_few_labels), AfterValidator(_affordable)]
 
 
 class Body(BaseModel):
@@ -95,10 +112,6 @@ class Plan(Route):
     looks: int = Field(MAX_LOOKS, ge=1, le=MAX_LOOKS)
 
 
-class Begin(Route):
-    budget: Seconds | None = Field(None, description="Seconds after which to give up.")
-
-
 class Simulate(Searching):
     world: Literal["default", "paper"] = "default"
     mapped: bool = Field(True, description="Start with the rooms and furniture, or with nothing.")
@@ -109,45 +122,3 @@ class Simulate(Searching):
 class Race(Searching):
     place: Text
     relation: Relation
-
-
-class Step(Body):
-    """An action as a session gave it. One of the robot's own choosing needs only `action` and `place`."""
-
-    action: Literal["go", "open", "look"]
-    place: Text
-    pose: Pose | None = None
-    chance: float = 0
-    seconds: Seconds = 0
-    reason: str = Field("", max_length=4 * schema.MAX_PATH)
-    step: int | None = None
-    goal: tuple[float, float, float] | None = None
-
-    def to_action(self) -> Action:
-        return Action(**dict(self))
-
-
-class Seen(schema.Room, total=False):
-    """A thing or a door that was seen, with an apartment file's keys."""
-
-    name: Required[Text]
-    place: Text | None
-    relation: Literal["in", "on", "door"] | None
-    was: Text | None
-    door: Annotated[tuple[float, ...], Field(max_length=3)] | None
-
-
-class Report(Body):
-    action: Step
-    seen: list[Text | Seen] = Field([], max_length=MAX_SEEN)
-    found: bool = False
-    failed: bool = False
-    seconds: Seconds | None = Field(None, description="The time that it really took.")
-    pose: Pose | None = Field(None, description="With a camera: the x, y, yaw, pan and tilt of this frame.")
-    detections: list[tuple[Text, float, float] | tuple[Text, float, float, float] | Seen] = Field(
-        [], max_length=MAX_SEEN, description="With a camera: [name, x, y], with or without a height."
-    )
-
-
-class Rejection(Body):
-    place: Text | None = Field(None, description="The `found_at` that is meant.")

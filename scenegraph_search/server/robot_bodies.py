@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Base64Bytes, BeforeValidator, ConfigDict, Field, JsonValue
+from pydantic import Base64Bytes, ConfigDict, Field, JsonValue
 
 from ..errors import Error
 from ..reasoning import Target
@@ -17,34 +17,14 @@ from .bodies import Body, Seconds, Text, Top, Words
 
 MAX_SEEN = 1_000
 MAX_PIXELS = 1920 * 1080
-MAX_LABELS = 2_000
-MAX_CONFUSIONS = 200
 PIXEL_TYPES = {"uint16": "<u2", "float32": "<f4"}
 
 Numbers = Annotated[list[float], Field(max_length=9)]
 Matrix = Annotated[list[Numbers], Field(max_length=4)]
 
 
-def _few_labels(profile: Any) -> Any:
-    """Counted before they are read, since each confusion is compared with every label."""
-    if isinstance(profile, dict):
-        labels = profile.get("labels")
-        labels = labels.split(",") if isinstance(labels, str) else labels
-        confusions = profile.get("confusions")
-        rows = confusions.values() if isinstance(confusions, dict) else ()
-        if isinstance(labels, list | dict) and len(labels) > MAX_LABELS:
-            raise ValueError(f"a profile in a request is limited to {MAX_LABELS:,} labels")
-        if sum(len(row) for row in rows if isinstance(row, dict)) > MAX_CONFUSIONS:
-            raise ValueError(f"a profile in a request is limited to {MAX_CONFUSIONS} confusions")
-    return profile
-
-
-Profile = Annotated[bodies.Profile, BeforeValidator(_few_labels)]
-
-
 class Begin(bodies.Route):
     more: Words = Field([], alias="and", description="Other objects that are also wanted.")
-    robot: Profile | None = Field(None, description="A profile to use instead of the served one.")
     budget: Seconds | None = Field(None, description="Seconds after which to give up.")
 
     @property
@@ -134,7 +114,7 @@ class Rejection(Body):
 
 
 class NewWorld(bodies.About):
-    robot: Profile | None = Field(None, description="A profile to use instead of the served one.")
+    robot: bodies.Profile | None = Field(None, description="A profile to use instead of the served one.")
     start: Text | None = Field(None, description="Where the robot is.")
     leaves_open: bool = Field(False, description="The robot leaves open the containers that it opens.")
 
