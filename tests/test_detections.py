@@ -355,3 +355,12 @@ def test_what_lies_in_a_doubtful_thing_is_not_lost(target):
     search = Search(flat(), target)
     search.report(COUNTER, seen=[{"name": "bowl", "score": 0.4}, {"name": "key", "place": "kitchen/counter/bowl"}])
     assert search.home.nodes.keys() - flat().nodes.keys() == {"kitchen/counter/key"}
+
+
+def test_milk_that_is_seen_twice_in_a_fridge_in_a_corner_is_found():
+    search = Search(sgs.load("studio"), "milk")
+    while not search.done:
+        action = search.next_action()
+        search.report(action, seen=[{"name": "milk", "score": 0.75}] * (action[:2] == ("look", "kitchen/fridge")))
+    assert search.outcome == "found"
+    assert [report.action.action for report in search.reports].count("look") == 2

@@ -5,7 +5,7 @@ from math import exp
 from ..reasoning import Target
 from ..scene.layout import Layout
 from ..sensors import Action
-from ..sensors.sides import SOME_NOVELTY, points_of
+from ..sensors.sides import points_of
 from .aiming import Wish, aimed, has_another_side
 from .belief import Belief
 from .routes import route_to
@@ -75,8 +75,7 @@ def _is_supported(suspect: Suspect) -> bool:
     """Whether its own detections are enough, once all else speaks for it."""
     if not suspect.is_scored:
         return suspect.odds >= CONFIRMED
-    is_seconded = sum(side.weight for side in suspect.sides if side.scores) >= 1 + SOME_NOVELTY
-    return is_seconded and suspect.odds >= GAINED and suspect.score_odds >= 1
+    return suspect.is_seconded and suspect.odds >= GAINED and suspect.score_odds >= 1
 
 
 def _is_believed(belief: Belief, suspect: Suspect) -> bool:

@@ -15,7 +15,7 @@ from ..language import Match
 from ..reasoning import Target
 from ..scene.schema import Point
 from ..sensors import Sighting
-from ..sensors.sides import SOME_NOVELTY, Stand, novelty
+from ..sensors.sides import ANOTHER_POSE, SOME_NOVELTY, Stand, novelty
 from .task import Errors
 
 CONFIRMED = 99.0  # odds
@@ -47,6 +47,7 @@ class Suspect:
     match: Match
     sides: tuple[Viewpoint, ...] = ()
     scale: float = 1.0  # from its odds to the likelihood ratio for the target's being at its place
+    hits: tuple[Stand, ...] = ()  # from which it was detected
     visits: tuple[Stand, ...] = ()  # from which the robot has looked at its place, whether that showed it or not
 
     @property
@@ -79,6 +80,11 @@ class Suspect:
         return math.log(self.scale * self.odds)
 
     @property
+    def is_seconded(self) -> bool:
+        """Whether it has been detected from a second pose. In a corner, there may be no second side."""
+        return any(novelty(stand, self.hits[0], centre=None) >= ANOTHER_POSE for stand in self.hits)
+
+    @property
     def checks(self) -> int:
         """How often the robot has moved on for another look."""
         return len({stand.moves for stand in self.visits} - {self.sides[0].stand.moves})
@@ -104,7 +110,9 @@ class Suspect:
             ratio = 1.0 if is_first_side else max(LABELLED * errors.hit_rate / _fooled_again(errors), 1.0)
             suspect = self._with(stand, centre, ratio, scores=(_odds_of(score),))
         surest = max(self, seen, key=_sureness)
-        return replace(suspect, place=surest.place, sighting=surest.sighting, match=surest.match)
+        return replace(
+            suspect, place=surest.place, sighting=surest.sighting, match=surest.match, hits=(*self.hits, stand)
+        )
 
     def missed(self, stand: Stand, centre: Point | None, errors: Errors) -> "Suspect":
         hit_rate = errors.hit_rate * (LABELLED if self.is_scored else 1)
