@@ -61,7 +61,7 @@ OF_FURNITURE = ["furniture", "like places", "capacity", "closed", "storage", "li
 GUESS_PRECISION = 0.2  # beside the information in one average home
 FIRST_DEVIATION = 0.4
 TIDY_DEVIATION = 1.0  # of a tidy home's weights from the others'
-WIDENING = 2  # of the variance: real homes differ more than those of a few simulators do
+WIDENING = 3  # of the variance about a fitted mean: real homes differ more than those of a few simulators do
 ROUNDS = 12
 MEAN_ROUNDS = 2  # the first ones move only the mean, whose distance from the guess is no variance
 
@@ -110,7 +110,8 @@ def fit(lived_in, tidy, without=()):
         if_tidy = posterior(Gaussian(mean, np.eye(len(NAMES)) / TIDY_DEVIATION**2), _joined(tidy_homes)).mean
         if_tidy[NAMES.index("unmapped")] = _unmapped_weight(tidy_homes, if_tidy)
     mean[NAMES.index("unmapped")] = _unmapped_weight(homes, mean)
-    return GeneralWeights(NAMES, mean, if_tidy, np.where(is_used, np.sqrt(WIDENING * variance), 1e-6))
+    variance *= np.where(np.isin(NAMES, HELD), 1, WIDENING)
+    return GeneralWeights(NAMES, mean, if_tidy, np.where(is_used, np.sqrt(variance), 1e-6))
 
 
 def _empirical_bayes(homes, shares, guesses):
@@ -186,6 +187,6 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     names, *columns = fit(*read_sets(arguments.cases, arguments.packages))
     header = ["feature", *GeneralWeights._fields[1:]]
-    rows = [[name, *(round(float(value), 2) for value in values)] for name, *values in zip(names, *columns)]
+    rows = [[name, *(round(float(value), 2) or 0.0 for value in values)] for name, *values in zip(names, *columns)]
     OUTPUT.write_text(to_csv(header, (dict(zip(header, row)) for row in rows)))
     print(OUTPUT.read_text())

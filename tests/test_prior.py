@@ -166,13 +166,14 @@ def test_a_map_of_what_is_in_plain_view_says_nothing_against_closed_places():
     assert piece_chances(home, "milk")["kitchen/fridge"] > 0.6
 
 
-@given(seeds, st.sampled_from([3, 30]))
-@settings(max_examples=8)
-def test_the_order_of_a_file_changes_no_answer(rng, room_count):
-    """Thirty rooms are more than the weights are adapted to."""
+@pytest.mark.parametrize(("room_count", "piece_count"), [(3, 3), (17, 7), (1, 97)])
+def test_the_order_of_a_file_changes_no_answer(room_count, piece_count):
+    """The last two homes are larger than the sample that the weights are adapted to."""
+    rng = np.random.default_rng(0)
+    names = [f"{rng.choice(['shelf', 'table', 'counter'])}_{k}" for k in range(piece_count)]
     things = FOOD + CUTLERY + CROCKERY
     rooms = {
-        f"kitchen_{k}": {name: rng.choice(things, 4, replace=False).tolist() for name in ("shelf", "table", "counter")}
+        f"kitchen_{k}": {name: rng.choice(things, 4, replace=False).tolist() for name in names}
         for k in range(room_count)
     }
 

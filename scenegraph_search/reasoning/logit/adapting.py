@@ -8,8 +8,8 @@ import numpy as np
 
 from ...knowledge import Knowledge, Vocabulary, understand, vocabulary
 from ...knowledge.vocabulary import shipped_rows
-from ...scene import Apartment, Node, Scene
-from ...scene.tree import Floats, Typed
+from ...scene import Apartment, Node, Scene, Tree
+from ...scene.tree import Floats, Named, Typed
 from .choices import Choices
 from .features import features
 from .gaussian import Examples, Gaussian, posterior
@@ -83,12 +83,21 @@ def _sample(scene: Scene) -> Scene:
     nodes: list[Node] = []
     for path in scene.floor_plan.derived(_shuffled_rooms):
         room = tree.index[path]
-        nodes += tree.nodes[room : min(tree.end[room], room + MAX_NODES - len(nodes))]
-        if len(nodes) == MAX_NODES:
+        if len(nodes) + tree.end[room] - room > MAX_NODES:
+            nodes = nodes or _part_of_room(tree, room)
             break
+        nodes += tree.nodes[tree.below(room)]
     return _scene_of(
         tuple(node._replace(elsewhere=None) if node.elsewhere is not None else node for node in nodes), scene.tidy
     )
+
+
+def _part_of_room(tree: Tree, room: int) -> list[Node]:
+    """A room that is too large, with as many whole pieces as fit."""
+    pieces = tree.children(room)
+    pieces = pieces[np.argsort(tree.names.per_node(_hash_of_name)[pieces], kind="stable")]
+    fits = np.cumsum(tree.end[pieces] - pieces) < MAX_NODES
+    return [tree.nodes[room], *(node for piece in pieces[fits].tolist() for node in tree.nodes[tree.below(piece)])]
 
 
 def _shuffled_rooms(scene: Scene) -> list[str]:
@@ -105,6 +114,10 @@ def _scene_of(nodes: tuple[Node, ...], tidy: bool) -> Scene:
 
 def _hash(text: str) -> int:
     return crc32(text.encode())
+
+
+def _hash_of_name(named: Named) -> int:
+    return _hash(named.name)
 
 
 def _is_furniture(typed: Typed, known: Vocabulary) -> bool:
