@@ -153,10 +153,15 @@ def test_where_like_lies_with_like_that_outweighs_the_tables():
 
 def test_a_home_shows_whether_things_gather_in_busy_places():
     things = ["pen", "apple", "sponge", "candle", "book", "key", "towel", "battery"]
-    heaped = kitchen(**{f"counter_{k}": {"on": things if k == 0 else []} for k in range(10)})
+    heaped = kitchen(**{f"counter_{k}": {"on": things if k == 0 else ["mug"] * (k < 6)} for k in range(10)})
     spread = kitchen(**{f"counter_{k}": {"on": things[k : k + 1]} for k in range(10)})
     assert piece_chances(heaped, "wallet").most_common(1)[0][0] == "kitchen/counter_0"
     assert weights_of(spread)["empty"] > 0 > weights_of(heaped)["empty"]
+
+
+def test_one_look_in_a_large_home_hardly_moves_the_weights():
+    home = kitchen(**{f"cabinet_{k}": {"closed": True} for k in range(20)}, counter={"on": FOOD + CUTLERY})
+    assert [*weights_of(home).values()] == pytest.approx(general_weights().mean, abs=0.02)
 
 
 def test_a_map_of_what_is_in_plain_view_says_nothing_against_closed_places():
@@ -253,7 +258,7 @@ def test_a_home_shows_at_which_height_it_keeps_things(used, unused):
     shelves = {f"shelf_{k}": {"position": [3 * k, 0, used], "on": things[k : k + 1]} for k in range(7)}
     shelves |= {f"shelf_{k}": {"position": [3 * k, 0, unused]} for k in range(7, 14)}
     found = piece_chances(kitchen(**shelves), "wallet")
-    assert found["kitchen/shelf_6"] > 2 * found["kitchen/shelf_7"]
+    assert found["kitchen/shelf_6"] > 1.5 * found["kitchen/shelf_7"]
 
 
 @pytest.mark.parametrize("target", ["umbrella", "lawn mower", "printer paper", "fork", "xyzzy"])

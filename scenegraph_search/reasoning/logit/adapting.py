@@ -17,6 +17,10 @@ from .gaussian import Examples, Gaussian, posterior
 # These bound the cost. A logit holds within any subset of its alternatives, so a sample only teaches less.
 MAX_NODES = 400
 MAX_EXAMPLES = 64
+# The things in the few places that a robot has looked into say more of its route than of the home. So the examples
+# count in full only once things are listed in this share of the home's capacity.
+FULL_COVERAGE = 0.5
+TRUST_POWER = 4
 
 
 class GeneralWeights(NamedTuple):
@@ -72,8 +76,10 @@ def examples(choices: Choices, shipped: Knowledge, names: tuple[str, ...]) -> Ex
 def _adapted_weights(scene: Scene, shipped: Knowledge) -> dict[str, float]:
     general = general_weights()
     weights = general.mean_if_tidy if scene.tidy else general.mean
-    if listed := examples(Choices.of(scene), shipped, general.names):
-        weights = posterior(Gaussian(weights, np.diag(general.deviation**-2)), listed).mean
+    choices = Choices.of(scene)
+    trust = min(1, choices.listing.coverage / FULL_COVERAGE) ** TRUST_POWER
+    if trust and (listed := examples(choices, shipped, general.names)):
+        weights = posterior(Gaussian(weights, np.diag(general.deviation**-2) / trust), listed).mean
     return dict(zip(general.names, weights.tolist()))
 
 

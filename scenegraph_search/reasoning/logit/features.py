@@ -7,7 +7,7 @@ import numpy as np
 
 from ...knowledge import Knowledge, Meaning, Vocabulary, understand, vocabulary
 from ...knowledge.vectors import likeness_vector, phrase_vector, words_vector
-from ...scene.tree import Floats, Ints, Typed
+from ...scene.tree import Floats, Ints, Mask, Typed
 from .arrays import centred, totals
 from .choices import Choices
 from .listing import ROOM_CAPACITY
@@ -110,10 +110,17 @@ def _of_contents(choices: Choices, meanings: Sequence[Meaning], hidden: Ints | N
     # Where little is listed, an empty place has more likely not been looked into.
     return {
         "company": np.log((1 + drawn) / (1 + count)),
-        "busy": np.log(1 + count) * listing.coverage,
-        "empty": ((count == 0) & ~listing.is_hidden) * listing.coverage,
+        "busy": _imputed(np.log(1 + count) * listing.coverage, listing.is_hidden),
+        "empty": _imputed((count == 0) * listing.coverage, listing.is_hidden),
         "room's contents": choices.among_like_rooms(np.log1p(in_rooms)),
     }
+
+
+def _imputed(values: Floats, is_hidden: Mask) -> Floats:
+    """A slot whose contents are not shown is taken to be like the mean of the others."""
+    if not is_hidden.any():
+        return values
+    return np.where(is_hidden, values[:, ~is_hidden].mean(axis=1, keepdims=True), values)
 
 
 def _of_geometry(choices: Choices, furniture: Floats) -> dict[str, Floats]:
