@@ -364,3 +364,10 @@ def test_milk_that_is_seen_twice_in_a_fridge_in_a_corner_is_found():
         search.report(action, seen=[{"name": "milk", "score": 0.75}] * (action[:2] == ("look", "kitchen/fridge")))
     assert search.outcome == "found"
     assert [report.action.action for report in search.reports].count("look") == 2
+
+
+@pytest.mark.parametrize("key", ["self", "parent"])
+@pytest.mark.parametrize("seen", [{"name": "cup"}, {"name": "attic", "relation": "door"}, {"name": "counter"}])
+def test_a_sighting_with_a_key_of_pythons_own_is_refused_in_plain_words(key, seen):
+    with pytest.raises(Error, match=key):
+        Search(flat(), "lemon").report(Action("look", "kitchen"), seen=[seen | {key: "den"}])

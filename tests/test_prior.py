@@ -17,7 +17,7 @@ from scenegraph_search.reasoning.factors.physical import overshoot
 from scenegraph_search.reasoning.logit.adapting import adapted_weights, general_weights
 from scenegraph_search.reasoning.logit.choices import Choices
 from scenegraph_search.reasoning.logit.features import features
-from scenegraph_search.reasoning.logit.gaussian import Examples, Gaussian, posterior
+from scenegraph_search.reasoning.logit.gaussian import Examples, NormalWeights, posterior
 
 seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 
@@ -209,7 +209,7 @@ def test_the_adapted_weights_are_the_posteriors_mode(rng):
             total -= scores[choice] - logsumexp(scores[available[example]])
         return total
 
-    found = posterior(Gaussian(mean, np.diag(deviation**-2)), Examples(values, np.eye(5)[picked], available))
+    found = posterior(NormalWeights(mean, np.diag(deviation**-2)), Examples(values, np.eye(5)[picked], available))
     assert cost(found.mean) == pytest.approx(minimize(cost, mean).fun, abs=1e-3)
 
 

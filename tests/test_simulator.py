@@ -15,7 +15,7 @@ from scenegraph_search.sensors.reports import Goal
 from scenegraph_search.sensors.robot import CameraSettings
 from scenegraph_search.simulation import begin, furnished, run, world_of
 from scenegraph_search.simulation.sight import in_frustum
-from scenegraph_search.simulation.solids import Box
+from scenegraph_search.simulation.solids import Solid
 
 FLAT = """
 rooms:
@@ -174,7 +174,7 @@ def test_the_frustum_is_a_pinhole_cameras(seed):
 @given(st.integers(0, 2**32 - 1))
 def test_a_box_hides_what_a_walk_along_the_line_says(seed):
     rng = np.random.default_rng(seed)
-    box = Box(0.3, -0.2, *rng.uniform(0.3, 2, 2), rng.uniform(-3, 3), 0.2, 1.0)
+    box = Solid(0.3, -0.2, *rng.uniform(0.3, 2, 2), rng.uniform(-3, 3), 0.2, 1.0)
     outline = shapely.box(-box.width / 2, -box.depth / 2, box.width / 2, box.depth / 2)
     outline = shapely.affinity.translate(shapely.affinity.rotate(outline, box.yaw, use_radians=True), 0.3, -0.2)
     eye, points = np.array([2.5, 0.5, 1.2]), rng.normal(0, 1, (50, 3))

@@ -13,7 +13,7 @@ from ..knowledge.words import DETERMINERS, room_type, understand
 from ..scene import Home, Node, PlaceError, Tree
 from ..scene.home import is_room
 from ..scene.schema import default_type, fold
-from ..scene.tree import PIECE, ROOM, Mask, Named, Typed
+from ..scene.tree import PIECE, ROOM, Bools, Named, Typed
 from .people import POSSESSIVE, RELATIVE, SPEAKER, split_owner
 from .relations import PREPOSITION, RELATION_OF, tidy
 
@@ -275,7 +275,7 @@ class _Gazetteer:
     def _of_type(self, kind: str) -> list[str]:
         return self._paths(of_type(self.tree, kind))
 
-    def _paths(self, nodes: Mask) -> list[str]:
+    def _paths(self, nodes: Bools) -> list[str]:
         return [self.tree.paths[node] for node in np.flatnonzero(nodes).tolist() if node]
 
     def _rooms_of_type(self, kind: str) -> list[str]:
@@ -299,7 +299,7 @@ class _Gazetteer:
         return text
 
 
-def of_type(tree: Tree, kind: str) -> Mask:
+def of_type(tree: Tree, kind: str) -> Bools:
     """The things of a type or of one below it. A closed "cable box" is a box, and a car's "boot" is no shoe."""
     members = tree.types.per_node(_membership, kind, vocabulary())
     is_in_vehicle = tree.types.per_node(_membership, "vehicle", vocabulary())[tree.parent, 0] & tree.is_item

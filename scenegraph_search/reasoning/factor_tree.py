@@ -11,7 +11,7 @@ import numpy as np
 from ..inference import DISJOINT, FactorGraph, Families, Hierarchy, propagate
 from ..inference.semiring import ZERO
 from ..scene import Scene
-from ..scene.tree import Floats, Ints, Mask
+from ..scene.tree import Bools, Floats, Ints
 from .weights import Weights
 
 ABSENT = 0.05  # the chance, before any look, that the target is not in the home
@@ -66,7 +66,7 @@ class FactorTree:
         return sums
 
     @cached_property
-    def possible(self) -> Mask:
+    def possible(self) -> Bools:
         """The slots that no factor rules out."""
         possible = self._sum(Role.PLACE, Role.PATH) > ZERO
         possible[0] = False

@@ -18,13 +18,13 @@ from ..knowledge.words import usual_relation
 from ..language import resolve_places
 from ..scene import Scene, Tree
 from ..scene.alternatives import Alternatives, expand
-from ..scene.tree import Floats, Mask
+from ..scene.tree import Bools, Floats
 from .assumptions import Assumptions
 from .factor_tree import FactorTree, Term
 from .factors import related
-from .factors.found import Found
+from .factors.found import FoundFactor
 from .factors.hints import HintFactor
-from .factors.listing import Listing, PossibleListing
+from .factors.listing import ListingFactor, PossibleListing
 from .prior import as_potential, prior_terms
 from .question import Evidence, Question, Record, UnusableEvidenceError
 from .target import Target
@@ -46,7 +46,7 @@ class TargetModel:
     observed: Floats | None = None  # in an answer: the log likelihood of all looks, those for other targets too
 
     @cached_property
-    def possible(self) -> Mask:
+    def possible(self) -> Bools:
         """The slots of the listed scene that no factor rules out."""
         return self.prior.possible[self.alternatives.is_listed]
 
@@ -143,11 +143,11 @@ def _compile_target(
     records = [record for record in evidence if isinstance(record, Record)]
     statements = [statement for statement in evidence if not isinstance(statement, Record)]
     if len(question.listed):
-        records.append(Listing())
+        records.append(ListingFactor())
     elif len(question.maybe_listed):
         records.append(PossibleListing())
     if found_at is not None:
-        records.append(Found(found_at))
+        records.append(FoundFactor(found_at))
 
     prior = _prior(question, records)
     for _, same_rank in groupby(sorted(records, key=_rank), key=_rank):
@@ -175,7 +175,7 @@ def _prior(question: Question, records: Sequence[Record]) -> FactorTree:
     return FactorTree(question.scene, question.weights, tuple(terms))
 
 
-def _with_holders(tree: Tree, slots: Mask) -> Mask:
+def _with_holders(tree: Tree, slots: Bools) -> Bools:
     """Some slots, and those in which their nodes lie, up to the rooms."""
     nodes = np.flatnonzero(slots) // 2
     while len(nodes := nodes[tree.parent[nodes] > 0]):

@@ -8,7 +8,7 @@ import numpy as np
 from ..knowledge import Vocabulary, understand, vocabulary
 from ..knowledge.vocabulary import word_cache
 from ..scene import IN, ON, Scene, Tree
-from ..scene.tree import ITEM, PIECE, ROOM, Ints, Mask, Typed
+from ..scene.tree import ITEM, PIECE, ROOM, Bools, Ints, Typed
 from .rooms import RoomTypes, guessed_room, named_room
 
 UNKNOWN_CAPACITY = (1.5, 3.0)  # inside and top of furniture that the vocabulary lacks
@@ -35,12 +35,12 @@ class Holder(NamedTuple):
 class Places:
     types: list[str]  # the distinct types of the nodes, as the vocabulary names them
     type: Ints  # each node's, as an index
-    holds: Mask  # (nodes, 2)
-    measured: Mask  # the node's size is stated
+    holds: Bools  # (nodes, 2)
+    measured: Bools  # the node's size is stated
     rooms: dict[int, RoomTypes]  # by node
     room_types: tuple[RoomTypes, ...]  # distinct
     room_type: Ints  # that of each node's room, as an index
-    is_blank: Mask  # the node is a room that lists nothing, and whose name says no type
+    is_blank: Bools  # the node is a room that lists nothing, and whose name says no type
     holders: tuple[Holder, ...]  # distinct
     slots: Ints  # the flat slots that hold
     holder: Ints  # that of each of these, as an index

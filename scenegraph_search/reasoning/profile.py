@@ -8,7 +8,7 @@ import numpy as np
 from ..knowledge import Advice, Knowledge, Meaning
 from ..knowledge.vocabulary import word_cache
 from ..scene import Scene
-from ..scene.tree import Floats, Mask
+from ..scene.tree import Bools, Floats
 from .likeness import room_fit
 from .places import Places, Side, usual_side
 from .rooms import RoomTypes
@@ -16,18 +16,18 @@ from .rooms import RoomTypes
 ANY_ROOM = 0.01  # added to each room's probability
 
 
-class Source(NamedTuple):
+class SourceArrays(NamedTuple):
     """A source's advice as arrays. A row is what it says of one type of furniture, in one room or in any."""
 
     advice: Advice
     rooms: Floats  # (room types,): the probability that it lists for such a room
     sides: tuple[Side, ...]  # of each row
     chances: Floats  # (rows, room types): each row's probability in the rooms that it speaks of
-    is_joint: Mask  # (rows,): the probability is that of room and furniture together, not of one given the other
+    is_joint: Bools  # (rows,): the probability is that of room and furniture together, not of one given the other
 
 
 class Profile(NamedTuple):
-    sources: tuple[Source, ...]
+    sources: tuple[SourceArrays, ...]
 
     @staticmethod
     def of(scene: Scene, knowledge: Knowledge, meaning: Meaning) -> "Profile":
@@ -49,11 +49,11 @@ def profile(knowledge: Knowledge, meaning: Meaning, rooms: tuple[RoomTypes, ...]
     return Profile(tuple(_source(advice, rooms) for advice in knowledge.advice(meaning, tidy, names)))
 
 
-def _source(advice: Advice, rooms: tuple[RoomTypes, ...]) -> Source:
+def _source(advice: Advice, rooms: tuple[RoomTypes, ...]) -> SourceArrays:
     fits = _room_fits(tuple(advice.rooms), rooms, advice.literal)
     named = tuple(room for room, _, _ in advice.places)
     applies = _room_shares(named, rooms) if advice.given_room else _room_fits(named, rooms, advice.literal)
-    return Source(
+    return SourceArrays(
         advice,
         rooms=np.array([*advice.rooms.values()]) @ fits,
         sides=tuple(usual_side(name, side) for _, side, name in advice.places),

@@ -11,7 +11,7 @@ from ..errors import Error
 from ..knowledge import Knowledge, Meaning
 from ..language import Match
 from ..scene import Scene, Tree
-from ..scene.tree import Floats, Ints, Mask
+from ..scene.tree import Bools, Floats, Ints
 from .factor_tree import FactorTree, Role
 from .places import Places
 from .prior import WeightedFactor, prior_terms
@@ -88,7 +88,7 @@ class Record:
     def log_factor(self, question: Question, prior: Floats, /) -> ArrayLike:
         raise NotImplementedError
 
-    def seen_at(self, question: Question) -> Mask | None:
+    def seen_at(self, question: Question) -> Bools | None:
         """The slots where the target has been. It does fit there, whatever a factor says."""
         return None
 

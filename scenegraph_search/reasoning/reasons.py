@@ -9,7 +9,7 @@ from ..knowledge.company import SIBLING
 from ..scene.tree import Floats
 from .factors.context import Context, affinities
 from .factors.domain import DomainKnowledge
-from .factors.listing import Listing
+from .factors.listing import ListingFactor
 from .factors.names import PlaceNames
 from .factors.paper import Floors
 from .factors.physical import Physical
@@ -23,7 +23,7 @@ HAVE_OWN_WORDS = {
     Physical.name,
     DomainKnowledge.name,
     Context.name,
-    Listing.name,
+    ListingFactor.name,
     Floors.name,
     TablePlaces.name,
     PRESENCE,

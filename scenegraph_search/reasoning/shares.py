@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..scene import Tree
-from ..scene.tree import Floats, Mask
+from ..scene.tree import Bools, Floats
 
 LEAST_REST = 0.01  # what is left for the places that are not named, so that none is impossible
 
@@ -14,11 +14,11 @@ LEAST_REST = 0.01  # what is left for the places that are not named, so that non
 class Claim(NamedTuple):
     """Some slots have this probability together."""
 
-    slots: Mask
+    slots: Bools
     chance: float
 
 
-def slots_within(tree: Tree, paths: Sequence[str]) -> Mask:
+def slots_within(tree: Tree, paths: Sequence[str]) -> Bools:
     """The slots of some places, and of all that they hold."""
     slots = np.zeros((len(tree), 2), dtype=bool)
     for path in paths:

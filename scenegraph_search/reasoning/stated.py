@@ -10,7 +10,7 @@ from ..scene import IN, ON, Scene
 from ..scene.tree import Floats, Ints
 from .likeness import furniture_fits
 from .places import Holder, Places, capacity, holder_of
-from .profile import ANY_ROOM, Source
+from .profile import ANY_ROOM, SourceArrays
 from .rooms import RoomTypes
 
 ANYWHERE = 0.02  # goes by capacity alone, in any room, so that no place is impossible
@@ -26,7 +26,7 @@ class _Pieces(NamedTuple):
     number: Floats
 
 
-def stated_chances(scene: Scene, source: Source) -> Floats:
+def stated_chances(scene: Scene, source: SourceArrays) -> Floats:
     """(nodes, 2) weights. A row is shared among the pieces that fit it, and what the rows leave goes by capacity."""
     places = Places.of(scene)
     pieces = scene.derived(_pieces, vocabulary())

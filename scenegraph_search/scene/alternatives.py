@@ -15,7 +15,7 @@ from ..errors import Error
 from .apartment import Apartment
 from .schema import MAX_CANDIDATES, MAX_NODES, Node, Relation
 from .snapshot import Scene
-from .tree import Floats, Ints, Mask
+from .tree import Bools, Floats, Ints
 
 ANY = -1
 
@@ -58,7 +58,7 @@ class Alternatives:
         return copies
 
     @cached_property
-    def is_listed(self) -> Mask:
+    def is_listed(self) -> Bools:
         """Whether each node is the copy that stands where the home lists it."""
         return np.asarray((self.needs <= 0).all(axis=1))[self.case]
 

@@ -95,7 +95,7 @@ class Apartment(Home):
         """The home as a read-only graph. Edit `home.graph.copy()`, which can be passed wherever a home can."""
         return self.snapshot().derived(to_graph)
 
-    def add(self, name: str, parent: str = "", relation: Relation = "in", **fields: Any) -> str:
+    def add(self, /, name: str, parent: str = "", relation: Relation = "in", **fields: Any) -> str:
         """Add a room, or a thing in or on `parent`, with a file's keys. A taken name is numbered. Returns its path."""
         parent = parent and self.resolve(parent)
         name = schema.clean_name(name)
@@ -116,7 +116,7 @@ class Apartment(Home):
         contents.nodes[path] = node
         return path
 
-    def update(self, place: str, **fields: Any) -> None:
+    def update(self, /, place: str, **fields: Any) -> None:
         """Change a node's fields, such as `closed=False`."""
         path = self.resolve(place)
         node = self.nodes[path]

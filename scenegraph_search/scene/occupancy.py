@@ -19,7 +19,7 @@ from .snapshot import Scene
 from .travel import TravelGrid
 
 Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+Bools = NDArray[np.bool_]
 MAX_PIXELS = 8192**2
 MAX_IMAGE_BYTES = 256 * 2**20
 MAX_FREE_AREA = 20_000  # square metres
@@ -31,7 +31,7 @@ class OccupancyMap:
     A cell that is neither free nor occupied is unknown: a robot does not drive there, but may see across it.
     """
 
-    def __init__(self, free: Mask, occupied: Mask, resolution: float, origin: Point = (0, 0, 0)) -> None:
+    def __init__(self, free: Bools, occupied: Bools, resolution: float, origin: Point = (0, 0, 0)) -> None:
         self.free, self.occupied, self.resolution, self.origin = free, occupied, resolution, origin
         cos, sin = math.cos(origin[2]), math.sin(origin[2])
         self._axes = np.array([[cos, -sin], [sin, cos]])
@@ -43,7 +43,7 @@ class OccupancyMap:
     def to_world(self, cells: ArrayLike) -> Floats:
         return np.asarray(np.asarray(cells) * self.resolution @ self._axes.T + self.origin[:2])
 
-    def is_free(self, points: ArrayLike) -> Mask:
+    def is_free(self, points: ArrayLike) -> Bools:
         cells = self.to_grid(points)
         inside = self._inside(cells)
         index = np.where(inside[..., None], cells, 0).astype(np.intp)
@@ -71,7 +71,7 @@ class OccupancyMap:
         cells = self._travel.way(start, end)
         return self.to_world(self._travel.centres[cells]) if cells else None
 
-    def visible(self, origins: ArrayLike, targets: ArrayLike, margin: ArrayLike = 0.0) -> Mask:
+    def visible(self, origins: ArrayLike, targets: ArrayLike, margin: ArrayLike = 0.0) -> Bools:
         """Whether no occupied cell lies between (..., 2) points, which broadcast. Nothing is seen off the map.
 
         The last `margin` metres are not checked, since furniture is an obstacle on the map itself; nor are the
@@ -100,7 +100,7 @@ class OccupancyMap:
             going &= ~hit
         return clear.reshape(a.shape[:-1])
 
-    def _inside(self, cells: Floats) -> Mask:
+    def _inside(self, cells: Floats) -> Bools:
         return np.asarray(((cells >= 0) & (cells < self.free.shape[::-1])).all(axis=-1))
 
     @cached_property

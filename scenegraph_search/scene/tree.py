@@ -18,7 +18,7 @@ from .schema import Node, Relation
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
-Mask = NDArray[np.bool_]
+Bools = NDArray[np.bool_]
 
 IN, ON = 0, 1
 RELATIONS: tuple[Relation, Relation] = ("in", "on")
@@ -49,8 +49,8 @@ class _Rows(NamedTuple):
 
     depth: Ints
     edge: Ints
-    closed: Mask
-    uncertain: Mask
+    closed: Bools
+    uncertain: Bools
     size: Floats
     position: Floats
 
@@ -108,9 +108,9 @@ class Tree:
         self.position = rows.position  # the same
 
         numbers = np.arange(len(paths))
-        self.is_room: Mask = self.depth == ROOM
-        self.is_piece: Mask = self.depth == PIECE
-        self.is_item: Mask = self.depth >= ITEM
+        self.is_room: Bools = self.depth == ROOM
+        self.is_piece: Bools = self.depth == PIECE
+        self.is_item: Bools = self.depth >= ITEM
         self.room: Ints = np.maximum.accumulate(np.where(self.is_room, numbers, 0))
         self.piece: Ints = np.maximum.accumulate(np.where(self.is_item, 0, numbers))  # a room is its own
         self.parent: Ints = np.full(len(paths), -1)
@@ -181,7 +181,7 @@ class Tree:
     def children(self, node: int) -> Ints:
         return node + np.flatnonzero(self.parent[self.below(node)] == node)
 
-    def covered(self, searched: Iterable[int]) -> Mask:
+    def covered(self, searched: Iterable[int]) -> Bools:
         """The slots that searches of some nodes cover. A search stops at closed things."""
         covered = np.zeros((len(self), 2), dtype=bool)
         for node in searched:

@@ -13,7 +13,7 @@ from ..scene import Scene
 from ..scene.alternatives import Alternatives, expand
 from ..scene.home import room_of, stop_of
 from ..scene.schema import Point
-from ..scene.tree import IN, ON, Floats, Ints, Mask
+from ..scene.tree import IN, ON, Bools, Floats, Ints
 from ..sensors.coverage import Coverage, Renumbering
 from .mapping import MapEdit
 from .recognising import Rejection
@@ -30,7 +30,7 @@ class Belief:
     scene: Scene  # the map, with all that has been seen
     alternatives: Alternatives
     coverage: tuple[Coverage, ...]  # for each target
-    is_open: Mask
+    is_open: Bools
     at: str  # a room or a piece of furniture
     point: Point | None = None  # where the robot stands, if it is at a pose
     came_from: str = ""  # where it was before its last action

@@ -55,6 +55,8 @@ class MapEdit:
     def see(self, seen: Sighting) -> None:
         place = self.place_of(seen)
         name = clean_name(seen.name)
+        if "parent" in seen.fields:
+            raise Error("A sighting has no key 'parent'. Give its 'place'.")
         if seen.relation == "door":
             self._see_room(name, dict(seen.fields), room_of(place))
             return

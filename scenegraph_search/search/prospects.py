@@ -9,7 +9,7 @@ import numpy as np
 from ..inference.semiring import ZERO
 from ..reasoning.model import TargetModel
 from ..reasoning.reasons import Reasons
-from ..scene.tree import Floats, Ints, Mask
+from ..scene.tree import Bools, Floats, Ints
 from ..sensors import Coverage, Detector, Views
 from .belief import Belief
 from .reach import reach
@@ -117,7 +117,7 @@ class Wanted:
         return f"for the {self.model.question.target}: {why}" if names_target else why
 
 
-def _spent(belief: Belief, views: Views) -> Mask:
+def _spent(belief: Belief, views: Views) -> Bools:
     index = belief.alternatives.scene.tree.index
     spent = [site for site in belief.visits.spent if site.place in index]
     nodes = np.array([index[site.place] for site in spent], dtype=np.intp)

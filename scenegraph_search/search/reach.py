@@ -6,7 +6,7 @@ import numpy as np
 
 from ..scene.home import is_room, room_of
 from ..scene.layout import Layout
-from ..scene.tree import Floats, Ints, Mask
+from ..scene.tree import Bools, Floats, Ints
 from ..sensors import Views
 from .belief import Belief
 
@@ -21,7 +21,7 @@ class Reach(NamedTuple):
     layout: Layout
 
 
-def reach(belief: Belief, views: Views, wanted: Mask) -> Reach:
+def reach(belief: Belief, views: Views, wanted: Bools) -> Reach:
     """Of the wanted sites, those within the robot's reach. What has failed is left for last."""
     index = belief.alternatives.scene.tree.index
     robot = belief.task.robot

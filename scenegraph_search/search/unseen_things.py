@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..scene.tree import Floats, Ints, Mask
+from ..scene.tree import Bools, Floats, Ints
 from ..sensors import Views
 from .belief import Belief
 
@@ -26,7 +26,7 @@ class UnseenThings:
     def __init__(self, belief: Belief, views: Views, looks: Floats, on_trust: bool = False) -> None:
         alternatives = belief.alternatives
         tree = alternatives.scene.tree
-        self.withheld: Mask = ~alternatives.is_listed[views.node]  # the sites that cannot be asked for
+        self.withheld: Bools = ~alternatives.is_listed[views.node]  # the sites that cannot be asked for
         self.sought: dict[int, str] = {}  # for a flat slot, the thing that a look at it may show
         self._transfers: list[Transfer] = []
         copies = {node: [other for _, other in edge] for edge in alternatives.copies for _, node in edge}

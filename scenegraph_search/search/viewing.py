@@ -15,7 +15,7 @@ from ..metric.camera import Pose
 from ..scene.home import room_of
 from ..scene.layout import Layout
 from ..scene.positions import position
-from ..scene.tree import Floats, Ints, Mask
+from ..scene.tree import Bools, Floats, Ints
 from ..sensors import Action, Views
 from ..sensors.camera.coverage import CameraCoverage
 from ..sensors.camera.geometry import doorways_of, sight_of
@@ -193,7 +193,7 @@ class Viewer:
         shares.flat[coverage.slots(view.room)] = room.shares_in(room.cells.target.worth_of(sight), coverage.even)
         return shares
 
-    def _situation(self, views: Sequence[View], places: Situation, is_kept: Mask, chance: Floats) -> Situation:
+    def _situation(self, views: Sequence[View], places: Situation, is_kept: Bools, chance: Floats) -> Situation:
         belief = self._belief
         tree = self._scene.tree
         index = belief.scene.tree.index

@@ -9,7 +9,7 @@ from ..inference.semiring import ZERO
 from ..reasoning import Question
 from ..scene import Scene
 from ..scene.schema import Point
-from ..scene.tree import Floats, Ints, Mask
+from ..scene.tree import Bools, Floats, Ints
 from .coverage import Coverage
 from .goals import Stands
 from .reports import Action, Goal, Report
@@ -24,7 +24,7 @@ class Look(NamedTuple):
     scene: Scene  # the expanded one
     place: str  # the action's, as a full path
     nodes: Ints  # that place, and its copies if it may stand elsewhere
-    is_open: Mask
+    is_open: Bools
     came_from: str  # where the robot was before the action
     robot: Robot
     detector: Detector

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..inference.semiring import Plus
 from ..scene import Scene
 from ..scene.heights import floor_level
-from ..scene.tree import Floats, Ints, Mask
+from ..scene.tree import Bools, Floats, Ints
 
 
 class Views:
@@ -32,7 +32,7 @@ class Views:
         self._codes = sorted_codes[self._starts]
 
         self.node: Ints = self._codes // 2  # for each site, what to look at
-        self.is_inside: Mask = self._codes % 2 == 1  # or into
+        self.is_inside: Bools = self._codes % 2 == 1  # or into
         self.stop: Ints = tree.piece[self.node]  # what to go to
         lids = [self._lid.ravel()[self._slots[self._starts]]]
         while (outer := tree.around[lids[-1]]).any():
@@ -56,11 +56,11 @@ class Views:
         """The site of each of some flat slots."""
         return self._codes.searchsorted(self._code_of_slot[slots])
 
-    def are(self, nodes: Ints, is_inside: Mask) -> Mask:
+    def are(self, nodes: Ints, is_inside: Bools) -> Bools:
         """Marks the sites that are at, or inside, some nodes."""
         return np.isin(self._codes, 2 * nodes + is_inside)
 
-    def covered(self, node: int, is_open: Mask) -> Ints:
+    def covered(self, node: int, is_open: Bools) -> Ints:
         """The flat slots that a look at a node covers, while some nodes are open."""
         below = self._tree.below(node)
         in_sight = is_open[self._lid[below]] & (self._seen_from[below] <= node)[:, None]

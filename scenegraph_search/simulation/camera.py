@@ -14,10 +14,10 @@ from ..scene.schema import Point
 from ..scene.shapes import outline
 from ..sensors.reports import Action, Report, Sighting
 from ..sensors.robot import Robot
-from .detecting import Reading
+from .detecting import Verdict
 from .luck import Stand
 from .sight import Picture, neighbours
-from .solids import SPOT_HEIGHT, Box, boxes_of, standing_boxes
+from .solids import SPOT_HEIGHT, Solid, boxes_of, standing_boxes
 from .world import Conditions, World, is_furniture
 
 TRIES = 50  # at drawing a spot that is on free floor, or in a picture
@@ -92,7 +92,7 @@ class CameraWorld(World):
     def _centre(self, node: int) -> Point | None:
         return self._pictured.get(node) or super()._centre(node)
 
-    def _sighting(self, thing: int, reading: Reading, place: str) -> Sighting:
+    def _sighting(self, thing: int, reading: Verdict, place: str) -> Sighting:
         seen = super()._sighting(thing, reading, place)
         spot = self.spots(room_of(place)).get(thing) if self._pictured else None
         return replace(seen, fields={"position": spot, **seen.fields}) if spot else seen
@@ -151,14 +151,14 @@ class CameraWorld(World):
         x, y = points[is_free.argmax()].tolist()
         return x, y, floor_level(truth, room) + SPOT_HEIGHT
 
-    def _clutter(self, room: str) -> Iterator[Box]:
+    def _clutter(self, room: str) -> Iterator[Solid]:
         furniture = boxes_of(self.truth, room)
         for thing, (x, y, z) in self.spots(room).items():
             node = self.tree.nodes[thing]
             if node.size and self.tree.paths[thing] not in furniture and not is_furniture(node):
                 width, depth, height = node.size
                 bottom = z - min(SPOT_HEIGHT, height / 2)
-                yield Box(x, y, width, depth, node.yaw or 0, bottom, bottom + height)
+                yield Solid(x, y, width, depth, node.yaw or 0, bottom, bottom + height)
 
 
 def _camera_pose(action: Action) -> Point | None:

@@ -13,7 +13,7 @@ RIGHT_SCORES = 5, 2
 WRONG_SCORES = 2, 4
 
 
-class Reading(NamedTuple):
+class Verdict(NamedTuple):
     """One detection."""
 
     label: str
@@ -39,7 +39,7 @@ class SimulatedDetector:
         """What a thing is called when it is recognised."""
         return self._odds_of(node).label
 
-    def read(self, node: Node, luck: Random) -> Reading | None:
+    def read(self, node: Node, luck: Random) -> Verdict | None:
         """None is a miss. Where a hit rate and confusions add up to more than 1, the confusions hold."""
         odds = self._odds_of(node)
         draw = luck.random()
@@ -52,9 +52,9 @@ class SimulatedDetector:
             return self.reading(odds.label, luck, is_right=True)
         return None
 
-    def reading(self, label: str, luck: Random, is_right: bool) -> Reading:
+    def reading(self, label: str, luck: Random, is_right: bool) -> Verdict:
         scores = RIGHT_SCORES if is_right else WRONG_SCORES
-        return Reading(label, is_right, round(luck.betavariate(*scores), 3) if self.scored else None)
+        return Verdict(label, is_right, round(luck.betavariate(*scores), 3) if self.scored else None)
 
     def _odds_of(self, node: Node) -> _Odds:
         key = node.name, node.type

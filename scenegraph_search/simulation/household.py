@@ -41,13 +41,13 @@ TRUST = 0.9  # the belief that a baseline gives to the places that it remembers
 Spot = tuple[str, Relation]
 
 
-class Request(NamedTuple):
+class Errand(NamedTuple):
     time: float
     target: str
     places: dict[str, Spot]  # of all things, at that time
 
 
-def requests(home: Apartment, days: int, rng: Generator) -> Iterator[Request]:
+def requests(home: Apartment, days: int, rng: Generator) -> Iterator[Errand]:
     """What is asked for, and when. The habits change after half the days."""
     spots = _spots(home)
     put_back, tidied = rng.uniform(*PUT_BACK), rng.uniform(*TIDIED)
@@ -61,7 +61,7 @@ def requests(home: Apartment, days: int, rng: Generator) -> Iterator[Request]:
         uses = [(hours[thing] + rng.normal(), thing) for thing, chance in THINGS.items() if rng.random() < chance]
         for hour, thing in sorted([*uses, *((hour, "") for hour in rng.uniform(7, 22, REQUESTS))]):
             if not thing:
-                yield Request(EPOCH + DAY * (day + hour / 24), str(rng.choice(list(THINGS))), dict(places))
+                yield Errand(EPOCH + DAY * (day + hour / 24), str(rng.choice(list(THINGS))), dict(places))
             elif rng.random() < put_back:
                 places[thing] = ways[thing][0]
             else:
@@ -114,7 +114,7 @@ class _Baseline(NamedTuple):
         return mixture(prior, shares)
 
 
-def _evidence(method: str, memory: Memory, log: list[Observation], request: Request) -> list[Evidence]:
+def _evidence(method: str, memory: Memory, log: list[Observation], request: Errand) -> list[Evidence]:
     if method == "memory":
         return habits.evidence(memory, request.time)
     seen = [(o.place, o.relation) for o in log if o.seen and o.object == request.target]
@@ -155,7 +155,7 @@ def _ways(spots: dict[str, list[Spot]], rng: Generator) -> dict[str, list[Spot]]
     return ways
 
 
-def _truth(bare: Apartment, request: Request) -> Apartment:
+def _truth(bare: Apartment, request: Errand) -> Apartment:
     truth = bare.copy()
     for thing, spot in request.places.items():
         truth.add(thing, *spot)

@@ -15,16 +15,16 @@ from ..scene.heights import floor_level
 from ..scene.occupancy import OccupancyMap, occupancy
 from ..scene.positions import door_position
 from ..scene.schema import Point
-from ..scene.tree import Floats, Mask
+from ..scene.tree import Bools, Floats
 from ..sensors.robot import CameraSettings
-from .solids import Box, boxes_of
+from .solids import Solid, boxes_of
 
 DOOR_WIDTH = 0.8
 THICKEST_WALL = 0.3  # a door's position may lie this far from each room's outline
 PLASTER = 0.05  # a thing that is placed this far into a wall still shows
 
 
-def in_frustum(camera: CameraSettings, pose: Sequence[float], offsets: Floats) -> Mask:
+def in_frustum(camera: CameraSettings, pose: Sequence[float], offsets: Floats) -> Bools:
     """Whether (n, 3) offsets from the camera are in the picture of an (x, y, yaw, pan, tilt) pose."""
     _, _, yaw, pan, tilt = pose
     level = np.array([math.cos(yaw + pan), math.sin(yaw + pan), 0])
@@ -44,7 +44,7 @@ class Picture:
     """What a camera shows from a pose in a room. Boxes of `clutter` hide things as furniture does."""
 
     def __init__(
-        self, truth: Scene, room: str, camera: CameraSettings, pose: Sequence[float], clutter: Sequence[Box] = ()
+        self, truth: Scene, room: str, camera: CameraSettings, pose: Sequence[float], clutter: Sequence[Solid] = ()
     ) -> None:
         self.truth = truth
         self.room = room
@@ -53,7 +53,7 @@ class Picture:
         self.clutter = clutter
         self.eye = np.array([pose[0], pose[1], floor_level(truth, room) + camera.height])
 
-    def shows(self, room: str, spots: Sequence[Point]) -> Mask:
+    def shows(self, room: str, spots: Sequence[Point]) -> Bools:
         """Whether it shows (x, y, z) spots of its own room, or of one that an open door leads to."""
         points = np.array(spots, dtype=float).reshape(-1, 3)
         shown = in_frustum(self.camera, self.pose, points - self.eye)
@@ -61,14 +61,14 @@ class Picture:
             shown[shown] = ~(self._is_behind_walls(room, points[shown]) | self._is_behind_boxes(room, points[shown]))
         return shown
 
-    def _is_behind_boxes(self, room: str, points: Floats) -> Mask:
+    def _is_behind_boxes(self, room: str, points: Floats) -> Bools:
         boxes = boxes_of(self.truth, self.room) | boxes_of(self.truth, room)
         is_hidden = np.zeros(len(points), dtype=bool)
         for box in [*boxes.values(), *self.clutter]:
             is_hidden |= box.hides(self.eye, points)
         return is_hidden
 
-    def _is_behind_walls(self, room: str, points: Floats) -> Mask:
+    def _is_behind_walls(self, room: str, points: Floats) -> Bools:
         truth = self.truth
         eye = self.eye[:2]
         ends = points[:, :2]
@@ -95,7 +95,7 @@ def neighbours(truth: Scene, room: str) -> list[str]:
     return [other for other in beside if has_map or here.outline or truth.nodes[other].outline]
 
 
-def _crosses(outline: Sequence[Point], door: Point | None, eye: Floats, ends: Floats, slack: Floats) -> Mask:
+def _crosses(outline: Sequence[Point], door: Point | None, eye: Floats, ends: Floats, slack: Floats) -> Bools:
     """Whether the line to each of (n, 2) ends meets a wall, but for in the doorway and in its last `slack` metres."""
     corners = np.array(outline)
     walls = np.roll(corners, -1, axis=0) - corners

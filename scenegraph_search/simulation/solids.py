@@ -11,7 +11,7 @@ from ..reasoning.places import is_part
 from ..scene import Node, Scene
 from ..scene.heights import floor_level
 from ..scene.schema import Point
-from ..scene.tree import Floats, Mask
+from ..scene.tree import Bools, Floats
 
 SMALL = 0.5  # metres: a smaller thing on the floor is not in the way, unless it is furniture
 TALL = 1.2  # metres: what is "on" an open piece taller than this is on its shelves or hooks
@@ -19,7 +19,7 @@ LEGROOM = 0.3  # metres: nothing lies or drives under a piece that hangs lower
 SPOT_HEIGHT = 0.05  # a thing is seen by the point this far above what it rests on
 
 
-class Box(NamedTuple):
+class Solid(NamedTuple):
     x: float
     y: float
     width: float
@@ -35,12 +35,12 @@ class Box(NamedTuple):
         sin = math.sin(self.yaw)
         return np.asarray((points - (self.x, self.y, 0)) @ [[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
 
-    def covers(self, points: Floats, margin: float = 0.0) -> Mask:
+    def covers(self, points: Floats, margin: float = 0.0) -> Bools:
         """Whether (..., 2) points lie under or over the box."""
         local = self.local(np.insert(points, 2, 0, axis=-1))
         return np.asarray((np.abs(local[..., :2]) <= (self.width / 2 + margin, self.depth / 2 + margin)).all(axis=-1))
 
-    def hides(self, eye: Floats, points: Floats) -> Mask:
+    def hides(self, eye: Floats, points: Floats) -> Bools:
         """Whether the line from an eye to each of (n, 3) points enters the box, and leaves it again before its end."""
         start = self.local(eye)
         run = self.local(points) - start
@@ -61,25 +61,25 @@ class Box(NamedTuple):
         return x, y, self.bottom + (self.top - self.bottom) * luck.uniform(0.1, 0.9)
 
 
-def boxes_of(truth: Scene, room: str) -> dict[str, Box]:
+def boxes_of(truth: Scene, room: str) -> dict[str, Solid]:
     """The room's furniture that has a position, by its path, with its stated or typical size."""
     return truth.derived(_boxes, room)
 
 
-def standing_boxes(truth: Scene, room: str) -> list[Box]:
+def standing_boxes(truth: Scene, room: str) -> list[Solid]:
     """Those that take up floor, as a rug or a wall cabinet does not."""
     level = floor_level(truth, room)
     boxes = boxes_of(truth, room).values()
     return [box for box in boxes if box.bottom < level + LEGROOM and box.top > level + SPOT_HEIGHT]
 
 
-def _boxes(truth: Scene, room: str) -> dict[str, Box]:
+def _boxes(truth: Scene, room: str) -> dict[str, Solid]:
     level = floor_level(truth, room)
     boxes = {path: _box(truth.nodes[path], level) for path in truth.children(room)}
     return {path: box for path, box in boxes.items() if box}
 
 
-def _box(node: Node, level: float) -> Box | None:
+def _box(node: Node, level: float) -> Solid | None:
     kind = vocabulary().kind(understand(node.type, furniture=True).type)
     size = node.size if node.size and min(node.size[:2]) > 0 else None
     if kind and kind.furniture:
@@ -92,4 +92,4 @@ def _box(node: Node, level: float) -> Box | None:
     bottom = node.position[2] - height / 2 if len(node.position) == 3 else level
     is_storage = kind is not None and (is_part(kind.name) or (kind.door and kind.inside > kind.top))
     has_shelves = not node.closed and (is_storage or height > TALL)
-    return Box(node.position[0], node.position[1], width, depth, node.yaw or 0, bottom, bottom + height, has_shelves)
+    return Solid(node.position[0], node.position[1], width, depth, node.yaw or 0, bottom, bottom + height, has_shelves)

@@ -9,7 +9,7 @@ from ..knowledge import Vocabulary, understand, vocabulary
 from ..reasoning import Target
 from ..reasoning.places import is_part
 from ..scene import Apartment, HomeLike, Scene, as_scene
-from ..scene.tree import Mask, Typed
+from ..scene.tree import Bools, Typed
 
 Rules = Literal["default", "paper"]
 
@@ -68,7 +68,7 @@ def _furnished(truth: Scene, left_out: tuple[int, ...], _: Vocabulary) -> Scene:
     return Scene(known, known.tree, truth.floor_plan)
 
 
-def _is_fixed(truth: Scene) -> Mask:
+def _is_fixed(truth: Scene) -> Bools:
     """Rooms and furniture, with those of its shelves and drawers that are in plain view."""
     tree = truth.tree
     is_built_in = tree.types.per_node(_is_built_in, vocabulary()) & (tree.around <= tree.room)

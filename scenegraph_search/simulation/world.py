@@ -20,7 +20,7 @@ from ..scene.writing import node_fields
 from ..sensors.reports import Action, Report, Sighting
 from ..sensors.robot import Robot
 from . import driving
-from .detecting import Reading, SimulatedDetector
+from .detecting import SimulatedDetector, Verdict
 from .luck import Luck, Stand
 from .optimum import Optimum, optimum
 
@@ -204,14 +204,14 @@ class World:
             holder = int(tree.parent[holder])
         return holder
 
-    def _recognised(self, thing: int) -> Reading:
+    def _recognised(self, thing: int) -> Verdict:
         """The reading of a thing that cannot be missed."""
         name = self.tree.nodes[thing].name
         if self._is_fixture(thing):
-            return Reading(name, is_right=True, score=None)
+            return Verdict(name, is_right=True, score=None)
         return self.detector.reading(name, self.luck.fixed(self.tree.paths[thing]), is_right=True)
 
-    def _read(self, thing: int, stand: Stand) -> Reading | None:
+    def _read(self, thing: int, stand: Stand) -> Verdict | None:
         if self._is_fixture(thing):
             return self._recognised(thing)
         luck = self.luck.of_look(self.tree.paths[thing], self._centre(thing), stand)
@@ -229,7 +229,7 @@ class World:
         path = self.tree.paths[node]
         return position(self.truth, path) or self.layout.point(self.tree.room[node])
 
-    def _sighting(self, thing: int, reading: Reading, place: str) -> Sighting:
+    def _sighting(self, thing: int, reading: Verdict, place: str) -> Sighting:
         """What holds things keeps its name, for actions to use. Under another label, a thing has only a shape."""
         node = self.tree.nodes[thing]
         relation = node.relation if place == node.parent else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...inference.semiring import ZERO
-from ...scene.tree import Floats, Mask
+from ...scene.tree import Bools, Floats
 from ..factor_tree import Role
 from ..question import Question, Record
 
@@ -13,7 +13,7 @@ BEYOND_DOUBT = 200.0  # a log likelihood ratio that outweighs any prior
 
 
 @dataclass(frozen=True)
-class Found(Record):
+class FoundFactor(Record):
     """It is directly in or on `place`."""
 
     place: str
@@ -21,7 +21,7 @@ class Found(Record):
     rank = 9
     role = Role.LOOK
 
-    def seen_at(self, question: Question) -> Mask:
+    def seen_at(self, question: Question) -> Bools:
         tree = question.tree
         node = tree.index[self.place]
         slots = np.zeros((len(tree), 2), dtype=bool)

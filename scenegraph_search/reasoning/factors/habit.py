@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...scene.tree import Floats, Mask
+from ...scene.tree import Bools, Floats
 from ..question import Question, Record, mixture
 from ..recall import Recall
 
@@ -18,7 +18,7 @@ class OwnHabit(Record):
     name = "habit"
     rank = 2
 
-    def seen_at(self, question: Question) -> Mask:
+    def seen_at(self, question: Question) -> Bools:
         return self._shares(question) > 0
 
     def log_factor(self, question: Question, prior: Floats) -> Floats:

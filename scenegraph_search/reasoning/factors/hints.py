@@ -27,7 +27,7 @@ PORTABLE = ("bag", "box", "basket")  # furniture that is kept somewhere, as obje
 MAX_NAMED = 3  # places, where an answer says how a hint was read
 
 
-class Landmark(NamedTuple):
+class HintedPlace(NamedTuple):
     """One of a hint's alternatives, in one home."""
 
     relation: str
@@ -58,13 +58,13 @@ class HintFactor:
         confidence = min(self.hint.confidence, SURE)
         return np.log(1 - confidence + confidence * holds / mass)
 
-    def landmarks(self, scene: Scene) -> list[Landmark]:
+    def landmarks(self, scene: Scene) -> list[HintedPlace]:
         landmarks = []
         for relation, words in self.hint.alternatives():
             found = scene.derived(_find, words, vocabulary())
             if self.hint.negated and found.unused:  # "not in the red drawer" says nothing of all drawers
                 found = Found()
-            landmarks.append(Landmark(relation, words, found, [scene.tree.index[path] for path in found.paths]))
+            landmarks.append(HintedPlace(relation, words, found, [scene.tree.index[path] for path in found.paths]))
         return landmarks
 
     def reading(self, question: Question) -> str:
@@ -87,7 +87,7 @@ class HintFactor:
         without = f", without {', '.join(map(repr, unused))}" if unused else ""
         return f"The hint {str(self.hint)!r} is read as {said} ({self.hint.confidence:.0%}){without}."
 
-    def _holds(self, question: Question, landmark: Landmark) -> Floats:
+    def _holds(self, question: Question, landmark: HintedPlace) -> Floats:
         """How well one alternative describes each slot, from 0 to 1."""
         tree = question.tree
         holds = np.zeros((len(tree), 2))
@@ -122,7 +122,7 @@ def _carrier(words: str) -> str:
     return " ".join(whole if whole and last.removesuffix("s") in UNMAPPED_PARTS else [*whole, last])
 
 
-def _with_unlocated(question: Question, landmark: Landmark) -> Floats:
+def _with_unlocated(question: Question, landmark: HintedPlace) -> Floats:
     """The landmark is not on the map either, so the target is wherever that probably is."""
     tree = question.tree
     known = vocabulary()
@@ -140,7 +140,7 @@ def _with_unlocated(question: Question, landmark: Landmark) -> Floats:
     return np.asarray(likely / (likely.max() or 1))
 
 
-def _within(question: Question, landmark: Landmark, other_side: float) -> Floats:
+def _within(question: Question, landmark: HintedPlace, other_side: float) -> Floats:
     tree = question.tree
     side = IN if landmark.relation == "in" else ON
     holds = np.zeros((len(tree), 2))

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from ...scene.tree import Floats, Mask
+from ...scene.tree import Bools, Floats
 from ..question import Question, Record, mixture
 
 STILL_THERE = 0.97  # if it is in the home at all: things get moved
 IS_ONE_OF_THEM = 0.5
 
 
-class Listing(Record):
+class ListingFactor(Record):
     name = "listed"
     rank = 0
 
-    def seen_at(self, question: Question) -> Mask:
+    def seen_at(self, question: Question) -> Bools:
         slots = np.zeros((len(question.tree), 2), dtype=bool)
         slots.flat[question.tree.holder[question.listed]] = True
         return slots

@@ -8,7 +8,7 @@ import numpy as np
 from ...inference.semiring import ZERO
 from ...knowledge import Knowledge, Vocabulary, vocabulary
 from ...scene import IN, ON, Scene
-from ...scene.tree import ROOM, Floats, Mask, Typed
+from ...scene.tree import ROOM, Bools, Floats, Typed
 from ..places import Places, type_of
 from ..target import Target
 
@@ -65,7 +65,7 @@ def _log_potential(scene: Scene, size: tuple[float, ...] | None, limit: float, k
     return np.where(places.holds, logs, ZERO)
 
 
-def _log_fit(size: tuple[float, ...], boxes: Floats, hangs: Mask, limit: float) -> Floats:
+def _log_fit(size: tuple[float, ...], boxes: Floats, hangs: Bools, limit: float) -> Floats:
     """For the inside and the top of each of (n, 3) boxes. One of unknown size fits."""
     excess = np.ones((len(boxes), 2))
     excess[:, IN] = overshoot(np.array(size), boxes)

@@ -12,7 +12,7 @@ from ...knowledge.roles import is_room
 from ...knowledge.words import room_type
 from ...language.places import find_places, named_places, of_type
 from ...scene import IN, ON, RELATIONS, Scene
-from ...scene.tree import Floats, Ints, Mask
+from ...scene.tree import Bools, Floats, Ints
 from ..places import Places
 from ..prior import WeightedFactor, product
 from ..shares import Claim, allot, slots_within
@@ -22,7 +22,7 @@ from .domain import DomainKnowledge
 MAX_NAMED = 3  # of the places that match nothing, in a note
 
 
-class Placed(NamedTuple):
+class TablePlaced(NamedTuple):
     """The nodes that a row's place stands for."""
 
     nodes: Ints
@@ -56,7 +56,7 @@ def notes(scene: Scene, knowledge: Knowledge, meaning: Meaning) -> Iterator[str]
                 yield f"The rows of {table.name} for {label!r} are not used. Did you mean {meant.read_as!r}?"
 
 
-def named_slots(scene: Scene, knowledge: Knowledge, meaning: Meaning) -> Mask:
+def named_slots(scene: Scene, knowledge: Knowledge, meaning: Meaning) -> Bools:
     """The slots that an object's rows speak of."""
     slots = np.zeros((len(scene.tree), 2), dtype=bool)
     for _, rows in knowledge.stated(meaning):
@@ -124,7 +124,7 @@ def _claims(scene: Scene, rows: Sequence[Row]) -> tuple[list[Claim], list[Claim]
     return rooms, furniture
 
 
-def _slots(scene: Scene, nodes: Ints, side: int) -> Mask:
+def _slots(scene: Scene, nodes: Ints, side: int) -> Bools:
     """One side of some nodes, or the other if they lack it, and the shelves and drawers that are inside."""
     tree = scene.tree
     holds = Places.of(scene).holds
@@ -137,11 +137,11 @@ def _slots(scene: Scene, nodes: Ints, side: int) -> Mask:
     return slots
 
 
-def _placed(scene: Scene, place: str) -> Placed:
+def _placed(scene: Scene, place: str) -> TablePlaced:
     return scene.derived(_nodes_of, place, vocabulary())
 
 
-def _nodes_of(scene: Scene, place: str, known: Vocabulary) -> Placed:
+def _nodes_of(scene: Scene, place: str, known: Vocabulary) -> TablePlaced:
     tree = scene.tree
     by_type = _by_type(scene, place, known)
     paths = named_places(scene, place)
@@ -151,8 +151,8 @@ def _nodes_of(scene: Scene, place: str, known: Vocabulary) -> Placed:
         paths = () if found.unused or found.is_respelled else found.paths
     nodes = np.array(sorted(tree.index[path] for path in paths), dtype=np.intp)
     if not len(nodes):
-        return Placed(by_type, is_particular=False)
-    return Placed(nodes, is_particular=not np.array_equal(nodes, by_type))
+        return TablePlaced(by_type, is_particular=False)
+    return TablePlaced(nodes, is_particular=not np.array_equal(nodes, by_type))
 
 
 def _by_type(scene: Scene, place: str, known: Vocabulary) -> Ints:

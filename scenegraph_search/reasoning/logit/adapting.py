@@ -12,7 +12,7 @@ from ...scene import Apartment, Node, Scene, Tree
 from ...scene.tree import Floats, Named, Typed
 from .choices import Choices
 from .features import features
-from .gaussian import Examples, Gaussian, posterior
+from .gaussian import Examples, NormalWeights, posterior
 
 # These bound the cost. A logit holds within any subset of its alternatives, so a sample only teaches less.
 MAX_NODES = 400
@@ -79,7 +79,7 @@ def _adapted_weights(scene: Scene, shipped: Knowledge) -> dict[str, float]:
     choices = Choices.of(scene)
     trust = min(1, choices.listing.coverage / FULL_COVERAGE) ** TRUST_POWER
     if trust and (listed := examples(choices, shipped, general.names)):
-        weights = posterior(Gaussian(weights, np.diag(general.deviation**-2) / trust), listed).mean
+        weights = posterior(NormalWeights(weights, np.diag(general.deviation**-2) / trust), listed).mean
     return dict(zip(general.names, weights.tolist()))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...knowledge import Knowledge, Meaning, Vocabulary, understand, vocabulary
 from ...knowledge.vectors import likeness_vector, phrase_vector, words_vector
-from ...scene.tree import Floats, Ints, Mask, Typed
+from ...scene.tree import Bools, Floats, Ints, Typed
 from .arrays import centred, totals
 from .choices import Choices
 from .listing import ROOM_CAPACITY
@@ -116,7 +116,7 @@ def _of_contents(choices: Choices, meanings: Sequence[Meaning], hidden: Ints | N
     }
 
 
-def _imputed(values: Floats, is_hidden: Mask) -> Floats:
+def _imputed(values: Floats, is_hidden: Bools) -> Floats:
     """A slot whose contents are not shown is taken to be like the mean of the others."""
     if not is_hidden.any():
         return values

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...scene.tree import Floats, Mask
+from ...scene.tree import Bools, Floats
 
 MAX_STEPS = 10
 CONVERGED = 0.01  # the Newton decrement: the weights are then within a tenth of a standard deviation of the mode
@@ -16,15 +16,15 @@ class Examples(NamedTuple):
 
     features: Floats  # (features, examples, alternatives)
     chosen: Floats  # (examples, alternatives); each row sums to 1
-    available: Mask  # the same shape
+    available: Bools  # the same shape
 
 
-class Gaussian(NamedTuple):
+class NormalWeights(NamedTuple):
     mean: Floats
     precision: Floats
 
 
-def posterior(prior: Gaussian, examples: Examples) -> Gaussian:
+def posterior(prior: NormalWeights, examples: Examples) -> NormalWeights:
     """Laplace's approximation, by Newton's method from the prior's mean."""
     count = len(prior.mean)
     features = examples.features.reshape(count, -1)
@@ -38,7 +38,7 @@ def posterior(prior: Gaussian, examples: Examples) -> Gaussian:
         precision = prior.precision + weighted.reshape(count, -1) @ features.T - expected @ expected.T
         step = np.linalg.solve(precision, gradient)
         if step @ gradient < CONVERGED:
-            return Gaussian(weights + step, precision)
+            return NormalWeights(weights + step, precision)
         for _ in range(MAX_HALVINGS):
             trial, chances = _evaluate(weights + step, prior, examples)
             if trial >= log_density:
@@ -46,10 +46,10 @@ def posterior(prior: Gaussian, examples: Examples) -> Gaussian:
             step = step / 2
         weights = weights + step
         log_density = trial
-    return Gaussian(weights, precision)
+    return NormalWeights(weights, precision)
 
 
-def _evaluate(weights: Floats, prior: Gaussian, examples: Examples) -> tuple[float, Floats]:
+def _evaluate(weights: Floats, prior: NormalWeights, examples: Examples) -> tuple[float, Floats]:
     """The log posterior density but for a constant, and the probability of each alternative."""
     scores = (weights @ examples.features.reshape(len(weights), -1)).reshape(examples.chosen.shape)
     scores -= np.where(examples.available, scores, -np.inf).max(axis=1, keepdims=True)

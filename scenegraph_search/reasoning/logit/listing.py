@@ -6,28 +6,28 @@ import numpy as np
 
 from ...knowledge import Vocabulary
 from ...scene import IN, Tree
-from ...scene.tree import Floats, Ints, Mask, Typed
+from ...scene.tree import Bools, Floats, Ints, Typed
 from ..places import Places, is_part, type_of
 from .arrays import distinct
 
 ROOM_CAPACITY = 50  # of all the furniture of a usual room, on the scale where a shelf has 9
 
 
-class Contents(NamedTuple):
+class Stock(NamedTuple):
     """An entry for each type that lies or stands directly in a slot: ten spoons say no more than one."""
 
     choice: Ints  # of `Places.slots`
     type: Ints  # of `tree.types.values`
-    is_thing: Mask  # it is kept there, and is not the furniture of a room or a part of that
+    is_thing: Bools  # it is kept there, and is not the furniture of a room or a part of that
 
 
 class Listing(NamedTuple):
     """Arrays are over `Places.slots`."""
 
-    contents: Contents
+    contents: Stock
     unmapped: Floats  # how far it is a room's own slot that stands for furniture which is not listed
-    is_closed: Mask
-    is_hidden: Mask  # it is closed, in a home that lists only what is in plain view
+    is_closed: Bools
+    is_hidden: Bools  # it is closed, in a home that lists only what is in plain view
     coverage: float  # the share of the home's capacity in which something is listed
 
 
@@ -68,11 +68,11 @@ def listing(tree: Tree, places: Places, known: Vocabulary) -> Listing:
     )
 
 
-def _contents(choice: Ints, types: Ints, is_thing: Mask) -> Contents:
+def _contents(choice: Ints, types: Ints, is_thing: Bools) -> Stock:
     """From an entry for each node. Each entry is packed into one number, to find the distinct ones."""
     bits = int(types.max(initial=0)).bit_length()
     packed = distinct((choice << bits | types) << 1 | is_thing)
-    return Contents(packed >> (bits + 1), (packed >> 1) & (2**bits - 1), (packed & 1) == 1)
+    return Stock(packed >> (bits + 1), (packed >> 1) & (2**bits - 1), (packed & 1) == 1)
 
 
 def _is_object(typed: Typed, known: Vocabulary) -> bool:

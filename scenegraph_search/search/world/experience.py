@@ -14,7 +14,7 @@ from ..visits import Site
 GRIPPER = "robot"  # the one room of the scene that holds what is carried
 
 
-class Profile(NamedTuple):
+class Equipment(NamedTuple):
     """What stays the same of the robot over all its tasks."""
 
     robot: Robot

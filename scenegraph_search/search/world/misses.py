@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from .frames import Frames
 
 
-class Misses:
+class FadedMisses:
     """`leads` are the things that are, or may be, the target. A look at one's place counts only if it came later."""
 
     def __init__(self, past: Experience, task: Task, target: Target, fading: Fading, leads: list[Lead]) -> None:

@@ -22,9 +22,9 @@ from .. import saving
 from ..setting import SearchOptions, Setting
 from ..strategies import Strategy
 from . import handling, storing
-from .experience import GRIPPER, Experience, Profile
+from .experience import GRIPPER, Equipment, Experience
 from .journal import Clock, Journal, read, with_task
-from .recollecting import Recollection
+from .recollecting import WorldRecollection
 from .remembering import observation
 from .searches import WorldCollection, WorldLoop, WorldSearch
 from .things import is_loose
@@ -64,7 +64,7 @@ class WorldModel:
         now = read(clock)
         past = Experience(setting.scene, born=now, time=now, at=stop_of(setting.start))
         remembered = memory if memory is None or isinstance(memory, Memory) else Memory(memory)
-        self._profile = Profile(setting.task.robot, sensor, leaves_open)
+        self._profile = Equipment(setting.task.robot, sensor, leaves_open)
         self._journal = Journal(past, clock, remembered, records)
         self._latest: WorldLoop | None = None
         self._unresumed: storing.SavedTask | None = None
@@ -145,7 +145,7 @@ class WorldModel:
             with storing.as_file_fault("The world's saved search"):
                 saved = saving.restore(task.search, own)
                 setting = replace(saved.setting, scene=task.past.scene)
-                recollection = Recollection(task.past, task.began, setting, self._journal.memory, self._profile)
+                recollection = WorldRecollection(task.past, task.began, setting, self._journal.memory, self._profile)
                 kind = WorldCollection if saved.kind == WorldCollection.kind else WorldSearch
                 search = kind(self._journal, recollection, saved.rejections)
                 search.replay(saved)
@@ -232,7 +232,7 @@ class WorldModel:
             world._id = str(document["id"])
         return world
 
-    def _recollect(self, targets: list[Target], options: SearchOptions, robot: Robot, now: float) -> Recollection:
+    def _recollect(self, targets: list[Target], options: SearchOptions, robot: Robot, now: float) -> WorldRecollection:
         for name in OF_THE_WORLD:
             if name in options:
                 raise Error(f"All searches of a world have one {name}. Pass {name}= to WorldModel.")
@@ -240,7 +240,7 @@ class WorldModel:
         start = options.get("start") or past.at
         options = {**options, "robot": robot, "sensor": self._profile.sensor, "start": start}
         setting = Setting.of(past.scene, targets, options)
-        return Recollection(past, now, setting, self._journal.memory, self._profile)
+        return WorldRecollection(past, now, setting, self._journal.memory, self._profile)
 
     def _record_latest(self) -> None:
         """A search that was left half way has not written to the memory yet."""

@@ -12,7 +12,7 @@ from ...inference.semiring import ZERO
 from ...memory import Memory
 from ...reasoning import Assumptions, Evidence, Question, Target
 from ...reasoning.factor_tree import ABSENT, FactorTree, Role
-from ...reasoning.factors.listing import IS_ONE_OF_THEM, STILL_THERE, Listing, PossibleListing
+from ...reasoning.factors.listing import IS_ONE_OF_THEM, STILL_THERE, ListingFactor, PossibleListing
 from ...reasoning.prior import prior_terms
 from ...reasoning.question import TINY, Record
 from ...scene import RELATIONS, Apartment, Node, Scene
@@ -22,9 +22,9 @@ from ..belief import Belief
 from ..recognising import Rejection
 from ..setting import Setting
 from ..visits import Site, Visits
-from .experience import GRIPPER, Experience, Lead, Profile, Seen
+from .experience import GRIPPER, Equipment, Experience, Lead, Seen
 from .fading import Fading
-from .misses import Misses
+from .misses import FadedMisses
 from .remembering import Remembered
 from .things import is_loose
 
@@ -46,7 +46,7 @@ class Share(NamedTuple):
 class TargetPast:
     """What an experience says of one target."""
 
-    def __init__(self, recollection: "Recollection", target: Target) -> None:
+    def __init__(self, recollection: "WorldRecollection", target: Target) -> None:
         task = recollection.setting.task
         past = recollection.past
         self._past = past
@@ -69,7 +69,7 @@ class TargetPast:
         ]
         is_detected = all(recollection.detector_knows(member.word) for member in target.members)
         looked = past if is_detected else replace(past, glances={}, pictured={})
-        self.misses = Misses(looked, task, target, self.fading, [*leads, *self.unmapped])
+        self.misses = FadedMisses(looked, task, target, self.fading, [*leads, *self.unmapped])
         self._shares: dict[Lead, Share] = {}
 
     def log_factor(self, question: Question, prior: Floats) -> Floats:
@@ -121,10 +121,12 @@ class TargetPast:
         return self._shares[lead]
 
 
-class Recollection:
+class WorldRecollection:
     """An experience at one time, for the search that `setting` describes."""
 
-    def __init__(self, past: Experience, now: float, setting: Setting, memory: Memory | None, profile: Profile) -> None:
+    def __init__(
+        self, past: Experience, now: float, setting: Setting, memory: Memory | None, profile: Equipment
+    ) -> None:
         self.past = past
         self.now = now
         self.setting = setting
@@ -212,7 +214,7 @@ def _carried(past: Experience, target: Target) -> list[Node]:
 
 @dataclass(frozen=True, eq=False)
 class _FromPast(Record):
-    recollection: Recollection
+    recollection: WorldRecollection
 
     def own(self, question: Question) -> TargetPast:
         return self.recollection.targets[question.target]
@@ -222,7 +224,7 @@ class _Listed(_FromPast):
     """Takes the place of the map's own word, which knows nothing of time."""
 
     name = "since it was listed"
-    rank = Listing.rank
+    rank = ListingFactor.rank
 
     def log_factor(self, question: Question, prior: Floats) -> Floats:
         own = self.own(question)
@@ -231,7 +233,7 @@ class _Listed(_FromPast):
         if not own.is_latest_word:
             logs += own.log_factor(question, faded)
         if len(question.listed):
-            return logs - Listing().log_factor(question, prior)
+            return logs - ListingFactor().log_factor(question, prior)
         return logs - PossibleListing().log_factor(question, prior) if len(question.maybe_listed) else logs
 
 
@@ -264,7 +266,7 @@ class _Carried(_FromPast):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _InformedAssumptions(Assumptions):
-    recollection: Recollection
+    recollection: WorldRecollection
 
     @property
     def evidence(self) -> list[Evidence]:
@@ -286,7 +288,7 @@ class _InformedAssumptions(Assumptions):
 
 @dataclass(frozen=True, eq=False)
 class _InformedSetting(Setting):
-    recollection: Recollection
+    recollection: WorldRecollection
 
     def first_belief(self, rejections: Sequence[Rejection] = ()) -> Belief:
         return self.recollection.laid_on(super().first_belief(rejections))

@@ -24,14 +24,14 @@ from ..visits import Site
 from .glances import glanced
 from .journal import Journal, with_task
 from .learning import Change, after_rejection, after_report
-from .recollecting import Recollection
+from .recollecting import WorldRecollection
 from .remembering import news
 
 
 class WorldLoop(Loop):
     """It knows what the world knew when it began. The world learns from it until its last report, whenever that is."""
 
-    def __init__(self, journal: Journal, recollection: Recollection, rejections: Sequence[Rejection]) -> None:
+    def __init__(self, journal: Journal, recollection: WorldRecollection, rejections: Sequence[Rejection]) -> None:
         self.recollection = recollection
         self._journal = journal
         Loop.__init__(self, recollection.informed, rejections)

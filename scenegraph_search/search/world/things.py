@@ -18,7 +18,7 @@ from ..suspects import SAME_THING
 from ..task import Task
 from .experience import Experience, Lead
 from .fading import Fading
-from .misses import Misses
+from .misses import FadedMisses
 
 GIVES_WAY = 1 / 3  # a thing leaves the map once its chance of still being there falls below this
 MISSED = 0.5  # the likelihood of the looks since its sighting, below which it has had a fair look
@@ -105,7 +105,7 @@ def _still_there(past: Experience, task: Task, path: str) -> tuple[float, float]
     """The chance that a thing is where it was last seen, and the likelihood of the looks since if it is."""
     lead = past.lead_of(path)
     fading = _fading(past, task, path)
-    missed = Misses(past, task, Target(lead.type, text=lead.type), fading, []).since(lead, fades=False)
+    missed = FadedMisses(past, task, Target(lead.type, text=lead.type), fading, []).since(lead, fades=False)
     before = STILL_THERE * lead.seen.trust * fading.stays(lead.seen.time).item()
     return before * missed / (before * missed + 1 - before), missed
 

@@ -13,7 +13,7 @@ from ...metric.visibility import Doorway, see
 from ...scene import Scene
 from ...scene.home import stop_of
 from ...scene.schema import Point
-from ...scene.tree import Mask
+from ...scene.tree import Bools
 from ..floors import Floor, floor_of
 
 KEPT_ROOMS = 64
@@ -28,7 +28,7 @@ def space_of(home: Scene, room: str, cell: float) -> Space | None:
     return _space_on(floor, cell) if floor and floor.has_walls and home.children(room) else None
 
 
-def doorways_of(home: Scene, room: str, is_open: Mask, cell: float) -> dict[str, Doorway]:
+def doorways_of(home: Scene, room: str, is_open: Bools, cell: float) -> dict[str, Doorway]:
     """The open doors through which a room can be seen, by the rooms that they lead to."""
     tree = home.tree
     doorways = {}

@@ -11,7 +11,7 @@ from ...metric.space import Space
 from ...metric.visibility import sight_where, visible
 from ...scene import Scene
 from ...scene.schema import Point
-from ...scene.tree import Mask
+from ...scene.tree import Bools
 from ..depth import Depth
 from ..floors import rooms_at
 from .geometry import IN_THE_WALL, doorways_of, sight_of, space_of
@@ -28,7 +28,7 @@ LEAST_REACH = 0.9  # metres beyond the camera's nearest
 
 
 def sights(
-    home: Scene, near: str, is_open: Mask, camera: Camera, cell: float, pose: Pose, depth: Depth | None = None
+    home: Scene, near: str, is_open: Bools, camera: Camera, cell: float, pose: Pose, depth: Depth | None = None
 ) -> Iterator[tuple[str, Patch]]:
     """The cells of each room that a frame shows: by its depth image, or else by the map. `near` gives the storey."""
     here = rooms_at(home, pose, near)

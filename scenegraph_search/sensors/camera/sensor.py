@@ -9,7 +9,7 @@ from ...reasoning import Hint, Question
 from ...scene import Scene
 from ...scene.home import room_of
 from ...scene.schema import Point
-from ...scene.tree import Floats, Ints, Mask
+from ...scene.tree import Bools, Floats, Ints
 from ..coverage import Coverage
 from ..goals import Stands, stands_at
 from ..reports import Action, Goal, Report
@@ -65,7 +65,7 @@ class CameraSensor(Sensor):
         slots = super().covered(look)
         return slots[self.has_cells(look.scene, look.place, slots)]
 
-    def has_cells(self, scene: Scene, place: str, slots: Ints) -> Mask:
+    def has_cells(self, scene: Scene, place: str, slots: Ints) -> Bools:
         """Whether each of a place's flat slots is seen in pictures: it has geometry, and lies behind no lid."""
         tree = scene.tree
         space = space_of(scene, room_of(place), self.settings.cell)
