@@ -1,5 +1,7 @@
 """The `scenegraph-search` command. A subcommand is imported only when it is used."""
 
+import atexit
+import gc
 import os
 import pkgutil
 from importlib import import_module
@@ -11,6 +13,8 @@ from ..errors import Error
 from ..overwriting import CommandGuard, guarded_by
 from . import commands
 from .paths import with_checked_outputs
+
+FEW_COLLECTIONS = 100_000  # new objects between two runs of the garbage collector
 
 
 class _Commands(click.Group):
@@ -30,6 +34,9 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # Our arrays are small: more threads only fight with --jobs. numpy reads this when a subcommand imports it.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # Imports and tables make objects that live to the end, so looking for garbage among them only slows a command.
+        gc.set_threshold(FEW_COLLECTIONS)
+        atexit.register(gc.freeze)
         try:
             with guarded_by(CommandGuard()):
                 return super().invoke(ctx)
