@@ -18,8 +18,7 @@ from scenegraph_search.simulation.episodes import begin
 def together(known, world, targets, seed):
     collection = sgs.Collection(known, targets, seed=seed)
     while not collection.done:
-        action, seen, _, failed, seconds, _ = world.perform(collection.next_action())
-        collection.report(action, seen, failed=failed, seconds=seconds)
+        collection.take(world.perform(collection.next_action()))
     return world.seconds, len(collection.found_at)
 
 

@@ -15,7 +15,8 @@ from .aiming import Wish, has_another_side
 from .belief import Belief
 from .visits import Site
 
-STUCK = 3
+STUCK = 3  # moves that end at one pose
+KEPT_STANDS = 24  # for each site; more would only slow a long search
 
 
 def after_look(belief: Belief, look: Look, stand: Stand) -> Belief:
@@ -28,7 +29,9 @@ def after_look(belief: Belief, look: Look, stand: Stand) -> Belief:
             own = look._replace(detector=task.detectors[number])
             coverage[number] = task.sensor.observe(coverage[number], own, weights)
 
-    stands = {**belief.visits.stands, **{site: (*belief.visits.stands.get(site, ()), stand) for site in sites}}
+    stands = dict(belief.visits.stands)
+    for site in sites:
+        stands[site] = (*stands.get(site, ())[-KEPT_STANDS:], stand)
     spent = set(_sites(belief, task.sensor.beyond_sight(look)))
     if min(detector.hit_rate for detector in task.detectors) < 1:
         for site in sites:
