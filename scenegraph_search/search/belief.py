@@ -89,7 +89,7 @@ class Belief:
         scene = self.alternatives.scene
         views = scene.derived(self.task.sensor.views)
         site = views.sites_of(self.slots_of(suspect))[0]
-        return Site(scene.tree.paths[views.node[site]], bool(views.is_inside[site]))
+        return Site.of(scene, views, site)
 
     def model(self, weights: Weights) -> Model:
         if weights not in self._models:

@@ -53,10 +53,7 @@ def _sites(belief: Belief, slots: Ints) -> dict[Site, Ints]:
     """The sites that have any of some flat slots, each with all its slots."""
     scene = belief.alternatives.scene
     views = scene.derived(belief.task.sensor.views)
-    return {
-        Site(scene.tree.paths[views.node[site]], bool(views.is_inside[site])): views.slots_of(site)
-        for site in np.unique(views.sites_of(slots)).tolist()
-    }
+    return {Site.of(scene, views, site): views.slots_of(site) for site in np.unique(views.sites_of(slots)).tolist()}
 
 
 def _weights(belief: Belief, sites: dict[Site, Ints], stand: Stand) -> Floats:

@@ -60,7 +60,7 @@ def update(belief: Belief, step: Step) -> Belief:
     if step.is_first:
         belief = after_action(belief, report, place)
 
-    look = _look(belief, step, place)
+    look = look_at(belief, step, place)
     stand = Stand(tuple(report.pose[:2]) if report.pose else belief.point, belief.moves)
     belief = after_look(belief, look, stand)
     belief = _with_suspects(belief, look, stand, [suspect for each, suspect in detected if not each.is_sure])
@@ -79,7 +79,8 @@ def _holder(edit: MapEdit, detection: Resemblance, place: str) -> str:
     return edit.place_of(detection.sighting) if detection.sighting else place
 
 
-def _look(belief: Belief, step: Step, place: str) -> Look:
+def look_at(belief: Belief, step: Step, place: str) -> Look:
+    """A report at a place, as the sensor has it, for the belief that has its sightings and its action."""
     return Look(
         report=step.report,
         scene=belief.alternatives.scene,

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from ..scene import Scene
 from ..scene.home import room_of
 from ..scene.schema import Point
+from ..sensors import Views
 from ..sensors.sides import Stand
 
 
@@ -15,6 +16,10 @@ class Site(NamedTuple):
 
     place: str
     is_inside: bool
+
+    @staticmethod
+    def of(scene: Scene, views: Views, number: int) -> "Site":
+        return Site(scene.tree.paths[views.node[number]], bool(views.is_inside[number]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from ...sensors import Action, Detector, Look, Report, Sensor
 from ...sensors.sides import ANOTHER_SIDE, Stand, novelty, weight
 from ..belief import Belief
 from ..task import Task
-from ..updating import Step
+from ..updating import Step, look_at
 from ..visits import Site
 from .experience import Glance
 from .fading import Fading, missed_by_now
@@ -36,18 +36,7 @@ def with_glance(earlier: Sequence[Glance], latest: Glance, centre: Point | None)
 
 def look_of(before: Belief, step: Step, after: Belief) -> Look:
     """A report that led from one belief to the next, as the sensor has it."""
-    place = before.scene.resolve(step.report.action.place)
-    return Look(
-        report=step.report,
-        scene=after.alternatives.scene,
-        place=place,
-        nodes=after.alternatives.copies_of(place),
-        is_open=after.is_open,
-        came_from=after.came_from,
-        robot=after.task.robot,
-        detector=after.task.detectors[0],
-        is_first=step.is_first,
-    )
+    return look_at(after, step, place=before.scene.resolve(step.report.action.place))
 
 
 def glanced(before: Belief, step: Step, after: Belief) -> dict[Site, Stand]:
@@ -74,7 +63,7 @@ def slots_of(scene: Scene, sensor: Sensor, site: Site) -> Ints:
 def site_of(scene: Scene, sensor: Sensor, slot: int) -> Site:
     views = scene.derived(sensor.views)
     (site,) = views.sites_of(np.array([slot]))
-    return Site(scene.tree.paths[views.node[site]], bool(views.is_inside[site]))
+    return Site.of(scene, views, site)
 
 
 def one_miss(scene: Scene, task: Task, detector: Detector, site: Site, slots: Ints) -> Floats:
