@@ -21,7 +21,7 @@ def wide_home(nodes, seed=0, pieces=8, items=2):
         for j, kind in enumerate(map(known.kind, rng.choice(usual, pieces).tolist())):
             furniture[f"{kind.name}_{j}"] = {
                 "position": (corner + rng.uniform(0.4, ROOM - 0.4, 2)).round(2).tolist(),
-                "closed": kind.door,
+                "closed": kind.door > 0,
                 "in" if kind.inside > kind.top else "on": [known.objects[i] for i in rng.integers(1500, size=items)],
             }
         rooms[name] = {

@@ -126,15 +126,15 @@ def _names(entities: list[Entity]) -> dict[Entity, str]:
     return names
 
 
-def _closed(entity: Entity, holds: bool, source: SourceScene) -> bool:
+def _closed(entity: Entity, holds: bool, source: SourceScene) -> bool | None:
+    """None leaves it to the type."""
     kind = entity.kind
     if entity.closed is None and kind and kind.door:
         source.repaired("Have no open state; taken as closed, as their type usually is.", entity.id)
-        return True
     if entity.closed and kind and not (holds or entity.stands or kind.inside or entity.is_a("work surface")):
         source.repaired("Are closed, but hide nothing, as a book or a curtain; the state is dropped.", entity.id)
         return False
-    return bool(entity.closed)
+    return entity.closed
 
 
 def _connect(home: Apartment, rooms: dict[str, str], source: SourceScene) -> None:

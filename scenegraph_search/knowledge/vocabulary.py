@@ -9,6 +9,7 @@ from ..files import bundled
 from .spelling import forms, split
 
 ITEM_CAPACITY = 0.15  # of a bowl or a tray, on the scale where a shelf has 9: it seldom holds any one thing
+DOOR_CHANCES = {"always": 0.999, "usually": 0.9, "sometimes": 0.5, "no": 0.0}  # guessed
 CACHED_WORDS = 2**16
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -25,7 +26,7 @@ class Kind(NamedTuple):
     size: tuple[float, ...]  # typical width, depth and height in metres
     inside: float  # how much it holds, from 0 (it has no inside) to 10
     top: float
-    door: bool = False  # its inside is usually hidden
+    door: float = 0  # the chance that a door or a lid hides its inside
     instances: float = 1  # in how many places a home typically has one
     furniture: bool = False
     rooms: Mapping[str, float] = {}  # where furniture stands
@@ -135,7 +136,7 @@ class Vocabulary:
                 size,
                 inside=float(row["in"]),
                 top=float(row["on"]),
-                door=row["door"] == "yes",
+                door=DOOR_CHANCES[row["door"]],
                 furniture=True,
                 rooms=amounts(row["rooms"], 0.01),
             )

@@ -121,10 +121,12 @@ def room_type(name: str) -> str | None:
     return None
 
 
-def usual_relation(holder: Node, opened: bool = True) -> Relation:
-    """How a node holds a thing, where nothing says. What is seen at a closed one that is not `opened` lies on it."""
-    if holder.closed and holder.parent:
+def usual_relation(holder: Node, opened: bool | None = None) -> Relation:
+    """How a node holds a thing, where nothing says. A robot that looks at a closed one knows if it is `opened`."""
+    if holder.closed and holder.parent and opened is not None:
         return "in" if opened else "on"
+    if holder.closed and not holder.door_guessed:
+        return "in"
     kind = kind_of(holder.type, furniture=True)
     return "in" if not holder.parent or (kind and kind.inside > kind.top) else "on"
 

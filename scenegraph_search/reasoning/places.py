@@ -16,7 +16,6 @@ UNKNOWN_CAPACITY = (1.5, 3.0)  # inside and top of furniture that the vocabulary
 UNKNOWN_ITEM = 0.05  # of that: an unknown thing that lies on furniture is seldom a holder
 PARTS = frozenset(["shelf", "drawer"])  # inside other furniture, these are part of its inside
 IMAGINED = "imagined"  # the id of a typical room that is set beside a home's own, and says nothing of their types
-WORTH_OPENING = 0.5  # the capacity of a microwave is above this, and that of a toilet below
 ONE_PURPOSE = 0.1  # how much of its capacity a fridge or a shoe rack lends to things in general
 STORAGE = frozenset(["closed storage", "open storage", "hanging storage", "container"])
 ALL_PURPOSE = frozenset(["closed storage", "shelf", "cart", "hook", "box", "basket", "bag", "mantel", "windowsill"])
@@ -80,12 +79,6 @@ def is_part(name: str) -> bool:
 def are_kin(one: str, other: str) -> bool:
     """Whether one type is the other or a kind of it, as a dining table is a table."""
     return one in vocabulary().lineage(other) or other in vocabulary().lineage(one)
-
-
-def is_shut(name: str) -> bool:
-    """Whether furniture of a type has an inside that is worth opening."""
-    kind = vocabulary().kind(name)
-    return kind is not None and kind.door and kind.inside >= WORTH_OPENING
 
 
 def holder_of(own: Side, host: Side | None, amount: float) -> Holder:

@@ -14,7 +14,6 @@ from .checking import checked_scene
 from .places import Places
 
 MAX_SUGGESTIONS = 20  # each takes some milliseconds
-ALWAYS_SHUT = frozenset(["fridge", "freezer", "oven", "dishwasher", "wardrobe", "cabinet", "drawer"])
 OUTSIDE = 0.5  # metres beyond an outline; less is ordinary mapping error
 
 
@@ -25,7 +24,6 @@ def review(home: Scene) -> list[str]:
         *on_map,
         *_cut_off(home),
         *_misplaced(home),
-        *_left_open(home),
         *_untyped_rooms(home),
         *_to_explore(home),
         *_unknown_words(home),
@@ -62,17 +60,6 @@ def _misplaced(home: Scene) -> Iterator[str]:
         for path, metres in zip(placed, distances):
             if metres > OUTSIDE:
                 yield f"{path!r} stands {metres:.1f} m outside its room. Positions share one frame for the home."
-
-
-def _left_open(home: Scene) -> Iterator[str]:
-    """Only a piece with a position is meant for a robot to drive to."""
-    placed = [path for path, node in home.nodes.items() if node.position and not node.closed]
-    paths = [path for path in placed if understand(home.nodes[path].type).type in ALWAYS_SHUT]
-    if paths:
-        yield (
-            f"{paths[0]!r} is not 'closed: true', so a search will not ask to open it."
-            + (f" The same holds for {len(paths) - 1} more with a door." if len(paths) > 1 else "")
-        )
 
 
 def _untyped_rooms(home: Scene) -> Iterator[str]:

@@ -10,9 +10,10 @@ from ..inference.semiring import ZERO
 from ..knowledge import Vocabulary, vocabulary
 from ..knowledge.vocabulary import word_cache
 from ..scene import IN, Apartment, Node, Scene
+from ..scene.doors import with_door
 from ..scene.surveys import BESIDE, REFUTED, SURE, progress
 from ..scene.tree import Floats
-from .places import IMAGINED, Places, are_kin, is_shut
+from .places import IMAGINED, Places, are_kin
 from .prior import WeightedFactor, product
 from .target import Target
 
@@ -87,7 +88,7 @@ def _imagined(scene: Scene, known: Vocabulary) -> tuple[Scene, Floats]:
     for kind in sorted({kind for shares in types.values() for kind in shares}):
         room = home.insert(Node(home.free_name("", f"{IMAGINED} {kind}"), "", "in", kind, id=IMAGINED))
         for piece in _typical_furniture(kind):
-            home.insert(Node(piece, room, "in", piece, closed=is_shut(piece)))
+            home.insert(with_door(Node(piece, room, "in", piece), closed=None))
     imagined = home.snapshot()
     typical = {imagined.nodes[room].type: room for room in imagined.rooms if room not in scene.nodes}
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import suggest
 from . import schema, units
+from .doors import stated_door, with_door
 from .exporting import to_graph
 from .home import Contents, Home, PlaceError, is_item, is_room, is_within, room_of
 from .schema import Node, Point, Relation, fold
@@ -115,7 +116,8 @@ class Apartment(Home):
 
         Without a `parent` it is a room. Otherwise it is a thing that is "in" or "on" that place, as `relation` says.
         `fields` are those of `Node` from `type` on, such as `closed=True` or `position=(1.5, 2)`, in metres and
-        radians. Raises PlaceError for an unknown parent, for a name or field that is not valid, and past a limit.
+        radians. A thing whose type has a door is closed by default. Raises PlaceError for an unknown parent, for a
+        name or field that is not valid, and past a limit.
         """
         parent = parent and self.resolve(parent)
         name = schema.clean_name(name)
@@ -123,7 +125,7 @@ class Apartment(Home):
             raise PlaceError(fault)
         node = Node(self.free_name(parent, name), parent, relation, schema.default_type(name))
         self._check_limits(parent, relation, [node.name], added=1)
-        return self.insert(node._replace(**self._checked(node, fields)))
+        return self.insert(self._with_fields(node, {"closed": None, **fields}))
 
     def insert(self, node: Node) -> str:
         """Add a `node` without any check, such as one of another apartment, and return its path.
@@ -146,7 +148,7 @@ class Apartment(Home):
         """
         path = self.resolve(place)
         node = self.nodes[path]
-        changed = node._replace(**self._checked(node, fields))
+        changed = self._with_fields(node, fields)
         self._edit(path, within=path).nodes[path] = changed
 
     def remove(self, place: str) -> None:
@@ -266,6 +268,14 @@ class Apartment(Home):
             raise PlaceError(f"A path is limited to {schema.MAX_DEPTH} levels and {schema.MAX_PATH} characters.")
         if len(self.nodes) + added > schema.MAX_NODES:
             raise PlaceError(f"A home is limited to {schema.MAX_NODES:,} rooms and things.")
+
+    def _with_fields(self, node: Node, fields: dict[str, Any]) -> Node:
+        values = self._checked(node, fields)
+        if "closed" in fields:
+            closed = None if fields["closed"] is None else values["closed"]
+        else:
+            closed = stated_door(node)
+        return with_door(node._replace(**values), closed)
 
     def _checked(self, node: Node, fields: dict[str, Any]) -> dict[str, Any]:
         """Fields as a node holds them. None stands for a field's default."""

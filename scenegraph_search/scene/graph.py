@@ -124,6 +124,8 @@ def _numbered(names: Mapping[Hashable, str]) -> dict[Hashable, str]:
 def _body(data: Mapping[str, Any], node: Hashable, paths: Mapping[Hashable, str], is_room: bool) -> dict[str, Any]:
     body = _fields(data, KEYS[Room if is_room else Thing] - set(RELATIONS))
     body.setdefault("type", default_type(_name(data, node)))
+    if data.get("door_guessed") and body.get("closed"):
+        del body["closed"]
     if isinstance(body.get("elsewhere"), Mapping):
         body["elsewhere"] = {paths.get(place, place): chance for place, chance in body["elsewhere"].items()}
     return body

@@ -12,6 +12,7 @@ from . import schema, syntax, units
 from .apartment import Apartment
 from .bulk import no_collection
 from .document import TOO_DEEP, TOO_MANY, line_of, parse
+from .doors import with_door
 from .foreign import foreign_fault
 from .home import room_of
 from .schema import Node, Point, clean_name
@@ -109,7 +110,7 @@ class _Reader:
         header = self.convert(schema.Header, fields, lines)
         home = Apartment(header.get("name", ""), header.get("tidy", False))
 
-        doors = self.add_nodes(home)
+        doors = self.add_nodes(home, header.get("version", schema.VERSION))
         self.add_doors(home, doors)
         self.resolve_candidates(home)
         if "start" in header:
@@ -124,7 +125,7 @@ class _Reader:
             raise FileError(list(dict.fromkeys(self.problems)))
         return home
 
-    def add_nodes(self, home: Apartment) -> list[tuple[str, Entry]]:
+    def add_nodes(self, home: Apartment, version: int) -> list[tuple[str, Entry]]:
         """Returns the doors, each with the room that lists it."""
         doors = []
         for parent, name, relation, fields, lines in self.found:
@@ -132,7 +133,8 @@ class _Reader:
                 doors += [(name, entry) for entry in self.entries(fields.pop("doors"), lines["doors"])]
             values = self.convert(schema.Thing if parent else schema.Room, fields, lines) if fields else {}
             type_ = values.pop("type", None) or schema.default_type(name)
-            path = home.insert(Node(name, parent, relation, type_, **values))
+            closed = values.pop("closed", False if version == 1 else None)
+            path = home.insert(with_door(Node(name, parent, relation, type_, **values), closed))
             if "position" in values:
                 self.check_position(values["position"], home.nodes[room_of(path)], lines["position"])
         return doors

@@ -12,7 +12,7 @@ from typing_extensions import TypedDict
 
 from . import units
 
-VERSION = 1
+VERSION = 2  # in version 1, only what says `closed: true` is closed
 MAX_NODES = 250_000
 MAX_DEPTH = 100
 MAX_NAME = 200
@@ -37,7 +37,7 @@ class Node(NamedTuple):
     parent: str  # the path of what holds it; empty for a room
     relation: Relation  # "in" or "on" its parent; "in" for a room
     type: str  # what it is, such as "table"; by default its name without a trailing number
-    closed: bool = False  # whether it must be opened before what is in it can be seen
+    closed: bool = False  # whether it must be opened before what is in it can be seen; by default as its type says
     position: Point | None = None  # (x, y) or (x, y, height) of its centre
     size: Point | None = None  # (width, depth, height)
     yaw: float | None = None  # radians, anticlockwise; at 0 its front faces -y
@@ -48,6 +48,7 @@ class Node(NamedTuple):
     surveys: tuple[Point, ...] | None = None  # the looks for a room's furniture so far, if it has to be found
     inferred: str | None = None  # the type that a search has guessed; a room's type is only a guess while it is this
     unconfirmed: float | None = None  # the probability that a weakly detected piece of furniture is real
+    door_guessed: bool = False  # only its type says that it is closed, so it may have no door at all
 
 
 def default_type(name: str) -> str:
@@ -150,7 +151,7 @@ class Room(_Shared, total=False):
 class Header(TypedDict, total=False):
     """An apartment."""
 
-    version: Annotated[int, Field(ge=1, le=VERSION, description=f"{VERSION}; a later one needs a later release")]
+    version: Annotated[int, Field(ge=1, le=VERSION, description=f"1 or {VERSION}; a later one needs a later release")]
     name: Annotated[_Text, Field(description="one line of text")]
     tidy: Annotated[bool, Field(description="true or false")]
     start: Annotated[_Name, Field(description="the name of a room")]

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from ..files import StrPath, write_atomically
+from .doors import stated_door
 from .graph import HomeLike, as_home
 from .home import Home
 from .schema import VERSION, Node, default_type
@@ -17,9 +18,11 @@ from .tree import RELATIONS
 
 def node_fields(node: Node) -> dict[str, Any]:
     """The keys that a file gives for a node, without its contents and doors."""
-    fields = {} if node.type == default_type(node.name) else {"type": node.type}
+    fields: dict[str, Any] = {} if node.type == default_type(node.name) else {"type": node.type}
+    if (closed := stated_door(node)) is not None:
+        fields["closed"] = closed
     for key, default in Node._field_defaults.items():
-        if (value := getattr(node, key)) != default:
+        if (value := getattr(node, key)) != default and key not in ("closed", "door_guessed"):
             fields[key] = value
     return fields
 

@@ -11,10 +11,10 @@ import shapely
 from ..knowledge import kind_of, understand, vocabulary
 from ..knowledge.vocabulary import Kind
 from ..metric.space import FLOOR, Piece, resting_on
-from ..reasoning.places import are_kin, is_shut
+from ..reasoning.places import are_kin
 from ..scene import Apartment, Node, PlaceError, Scene
 from ..scene.home import is_room, room_of
-from ..scene.schema import Point, clean_name
+from ..scene.schema import Point
 from ..scene.surveys import SURE, progress
 from .floors import Floor, floor_of, piece_of, rooms_at
 from .reports import Sighting
@@ -42,17 +42,6 @@ class Furnisher:
         self._is_target = is_target
         self._rooms = progress(scene).keys()
         self._taken: set[str] = set()  # the pieces that other detections of the report are of
-
-    def described(self, seen: Sighting) -> Sighting:
-        """A detector cannot say that a fridge is closed, but its type does."""
-        kind = _kind_of(seen)
-        if not (kind and is_shut(kind.name) and self._room_of(seen)) or "closed" in seen.fields:
-            return seen
-        holder = self.scene.resolve(seen.place or self._place)
-        is_mapped = (
-            f"{holder}/{clean_name(seen.name)}" in self.scene.nodes or self.scene.nodes[holder].name == seen.name
-        )
-        return seen if is_mapped or seen.was else replace(seen, fields={**seen.fields, "closed": True})
 
     def pieces_first(self, detections: list[Sighting]) -> list[Sighting]:
         """The largest first, since a microwave may stand on a counter. Of one type, the best fit has first pick."""
@@ -141,8 +130,6 @@ class Furnisher:
         kind = _kind_of(seen)
         assert kind is not None
         fields = dict(seen.fields)
-        if is_shut(kind.name):
-            fields.setdefault("closed", True)
         if seen.position is None:
             return fields
         floor = self._floor(room)
@@ -212,7 +199,7 @@ def _may_be_mistaken(kind: Kind, node: Node, box: Piece) -> bool:
     """Whether two labels may be of one piece, and searching the mapped one would do for both."""
     ratio = kind.size[0] * kind.size[1] / (box.width * box.depth)
     return (
-        0.5 <= ratio <= 2 and abs(kind.size[2] - (box.top - box.bottom)) <= APART and node.closed >= is_shut(kind.name)
+        0.5 <= ratio <= 2 and abs(kind.size[2] - (box.top - box.bottom)) <= APART and (node.closed or not kind.door)
     )
 
 

@@ -62,7 +62,7 @@ class Reader:
         scene = furnisher.scene
         locator = Locator(scene, place, eye, partial(self._sensor.shows_point, scene, report, place))
         located = self._each(locator.seen, seen) + self._each(partial(self._located, locator), things)
-        return report._replace(seen=(*pieces, *map(furnisher.described, located)))
+        return report._replace(seen=(*pieces, *located))
 
     def _with_pose(self, report: Report, place: str, frame: Frame) -> tuple[Report, DepthImage | None]:
         transform = as_matrix(report.pose)

@@ -82,9 +82,7 @@ def save(path: StrPath, design: Design, episodes: list[Record], inputs: Iterable
         "placement": design.placement,
         "episodes_sha256": _episodes_hash(episodes),
         "arms": [_arm_document(arm) for arm in design.arms],
-        "homes": {
-            name: {"sha256": _home_hash(home), "home": to_dict(home, folder)} for name, home in design.homes.items()
-        },
+        "homes": {name: _home_document(home, folder) for name, home in design.homes.items()},
         "trials": design.trials,
     }
     write_atomically(path, _readable(document))
@@ -145,9 +143,9 @@ def _files_hash(files: Iterable[Path]) -> str:
     return digest.hexdigest()
 
 
-def _home_hash(home: Scene) -> str:
-    """Of its content and its map's cells, wherever the map's files lie."""
-    content = json.dumps(to_dict(home) | {"map": None}, sort_keys=True, ensure_ascii=False)
+def _home_hash(home: Scene, written: Document) -> str:
+    """Of its content as it was written, and of its map's cells, wherever the map's files lie."""
+    content = json.dumps(written | {"map": None}, sort_keys=True, ensure_ascii=False)
     digest = hashlib.sha256(clean_name(content).encode())
     if chart := occupancy(home):
         digest.update(repr((chart.resolution, chart.origin)).encode() + chart.free.tobytes() + chart.occupied.tobytes())
@@ -163,9 +161,14 @@ def _episodes_hash(episodes: list[Record]) -> str:
 # Homes and trials
 
 
+def _home_document(home: Scene, folder: Path) -> Document:
+    written = to_dict(home, folder)
+    return {"sha256": _home_hash(home, written), "home": written}
+
+
 def _home(name: str, document: Document, folder: Path) -> Scene:
     home = from_dict(document["home"], folder).snapshot()
-    if _home_hash(home) != document["sha256"]:
+    if _home_hash(home, document["home"]) != document["sha256"]:
         what = f"The home {name!r} or its map, {home.map}," if home.map else f"The home {name!r}"
         raise Error(f"{what} has changed since the record was written.")
     return home

@@ -90,6 +90,6 @@ def _box(node: Node, level: float) -> Solid | None:
         return None
     width, depth, height = size
     bottom = node.position[2] - height / 2 if len(node.position) == 3 else level
-    is_storage = kind is not None and (is_part(kind.name) or (kind.door and kind.inside > kind.top))
+    is_storage = kind is not None and (is_part(kind.name) or (kind.door > 0 and kind.inside > kind.top))
     has_shelves = not node.closed and (is_storage or height > TALL)
     return Solid(node.position[0], node.position[1], width, depth, node.yaw or 0, bottom, bottom + height, has_shelves)

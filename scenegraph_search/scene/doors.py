@@ -1,0 +1,27 @@
+"""A thing whose type has a door or a lid is closed, unless its home says otherwise."""
+
+from .home import is_room
+from .schema import Node
+
+
+def door_chance(node: Node) -> float:
+    """The share of things of a node's type that have a door, by the vocabulary's table. A room's type says nothing."""
+    from ..knowledge.words import kind_of
+
+    if not node.parent:
+        return 0
+    kind = kind_of(node.type, furniture=is_room(node.parent))
+    return kind.door if kind else 0
+
+
+def with_door(node: Node, closed: bool | None) -> Node:
+    """A node that is `closed` as stated or, if that is None, as its type says."""
+    is_guessed = closed is None and door_chance(node) > 0
+    return node._replace(closed=bool(closed) or is_guessed, door_guessed=is_guessed)
+
+
+def stated_door(node: Node) -> bool | None:
+    """What a file must say under `closed` for a node to be as it is. None if it need say nothing."""
+    if node.closed:
+        return None if node.door_guessed else True
+    return False if door_chance(node) else None
