@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
@@ -23,6 +23,8 @@ from .source import Note, SourceScene
 
 MAX_WRAPPING = 3  # levels of lists and mappings around a scene
 MAX_PROBLEMS = 20
+MAX_TRIED = 30  # scenes that are imported only to count them; a data set may have 10,000
+MAX_LISTED = 7  # scenes, in a message
 ROS_MAP = "a ROS map"
 Labels = StrPath | Mapping[int, str] | None
 
@@ -47,6 +49,14 @@ class Imported:
         return {"format": self.format, **counts, "notes": [note._asdict() for note in self.notes]}
 
 
+class _Trial(NamedTuple):
+    """What came of importing the parts of a file that look like scenes."""
+
+    readable: list[str]
+    refused: dict[str, FileError]
+    untried: list[str]
+
+
 @no_collection()
 def import_file(path: StrPath, scene: str | None = None, labels: Labels = None, map: StrPath | None = None) -> Imported:
     """Convert a ROS map, or a file of ProcTHOR, Holodeck, AI2-THOR, VirtualHome, Spark-DSG, pyrobosim or your own.
@@ -64,27 +74,72 @@ def import_file(path: StrPath, scene: str | None = None, labels: Labels = None, 
         if (scene, labels, map) != (None, None, None):
             raise FileError.at(path, 0, "This is a ROS map, which takes no --scene, --labels or --map. Leave it out.")
         return _import_map_file(path)
-    found = _scenes(data, path, known)
-    if (scene is None and len(found) > 1) or (scene is not None and scene not in found):
-        names = [name or "(no name)" for name in found]
-        listed = ", ".join(names if len(names) < 8 else [*names[:3], "...", names[-1]])
-        fault = f"It holds {len(found)} scenes." if scene is None else f"It has no scene {scene[:100]!r}."
-        raise FileError.at(path, 0, f"{fault}{suggest(scene or '', found)} Pick one with --scene: {listed}.")
-    name = next(iter(found)) if scene is None else scene
-    return import_data(found[name], f"{Path(path).stem} {name}".strip(), labels, map, path)
+    found = dict(_find(data, (), known))
+    if scene is None and "" in found and len(found) == 1:  # the file itself is the scene
+        scene = ""
+    if scene is not None and scene in found:
+        return import_data(found[scene], _title(path, scene), labels, map, path)
+    trial = _try_scenes(found, path, known, enough=MAX_TRIED)
+    if scene is not None or len(trial.readable) > 1:
+        raise FileError.at(path, 0, _which_scene(trial, scene))
+    (name,) = trial.readable
+    imported = import_data(found[name], _title(path, name), labels, map, path)
+    if trial.refused:
+        message = "Look like scenes, but cannot be read. Pick one with --scene to see why."
+        imported.notes.append(Note("omitted", message, list(trial.refused)))
+    return imported
 
 
 def scenes(path: StrPath) -> dict[str, Any]:
-    """The scenes of a file, for `import_data`, by their keys and indices in it, such as `kitchens/0`."""
+    """The scenes of a file, for `import_data`, by their keys and indices in it, such as `kitchens/0`.
+
+    Raises FileError if none can be read. A broken scene among others is kept, so that `import_data` names its fault.
+    """
     known = importers()
-    return _scenes(load(path, known), path, known)
+    found = dict(_find(load(path, known), (), known))
+    _try_scenes(found, path, known, enough=1)
+    return found
 
 
-def _scenes(data: Any, path: StrPath, known: Sequence[Importer]) -> dict[str, Any]:
-    if found := dict(_find(data, (), known)):
-        return found
-    advice = "A ROS map is imported by its YAML file. An apartment needs no import."
-    raise FileError.at(path, 0, f"No scene is in it. {formats_read(known)} {advice}")
+def _title(path: StrPath, scene: str) -> str:
+    return f"{Path(path).stem} {scene}".strip()
+
+
+def _try_scenes(found: Mapping[str, Any], path: StrPath, known: Sequence[Importer], enough: int) -> _Trial:
+    """A format is recognised by a key or two, which other files have too. Raises FileError if no scene can be read."""
+    trial = _Trial(readable=[], refused={}, untried=[])
+    for name, data in found.items():
+        if len(trial.readable) == enough:
+            trial.untried.append(name)
+            continue
+        try:
+            import_data(data, file=path)
+        except FileError as error:
+            trial.refused[name] = error
+        else:
+            trial.readable.append(name)
+    if trial.readable:
+        return trial
+    if "" in trial.refused:
+        raise trial.refused[""]
+    advice = f"{formats_read(known)} A ROS map is imported by its YAML file. An apartment needs no import."
+    if not trial.refused:
+        raise FileError.at(path, 0, f"No scene is in it. {advice}")
+    name, refusal = next(iter(trial.refused.items()))
+    cause = f"If {name[:100]!r} is meant as a scene, pick it with --scene to see its faults."
+    raise FileError.at(path, 0, f"No scene is in it that can be read. {advice} {cause}") from refusal
+
+
+def _which_scene(trial: _Trial, asked: str | None) -> str:
+    names = [name or "(no name)" for name in [*trial.readable, *trial.untried]]
+    listed = ", ".join(names if len(names) <= MAX_LISTED else [*names[:3], "...", names[-1]])
+    if asked is not None:
+        fault = f"It has no scene {asked[:100]!r}.{suggest(asked, [*trial.readable, *trial.untried])}"
+    elif trial.untried:
+        fault = f"It holds {len(trial.readable)} scenes, and {len(trial.untried):,} more that look like scenes."
+    else:
+        fault = f"It holds {len(trial.readable)} scenes."
+    return f"{fault} Pick one with --scene: {listed}."
 
 
 def import_map(grid: OccupancyMap, name: str = "") -> Imported:
