@@ -61,6 +61,11 @@ class Target:
         return [replace(self, others=()), *self.others] if self.others else [self]
 
     @property
+    def kinds(self) -> list["Target"]:
+        """Each member as any thing of its kind. That is all that a detector tells of one certain glass, or of mug 2."""
+        return [replace(member, word=schema.default_type(member.word), particular=False) for member in self.members]
+
+    @property
     def instances(self) -> float:
         """In how many places a home that has any typically has one."""
         total = 0.0

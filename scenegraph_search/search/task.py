@@ -50,11 +50,16 @@ class Task:
     def check_labels(self) -> None:
         """Refuse a search that could only end as `probably absent`."""
         labels = self.robot.labels
-        for target in self.targets if labels is not None else ():
-            if not (any(_names(label, target) for label in labels or ()) or self.errors[target].mistaken_for):
+        if labels is None:
+            return
+        for target, rates in zip(self.targets, self.detectors):
+            kinds = [target, *target.kinds]
+            has_label = any(_names(label, kind) for label in labels for kind in kinds)
+            if not (has_label or any(_errors(kind, self.robot, rates).mistaken_for for kind in kinds)):
+                words = " or ".join(repr(member.word) for member in target.members)
                 raise Error(
-                    f"The detector cannot report {target.word!r}: none of the robot's labels is that."
-                    + suggest(target.word, labels or ())
+                    f"The detector cannot report {words}: none of the robot's labels is that."
+                    + suggest(target.word, labels)
                 )
 
     def assuming(self, weights: Weights) -> Assumptions:
