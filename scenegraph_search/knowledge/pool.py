@@ -118,6 +118,11 @@ class Knowledge:
         """Whether one of `tables` replaces all else for the object of a `meaning`."""
         return any(_rows(table, meaning) for table in self.tables)
 
+    def replaced(self, meaning: Meaning) -> list[Table]:
+        """The tables whose rows for a `meaning` are not used, because another table replaces them."""
+        used = [table for table, _ in self.stated(meaning)]
+        return [table for table in [*self.tables, *self.blend] if table not in used and _rows(table, meaning)]
+
     def frame(self, target: str, tidy: bool = False) -> "pd.DataFrame":
         """What each source says of one object, as a DataFrame.
 

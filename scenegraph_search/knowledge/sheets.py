@@ -16,7 +16,9 @@ from .table import Table, TableLine
 NumberedCells = tuple[int, TableLine]  # with their line
 CORNER = re.compile(r"(object|item|thing)s?(_?[\\/].*)?")  # also "object \ place"
 LIST_COLUMNS = frozenset(["relation", "place", "probability"])
-MARGINS = frozenset(["total", "totals", "grand_total", "sum", "note", "notes", "comment", "comments"])
+TOTALS = frozenset(["total", "totals", "grand_total", "sum"])
+MARGINS = TOTALS | {"note", "notes", "comment", "comments"}
+TICKS = frozenset(["x", "y", "yes", "true", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}"])
 NUMBER = re.compile(r"[\d.,\s%eE+-]*\d[\s%]*")
 BLANKS = frozenset(["", "-", "\N{EN DASH}", "\N{EM DASH}"])
 
@@ -70,7 +72,8 @@ def _matrix(path: StrPath, top: Line, lines: Iterator[Line]) -> Iterator[Numbere
     columns = [i for i in columns if not _is_remark(header[i], [cells[i] for _, cells in rows])]
     for line, cells in rows:
         thing = plain(cells[first], path, line)
-        if column_name(thing) in MARGINS:
+        has_numbers = any(NUMBER.fullmatch(cells[i]) for i in columns)
+        if column_name(thing) in (TOTALS if has_numbers else MARGINS):  # notes are things too
             continue
         for i in columns:
             if cells[i] in BLANKS:
@@ -82,10 +85,10 @@ def _matrix(path: StrPath, top: Line, lines: Iterator[Line]) -> Iterator[Numbere
 
 
 def _is_remark(name: str, cells: list[str]) -> bool:
-    """Whether a column is text beside the matrix: its name is no known place, and it has words but no number."""
+    """Whether a column is text beside the matrix: its name is no known place, and it has no number or tick."""
     if not name or column_name(name) == "category" or is_room(name) or is_furniture(name):
         return False
-    return not any(NUMBER.fullmatch(cell) for cell in cells)
+    return not any(NUMBER.fullmatch(cell) or cell.casefold() in TICKS for cell in cells)
 
 
 def _yaml(path: StrPath) -> Iterator[NumberedCells]:

@@ -52,6 +52,8 @@ def notes(scene: Scene, knowledge: Knowledge, meaning: Meaning) -> Iterator[str]
             yield _note_on_places(scene, table, lacking)
     if stated and _is_void(scene, stated):
         yield "So the shipped knowledge answers."
+    for table in knowledge.replaced(meaning):
+        yield f"The rows of {table.name} for {meaning.word!r} are not used, as {stated[0][0].name} replaces them."
     for table in [*knowledge.tables, *knowledge.blend]:
         for label, meant in table.typos().items():
             if meant.type == meaning.type and label != table.label(meaning.word):
@@ -154,7 +156,10 @@ def _nodes_of(scene: Scene, place: str, known: Vocabulary) -> TablePlaced:
     nodes = np.array(sorted(tree.index[path] for path in paths), dtype=np.intp)
     if not len(nodes):
         return TablePlaced(by_type, is_particular=False)
-    return TablePlaced(nodes, is_particular=not np.array_equal(nodes, by_type))
+    is_type = understand(place.rpartition("/")[2], furniture=True).how in ("exact", "alias") or bool(
+        known.find_room(place.split())
+    )
+    return TablePlaced(nodes, is_particular=not (is_type and np.array_equal(nodes, by_type)))
 
 
 def _by_type(scene: Scene, place: str, known: Vocabulary) -> Ints:
