@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import FileError
 
-VERSION = 2
+VERSION = 3
 APPLICATION = int.from_bytes(b"sgsm")  # tells our files from other SQLite databases
 PATIENCE = 120  # seconds to wait for another writer
 
@@ -28,6 +28,7 @@ MIGRATIONS = {
         "ALTER TABLE log ADD COLUMN source TEXT",
         "CREATE UNIQUE INDEX once ON log (source, key, seen, place, relation) WHERE source IS NOT NULL",
     ],
+    3: ["UPDATE habits SET habit = NULL"],  # habits are learned from the log when they are asked for
 }
 # A question leaves an older file as it is, and reads it through this view, which hides the table of the same name.
 VIEW_OF_VERSION_1 = "CREATE TEMP VIEW log AS SELECT *, NULL AS coverage, NULL AS source FROM main.log"
@@ -36,23 +37,38 @@ VIEW_OF_VERSION_1 = "CREATE TEMP VIEW log AS SELECT *, NULL AS coverage, NULL AS
 @contextmanager
 def transaction(path: Path, write: bool = False, create: bool = False) -> Iterator[sqlite3.Connection]:
     """A file that does not exist is an empty memory, unless it is to be created."""
-    on_disk = create or path.exists()
-    # Readers open it for writing too, so that they can roll back what a killed writer left half done.
-    address = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}" if on_disk else ":memory:"
     try:
-        with closing(sqlite3.connect(address, PATIENCE, isolation_level=None, uri=True)) as database:
+        with closing(_connect(path, create) if create or path.exists() else _empty()) as database:
             if write:
                 database.executescript("PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON")
             database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            # SQLite keeps the tables' layout from before the wait, in which another writer may have changed it.
+            database.execute("SELECT count(*) FROM sqlite_master").fetchone()
             version = _version(database, path)
-            if version == 1 and not write:
-                database.execute(VIEW_OF_VERSION_1)
-            else:
+            if write:
                 _migrate(database, version)
-            yield database
+            elif version == 1:
+                database.execute(VIEW_OF_VERSION_1)
+            if write or version:
+                yield database
+            else:  # its first writer has not committed yet, and a reader changes no file
+                with closing(_empty()) as empty:
+                    yield empty
             database.execute("COMMIT" if write else "ROLLBACK")
     except sqlite3.Error as error:
         raise FileError.at(path, 0, f"Cannot use it as a memory: {error}.") from None
+
+
+def _connect(path: Path, create: bool) -> sqlite3.Connection:
+    # Readers open it for writing too, so that they can roll back what a killed writer left half done.
+    address = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
+    return sqlite3.connect(address, PATIENCE, isolation_level=None, uri=True)
+
+
+def _empty() -> sqlite3.Connection:
+    database = sqlite3.connect(":memory:", isolation_level=None)
+    _migrate(database, version=0)
+    return database
 
 
 def _version(database: sqlite3.Connection, path: Path) -> int:

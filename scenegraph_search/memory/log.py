@@ -14,9 +14,9 @@ from ..scene import RELATIONS, Home
 from ..scene.home import is_room
 from ..scene.schema import fold
 from ..tables import CONTROL, number, read_rows
-from .learning import DAY
 from .times import TimeReader, When, iso, seconds
 
+AHEAD = 86_400  # seconds by which a time may lie in the future, as clocks and zones differ
 SEEN = dict.fromkeys(["", "yes", "y", "true", "1", "1.0", "seen"], True)
 SEEN |= dict.fromkeys(["no", "n", "false", "0", "0.0", "missed"], False)
 NOT_TEXT = re.compile(rf"{CONTROL.pattern}|[\ud800-\udfff]")  # a shell passes bad bytes on as surrogates
@@ -64,7 +64,7 @@ class Observation(NamedTuple):
             path = resolve_place(home, place)
             relation = relation or _said_relation(home, place)
         moment = seconds(when)
-        if moment > time.time() + DAY:
+        if moment > time.time() + AHEAD:
             raise Error(f"The time {iso(moment)} is in the future.")
         if seen and not relation:
             relation = usual_relation(home.nodes[path])

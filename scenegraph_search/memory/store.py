@@ -1,7 +1,6 @@
 """A household's memory in an SQLite file.
 
-Each write is one transaction that also learns the habits which it touches, so a question reads a few summaries
-however long the log has grown.
+Each write is one transaction. A question reads the latest rows of a few objects, however long the log has grown.
 """
 
 import json
@@ -21,13 +20,13 @@ from ..tables import to_csv
 from . import likeness
 from .database import transaction
 from .keys import key as key_of
-from .learning import MISS_WINDOW, WINDOW, Habit, Miss, learn
 from .log import Observation, read_log
 from .marks import marks
 from .times import When, seconds
 
 CANDIDATES = 32  # the objects that are compared with a target: those with a trait in common, then the latest
-MANY = 200  # objects to learn, above which progress is shown
+WINDOW = 100  # the latest sightings of an object are what is learned from,
+MISS_WINDOW = 1000  # and its latest misses since: one search of a house leaves hundreds
 UPDATE_COVERAGE = """UPDATE log INDEXED BY once SET coverage = :coverage
     WHERE source = :source AND key = :key AND seen = :seen AND place = :place AND relation = :relation"""
 
@@ -158,7 +157,7 @@ class Memory:
                 database.executemany(UPDATE_COVERAGE, map(_Row._asdict, rows))
             added = database.executemany("INSERT OR IGNORE INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows).rowcount
             database.executemany("REPLACE INTO places VALUES (?, ?)", places)
-            _summarise(database, {row.key for row in rows})
+            _index(database, {row.key for row in rows})
         return added
 
     def observations(
@@ -206,19 +205,19 @@ class Memory:
             return _erase(database, "source = ?", [source])
 
     def recall(self, word: str, now: float = inf) -> "Recollection":
-        """The habits of the objects that are most like `word`, as they were known at a time."""
+        """The latest rows of the objects that are most like `word`, as they were known at a time."""
         with transaction(self.path) as database:
             names = dict(_candidates(database, word))
             alike = dict(zip(names, likeness.likeness(word, list(names.values()))))
             keys = sorted(names, key=lambda key: (key != key_of(word), -alike[key]))[: likeness.NEAREST]
-            habits = [(habit, alike[key]) for key in keys if (habit := _habit(database, key, now))]
-            paths = {path for habit, _ in habits for path in habit.paths}
+            logs = {key: log for key in keys if (log := _latest(database, key, now))}
+            paths = {row.place for log in logs.values() for row in log}
             query = "SELECT place, marks FROM places WHERE place IN (SELECT value FROM json_each(?))"
-            return Recollection(habits, dict(database.execute(query, [json.dumps(list(paths))])))
+            return Recollection(logs, dict(database.execute(query, [json.dumps(list(paths))])))
 
 
 class Recollection(NamedTuple):
-    habits: list[tuple[Habit, float]]  # each with its object's likeness to the target
+    logs: dict[str, list[Observation]]  # by each object's key, oldest first
     marks: dict[str, str]  # of their places, as JSON
 
 
@@ -239,11 +238,11 @@ def _choose(
 
 
 def _erase(database: sqlite3.Connection, condition: str, values: Sequence[Any]) -> int:
-    """Delete the rows that meet an SQL condition, and learn their objects' habits again."""
+    """Delete the rows that meet an SQL condition."""
     keys = {key for (key,) in database.execute(f"SELECT DISTINCT key FROM log WHERE {condition}", values)}
     erased = database.execute(f"DELETE FROM log WHERE {condition}", values).rowcount
     database.execute("DELETE FROM places WHERE place NOT IN (SELECT place FROM log)")
-    _summarise(database, keys)
+    _index(database, keys)
     return erased
 
 
@@ -257,31 +256,27 @@ def _candidates(database: sqlite3.Connection, word: str) -> Iterable[tuple[str, 
     return islice(names.items(), CANDIDATES)
 
 
-def _habit(database: sqlite3.Connection, key: str, now: float) -> Habit | None:
-    time, text = database.execute("SELECT time, habit FROM habits WHERE key = ?", [key]).fetchone()
-    return _learn(database, key, now) if time > now else Habit.from_json(json.loads(text))
+def _latest(database: sqlite3.Connection, key: str, now: float) -> list[Observation]:
+    """An object's latest sightings up to a time, and its misses since the last of them, oldest first."""
 
-
-def _learn(database: sqlite3.Connection, key: str, now: float) -> Habit | None:
-    def latest(seen: bool, after: float, count: int) -> list[_Row]:
+    def rows(seen: bool, after: float, count: int) -> list[Observation]:
         query = "SELECT * FROM log WHERE key = ? AND seen = ? AND time > ? AND time <= ? ORDER BY time DESC LIMIT ?"
-        return list(map(_Row._make, database.execute(query, [key, seen, after, now, count])))[::-1]
+        return [_Row._make(row).observation() for row in database.execute(query, [key, seen, after, now, count])][::-1]
 
-    seen = latest(seen=True, after=-inf, count=WINDOW)
-    missed = latest(seen=False, after=seen[-1].time if seen else -inf, count=MISS_WINDOW)
-    if not (seen or missed):
-        return None
-    sightings = [(row.time, (row.place, row.relation)) for row in seen]
-    misses = [Miss(row.time, (row.place, row.relation), row.coverage) for row in missed]
-    return learn((seen or missed)[-1].object, sightings, misses)
+    seen = rows(seen=True, after=-inf, count=WINDOW)
+    return seen + rows(seen=False, after=seen[-1].time if seen else -inf, count=MISS_WINDOW)
 
 
-def _summarise(database: sqlite3.Connection, keys: set[str]) -> None:
-    for key in track(sorted(keys), "Learning habits", show=len(keys) > MANY):
+def _index(database: sqlite3.Connection, keys: set[str]) -> None:
+    """Bring up to date the tables by which a question finds the objects that are like its target."""
+    for key in sorted(keys):
         database.execute("DELETE FROM habits WHERE key = ?", [key])
         database.execute("DELETE FROM traits WHERE key = ?", [key])
-        if habit := _learn(database, key, inf):
-            time = habit.misses[-1].time if habit.misses else habit.last[-1][0]
-            database.execute("INSERT INTO habits VALUES (?, ?, ?, ?)", [key, habit.name, time, json.dumps(habit)])
-            traits = [(trait, key, habit.name) for trait in likeness.traits(habit.name)]
+        query = "SELECT object, time FROM log WHERE key = ? AND seen = ? ORDER BY time DESC LIMIT 1"
+        rows = [row for seen in (True, False) for row in database.execute(query, [key, seen])]
+        if rows:
+            name = rows[0][0]
+            latest = max(time for _, time in rows)
+            database.execute("INSERT INTO habits (key, object, time) VALUES (?, ?, ?)", [key, name, latest])
+            traits = [(trait, key, name) for trait in likeness.traits(name)]
             database.executemany("INSERT OR IGNORE INTO traits VALUES (?, ?, ?)", traits)

@@ -14,23 +14,23 @@ from ..scene.surveys import progress
 from .factor_tree import HISTORY, PRESENCE, START, Role
 from .factors import table_places
 from .factors.context import Context
-from .factors.domain import DomainKnowledge
+from .factors.domain_knowledge import DomainKnowledge
 from .factors.hints import HintFactor
 from .factors.names import PlaceNames
 from .factors.own_prior import OwnPrior, PriorLike
 from .factors.paper import Cooccurrence, Floors
-from .factors.physical import Physical
+from .factors.physical_constraints import Physical
 from .factors.table_places import TablePlaces
-from .logit.looked_at import LookedAt
 from .prior import Factor, WeightedFactor
 from .question import Evidence, Question
+from .recall import Recall
 from .target import Target
 from .unexplored import Unexplored
 from .weights import DEFAULT, Weights
 
 if TYPE_CHECKING:
     from ..memory import Memory
-    from .recall import Recall
+    from ..memory.times import When
 
 Item = TypeVar("Item")
 KnowledgeLike: TypeAlias = "Knowledge | TableLike | None"
@@ -48,11 +48,10 @@ class Assumptions:
     own_factors: tuple[Factor, ...] = ()
     own_evidence: tuple[Evidence, ...] = ()
     hints: tuple[Hint, ...] = ()
-    recall: "Recall | None" = None
+    recall: Recall | None = None
     sees_rooms: bool = True  # as the paper's robot does; only its factors ask
     prior: OwnPrior | None = None
     unread: tuple[str, ...] = ()  # what was given as a hint, and says nothing of a place
-    looked_at: LookedAt | None = None  # where a search has looked, once it has added to its map
 
     @staticmethod
     def of(
@@ -61,20 +60,25 @@ class Assumptions:
         hints: Iterable[Hint | str] = (),
         weights: Weights | str = DEFAULT,
         factors: Sequence[Factor] = (),
-        evidence: Sequence[Evidence | Hint] = (),
+        evidence: Sequence[Evidence | Hint | Recall] = (),
         prior: PriorLike | None = None,
+        when: "When" = None,
     ) -> "Assumptions":
         """From the options that `where` and `Search` share."""
-        recall = None
+        evidence = _as_tuple(evidence, "evidence")
+        recalls = [each for each in evidence if isinstance(each, Recall)]
         if memory is not None:
             from . import habits
 
-            recall = habits.recall(memory)
+            recalls.append(habits.recall(memory, when))
+        elif when is not None:
+            raise Error("Only a memory makes an answer depend on the time, so when= needs memory=.")
+        if len(recalls) > 1:
+            raise Error("Give one memory, either as memory= or in evidence=.")
         frozen = Knowledge.of(knowledge).snapshot()
         reading = read_hints(hints)
-        evidence = _as_tuple(evidence, "evidence")
         given_hints = [*reading.hints, *(each for each in evidence if isinstance(each, Hint))]
-        own_evidence = tuple(each for each in evidence if not isinstance(each, Hint))
+        own_evidence = tuple(each for each in evidence if not isinstance(each, Hint | Recall))
         for each in own_evidence:
             _check_own(each, "evidence", "log_factor(question, prior)")
         return Assumptions(
@@ -83,7 +87,7 @@ class Assumptions:
             own_factors=_own_factors(factors),
             own_evidence=own_evidence,
             hints=tuple(dict.fromkeys(given_hints)),  # to hear a hint again is no more evidence
-            recall=recall,
+            recall=recalls[0] if recalls else None,
             prior=None if prior is None else OwnPrior(prior, frozen),
             unread=reading.ignored,
         )
@@ -113,14 +117,6 @@ class Assumptions:
         factors += [WeightedFactor(factor) for factor in self.own_factors]
         return tuple(factor for factor in factors if factor.weight)
 
-    @property
-    def evidence(self) -> list[Evidence]:
-        if self.recall is None:
-            return [*self.own_evidence, *map(HintFactor, self.hints)]
-        from . import habits
-
-        return [*habits.records(self.recall), *self.own_evidence, *map(HintFactor, self.hints)]
-
 
 def _as_tuple(items: Iterable[Item], option: str) -> tuple[Item, ...]:
     if not isinstance(items, Iterable):
@@ -148,8 +144,8 @@ def _check_own(own: object, option: str, signature: str) -> None:
 def _default_factors(assumed: Assumptions, scene: Scene) -> list[WeightedFactor]:
     by_type = [
         WeightedFactor(Physical(assumed.knowledge), assumed.weights.physical),
-        WeightedFactor(DomainKnowledge(assumed.knowledge, assumed.looked_at), assumed.weights.knowledge),
-        WeightedFactor(Context(assumed.knowledge, assumed.looked_at), assumed.weights.context),
+        WeightedFactor(DomainKnowledge(assumed.knowledge), assumed.weights.knowledge),
+        WeightedFactor(Context(assumed.knowledge), assumed.weights.context),
     ]
     if progress(scene):
         by_type.append(WeightedFactor(Unexplored(tuple(factor for factor in by_type if factor.weight))))
@@ -164,7 +160,7 @@ def _factors_of_names(assumed: Assumptions, by_type: list[WeightedFactor]) -> li
     before = tuple(factor for factor in by_type if factor.weight)
     if not (knowledge.tables or knowledge.blend):
         return [WeightedFactor(PlaceNames(knowledge, before))]
-    table = WeightedFactor(TablePlaces(knowledge, before, assumed.looked_at))
+    table = WeightedFactor(TablePlaces(knowledge, before))
     return [table, WeightedFactor(PlaceNames(knowledge, (*before, table)))]
 
 
@@ -174,6 +170,6 @@ def _paper_factors(assumed: Assumptions) -> list[WeightedFactor]:
     return [
         WeightedFactor(Physical(assumed.knowledge), weights.physical, Role.PATH),
         WeightedFactor(Cooccurrence(assumed.knowledge), weights.knowledge, Role.PATH),
-        WeightedFactor(Context(assumed.knowledge, assumed.looked_at), weights.context),
+        WeightedFactor(Context(assumed.knowledge), weights.context),
         WeightedFactor(floors, 0 if assumed.sees_rooms else weights.knowledge),
     ]

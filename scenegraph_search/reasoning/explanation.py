@@ -3,22 +3,27 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from ..language import Hint, resolve_place
 from ..scene import RELATIONS, HomeLike
 from ..scene.tree import Floats
 from .answers import Answer, Place
 from .assumptions import KnowledgeLike, MemoryLike
-from .factor_tree import HISTORY, PRESENCE, START
+from .factor_tree import EARLIER, HISTORY, PRESENCE, START
 from .factors.own_prior import PriorLike
+from .factors.search_history import as_list
 from .finds import Finds
-from .model import as_list
 from .prior import Factor
 from .queries import where
 from .question import Evidence
 from .target import Target
 from .weights import Weights
+
+if TYPE_CHECKING:
+    from ..memory.times import When
 
 
 class Explanation(NamedTuple):
@@ -43,6 +48,7 @@ def explain(
     knowledge: KnowledgeLike = None,
     prior: PriorLike | None = None,
     memory: MemoryLike = None,
+    when: "When" = None,
     hints: Iterable[Hint | str] = (),
     miss_rate: float = 0,
     weights: Weights | str = "default",
@@ -64,6 +70,7 @@ def explain(
         knowledge: As for `where`.
         prior: As for `where`. It shows as the factor "own prior".
         memory: As for `where`.
+        when: As for `where`.
         hints: As for `where`.
         miss_rate: As for `where`.
         weights: As for `where`.
@@ -84,6 +91,7 @@ def explain(
         knowledge=knowledge,
         prior=prior,
         memory=memory,
+        when=when,
         hints=hints,
         miss_rate=miss_rate,
         weights=weights,
@@ -120,6 +128,9 @@ def _stages(answer: Answer) -> dict[str, Floats]:
             included.add(name)
             partial = replace(model.prior, terms=tuple(term for term in model.prior.terms if term.name in included))
             stages[name] = model.alternatives.fold(partial.solve().normalised()[0])
-    if model.observed is not None and model.observed.any():
+    if model.earlier is not None and model.earlier.any() and model.question.weights.history:
+        weighted = model.question.weights.history * model.earlier
+        stages[EARLIER] = model.alternatives.fold(model.prior.solve(weighted).normalised()[0])
+    if model.observed is not None and model.observed.any() and not np.array_equal(model.observed, model.earlier):
         stages[HISTORY] = answer.chances
     return stages

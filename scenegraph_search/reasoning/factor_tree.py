@@ -18,6 +18,7 @@ ABSENT = 0.05  # the chance, before any look, that the target is not in the home
 # Names that `explain` shows beside those of the factors.
 START = "start"
 HISTORY = "history"
+EARLIER = "recent miss"
 PRESENCE = "uncertain edges"  # the term that weighs each copy of a thing by the chance that it stands there
 
 
@@ -26,7 +27,7 @@ class Role(Enum):
 
     PLACE = auto()  # being directly in or on a node, given that it is in the home
     PATH = auto()  # being anywhere in or on a node, as in the paper: these add up along a path
-    LOOK = auto()  # what was seen, if it is directly there, against what would be seen if it were absent
+    LOOK = auto()  # what was seen or said, if it is directly there, against the same if it were absent
 
 
 class Term(NamedTuple):

@@ -1,12 +1,10 @@
 """The model of some targets in one scene. docs/model.md gives its definition."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby
 from math import log
-from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,23 +15,28 @@ from ..inference.semiring import ZERO
 from ..knowledge import Meaning
 from ..knowledge.companions import Group
 from ..knowledge.words import usual_relation
-from ..language import resolve_places
-from ..language.slots import named_slot
-from ..scene import RELATIONS, Scene, Tree
+from ..scene import Scene, Tree
 from ..scene.alternatives import Alternatives, expand
 from ..scene.tree import Bools, Floats
 from .assumptions import Assumptions
-from .factor_tree import PRESENCE, FactorTree, Term
-from .factors import related
-from .factors.found import FoundFactor
-from .factors.hints import HintFactor
-from .factors.listing import ListingFactor, PossibleListing
+from .factor_tree import PRESENCE, FactorTree, Role, Term
+from .factors import records, related
+from .factors.hints import SURE, HintFactor
 from .factors.own_prior import OwnPrior
+from .factors.search_history import Missed
+from .history import History
 from .prior import as_potential, prior_terms
-from .question import Evidence, Question, Record, UnusableEvidenceError
-from .target import Target
+from .question import Evidence, Question, UnusableEvidenceError
 
 MAX_TARGETS = 100
+
+
+class Known(NamedTuple):
+    """What is known of one target when it is asked for."""
+
+    history: History
+    found_at: str | None = None  # where it has just been found
+    earlier: Missed | None = None  # the looks that were made before the question, and so before its hints
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +49,8 @@ class TargetModel:
     prior: FactorTree  # with all evidence but that of looks
     notes: tuple[str, ...] = ()  # what an answer should tell the user
     is_located: bool = False  # it is listed or found, and so is the context of others
+    unmoved: Floats | None = None  # the share of each slot's prior that stands for its not having moved
+    earlier: Floats | None = None  # the log likelihood of the looks before the question
     observed: Floats | None = None  # in an answer: the log likelihood of all looks, those for other targets too
 
     @cached_property
@@ -84,98 +89,55 @@ class Model:
         return self._group_priors[group]
 
 
-def compile_model(
-    scene: Scene,
-    targets: Sequence[Target],
-    assumptions: Assumptions,
-    found: Mapping[Target, str] | None = None,
-    rejected: Mapping[Target, frozenset[str]] | None = None,
-) -> Model:
-    """`found` gives the places of targets that have just been found, and `rejected` those of their look-alikes."""
+def compile_model(known: Sequence[Known], assumptions: Assumptions) -> Model:
+    """The model of some targets, whose histories are about one scene."""
+    scene = known[0].history.question.scene
     if not scene.nodes:
         raise Error("The apartment has no rooms.")
-    if len(targets) > MAX_TARGETS:
+    if len(known) > MAX_TARGETS:
         raise Error(f"At most {MAX_TARGETS} targets are reasoned about jointly. Pass related=False for more.")
     alternatives = expand(scene, usual_relation)
-    found = found or {}
-    rejected = rejected or {}
-    parts = []
-    for target in targets:
-        question = assumptions.question(scene, target, rejected.get(target, frozenset()))
-        parts.append(_compile_target(question, alternatives, assumptions, found.get(target)))
-    return Model(scene, alternatives, tuple(parts))
+    return Model(scene, alternatives, tuple(_compile_target(each, alternatives, assumptions) for each in known))
 
 
-def searched_likelihood(scene: Scene, places: Iterable[str], miss_rate: float) -> Floats:
-    """The log chance that searches of some places missed a target in each expanded slot. A repeat counts once."""
-    if not (isinstance(miss_rate, Real) and 0 <= miss_rate <= 1):
-        raise Error(f"A miss rate is from 0 to 1, not {miss_rate!r}.")
-    alternatives = expand(scene, usual_relation)
-    nodes: list[int] = []
-    floors: list[int] = []
-    slots: list[int] = []
-    for place in as_list(places):
-        if slot := named_slot(scene, place):
-            slots += [2 * node + RELATIONS.index(slot.relation) for node in alternatives.copies_of(slot.path)]
-            continue
-        found = resolve_places(scene, place)
-        (floors if found.floor else nodes).extend(node for path in found.paths for node in alternatives.copies_of(path))
-    covered = alternatives.scene.tree.covered(nodes)
-    covered[floors] = True
-    covered.flat[slots] = True
-    return np.where(covered, log(miss_rate) if miss_rate else ZERO, 0.0)
-
-
-def searched_paths(scene: Scene, places: Iterable[str]) -> list[str]:
-    """From paths or people's words, such as "upstairs". Those for a floor or a slot stay, as these have no paths."""
-    paths: list[str] = []
-    for place in as_list(places):
-        if named_slot(scene, place):
-            paths.append(place)
-            continue
-        found = resolve_places(scene, place)
-        paths += [place] if found.floor else found.paths
-    return paths
-
-
-def as_list(places: Iterable[str]) -> list[str]:
-    """One place may be given by itself, and must not be read letter by letter."""
-    if not isinstance(places, Iterable):
-        raise Error(f"Give a list of places, not {places!r:.80}.")
-    return [places] if isinstance(places, str) else list(places)
-
-
-def _compile_target(
-    question: Question, alternatives: Alternatives, assumptions: Assumptions, found_at: str | None
-) -> TargetModel:
+def _compile_target(known: Known, alternatives: Alternatives, assumptions: Assumptions) -> TargetModel:
+    """In order: the factors, the records of this home, the uncertain edges, and what has just been said."""
+    history = known.history
+    question = history.question
     scene = question.scene
     target = question.target
     notes = [_described(question, other.meaning(scene.tree, question.knowledge)) for other in target.others]
     notes += assumptions.notes(question)
-    evidence = [*assumptions.evidence, *(HintFactor(hint) for hint in target.hints if hint not in assumptions.hints)]
-    records = [record for record in evidence if isinstance(record, Record)]
-    statements = [statement for statement in evidence if not isinstance(statement, Record)]
-    if len(question.listed):
-        records.append(ListingFactor())
-    elif len(question.maybe_listed):
-        records.append(PossibleListing())
-    if found_at is not None:
-        records.append(FoundFactor(found_at))
+    if history.own.carried:
+        another = "" if target.particular else " This is about another."
+        notes.append(f"The robot is carrying the {history.own.carried[0]}.{another}")
 
-    prior = _prior(question, records)
+    found = None if known.found_at is None else records.found_slots(question, known.found_at)
+    prior = _prior(history, found)
     if question.weights.pairwise and assumptions.own_factors:
         prior = _with_absence_kept(prior, count=len(assumptions.own_factors))
     if not prior.possible.any():
         notes.append("The factors rule out every place, so it is taken to be absent.")
-    for _, same_rank in groupby(sorted(records, key=_rank), key=_rank):
-        prior = prior.plus(*_weighed(question, prior, same_rank, notes))
+
+    unmoved = None
+    if found is not None:
+        prior = prior.plus(records.found_term(found))
+    elif not records.is_blank(history):
+        terms, unmoved = records.record_terms(history, prior.shares)
+        prior = prior.plus(*terms)
+
     if alternatives.edges:
         question = replace(question, scene=alternatives.scene)
         prior = _expanded(prior, alternatives)
-    if found_at is None:
-        prior = prior.plus(*_weighed(question, prior, statements, notes))
-    is_located = found_at is not None or len(question.listed) > 0
-    return TargetModel(scene, alternatives, question, prior, tuple(notes), is_located)
+        unmoved = None if unmoved is None else unmoved[alternatives.origin]
+
+    earlier = None if known.earlier is None else known.earlier.given(unmoved)
+    if found is None:
+        hints = dict.fromkeys([*assumptions.hints, *target.hints])
+        statements = [*assumptions.own_evidence, *map(HintFactor, hints)]
+        prior = prior.plus(*_statement_terms(question, prior, earlier, statements, notes))
+    is_located = found is not None or len(history.question.listed) > 0
+    return TargetModel(scene, alternatives, question, prior, tuple(notes), is_located, unmoved, earlier)
 
 
 def _described(question: Question, meaning: Meaning) -> str:
@@ -184,16 +146,12 @@ def _described(question: Question, meaning: Meaning) -> str:
     return question.knowledge.describe(meaning)
 
 
-def _rank(record: Record) -> int:
-    return record.rank
-
-
-def _prior(question: Question, records: Sequence[Record]) -> FactorTree:
+def _prior(history: History, found: Bools | None) -> FactorTree:
     """The product of the factors, none of which can rule out a place where the target has been."""
+    question = history.question
     terms = prior_terms(question.scene, question.target, question.factors, question.weights)
-    seen = [slots for record in records if (slots := record.seen_at(question)) is not None]
-    if seen:
-        fits = _with_holders(question.tree, np.any(seen, axis=0))
+    if found is not None or not records.is_blank(history):
+        fits = _with_holders(question.tree, records.places_on_record(history) if found is None else found.copy())
         terms = [term._replace(logs=np.where(fits & (term.logs == ZERO), 0, term.logs)) for term in terms]
     return FactorTree(question.scene, question.weights, tuple(terms))
 
@@ -222,19 +180,41 @@ def _with_holders(tree: Tree, slots: Bools) -> Bools:
     return slots
 
 
-def _weighed(question: Question, prior: FactorTree, evidence: Iterable[Evidence], notes: list[str]) -> list[Term]:
-    """The terms of some evidence, all weighed against one prior. What cannot be used goes into `notes`."""
+def _statement_terms(
+    question: Question, prior: FactorTree, earlier: Floats | None, statements: Iterable[Evidence], notes: list[str]
+) -> list[Term]:
+    """The terms of hints and other evidence. What cannot be used goes into `notes`.
+
+    They are newer than the `earlier` looks, so all are weighed against what those have left of the prior. A hint
+    that names a place also takes back what those looks said for the target's being absent.
+    """
+    if not statements:
+        return []
+    chances, absent = prior.solve(earlier).normalised()
+    shares = chances / (chances.sum() or 1)
     terms = []
-    for each in evidence:
+    confidence = 0.0
+    for each in statements:
         try:
-            logs = as_potential(each.log_factor(question, prior.shares), question.scene, each.name)
+            logs = as_potential(each.log_factor(question, shares), question.scene, each.name)
         except UnusableEvidenceError as error:
             notes.append(str(error))
             continue
-        terms.append(Term(each.name, logs, each.role) if isinstance(each, Record) else Term(each.name, logs))
+        terms.append(Term(each.name, logs, Role.LOOK))
         if isinstance(each, HintFactor):
             notes.append(each.reading(question))
-    return terms
+            confidence = max(confidence, 0 if each.hint.negated else min(each.hint.confidence, SURE))
+
+    # Together they say where it is, and not whether it is in the home.
+    with np.errstate(divide="ignore"):
+        log_mean = float(np.logaddexp.reduce(np.log(shares) + sum(term.logs for term in terms), axis=None))
+    if not terms or log_mean == ZERO:
+        return terms
+    if earlier is not None and confidence and 0 < absent < 1:
+        restored = (1 - confidence) * absent + confidence * prior.solve().normalised()[1]
+        log_mean -= log(absent / (1 - absent)) - log(restored / (1 - restored))
+    *others, last = terms
+    return [*others, last._replace(logs=last.logs - log_mean)]
 
 
 def _expanded(prior: FactorTree, alternatives: Alternatives) -> FactorTree:

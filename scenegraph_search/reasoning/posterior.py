@@ -15,7 +15,7 @@ from .model import Model, TargetModel
 
 
 def infer(model: Model, looks: Sequence[Floats]) -> list[Answer]:
-    """An answer for each target. `looks` gives, for each, the log likelihood of its looks over the expanded slots."""
+    """An answer for each target. `looks` gives, for each, the log likelihood of all looks over the expanded slots."""
     targets, converged = condition(model, looks)
     return [Answer.of(target, converged) for target in targets]
 

@@ -1,7 +1,7 @@
 """Where is it?"""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from ..errors import Error, ImpossibleEvidenceError
 from ..language import Hint
@@ -10,13 +10,18 @@ from .answers import Answer
 from .assumptions import Assumptions, KnowledgeLike, MemoryLike
 from .checking import checked_scene, refuse_people
 from .factors.own_prior import PriorLike
+from .factors.search_history import NO_MISSES, as_list, searched_misses
 from .finds import Finds, with_finds
-from .model import as_list, compile_model, searched_likelihood
+from .history import History
+from .model import Known, compile_model
 from .posterior import infer
 from .prior import Factor
 from .question import Evidence
 from .target import Target
 from .weights import Weights
+
+if TYPE_CHECKING:
+    from ..memory.times import When
 
 
 def where(
@@ -28,6 +33,7 @@ def where(
     knowledge: KnowledgeLike = None,
     prior: PriorLike | None = None,
     memory: MemoryLike = None,
+    when: "When" = None,
     hints: Iterable[Hint | str] = (),
     miss_rate: float = 0,
     weights: Weights | str = "default",
@@ -49,6 +55,8 @@ def where(
         prior: Your own prior, in place of the knowledge. It is a mapping from places to probabilities, or a function
             that takes the target's words and a place's path, and returns a weight.
         memory: A household's `Memory`, or the path of its file.
+        when: The time as of which to ask the memory: a datetime, Unix seconds, or a text such as "2025-03-31 18:30". By
+            default it is now. Later rows do not count.
         hints: What people say of where it is, such as "near the sofa", as text or as `Hint` objects.
         miss_rate: The probability that a search of the right place did not find it.
         weights: A `Weights`, or the name of a preset: "default", "paper" or "greedy".
@@ -69,7 +77,7 @@ def where(
     """
     if engine not in ("propagation", "pgmpy"):
         raise Error(f"The engine is 'propagation' or 'pgmpy', not {engine!r}.")
-    assumptions = Assumptions.of(knowledge, memory, hints, weights, factors, evidence, prior)
+    assumptions = Assumptions.of(knowledge, memory, hints, weights, factors, evidence, prior, when)
     (answer,) = _ask(home, [Target.of(target)], [as_list(searched)], miss_rate, found or {}, assumptions)
     if engine == "propagation":
         return answer
@@ -88,6 +96,7 @@ def where_all(
     knowledge: KnowledgeLike = None,
     prior: PriorLike | None = None,
     memory: MemoryLike = None,
+    when: "When" = None,
     hints: Iterable[Hint | str] = (),
     miss_rate: float = 0,
     weights: Weights | str = "default",
@@ -108,6 +117,7 @@ def where_all(
         knowledge: As for `where`.
         prior: As for `where`.
         memory: As for `where`.
+        when: As for `where`.
         hints: As for `where`. They hold for every target.
         miss_rate: As for `where`.
         weights: As for `where`.
@@ -127,7 +137,7 @@ def where_all(
     wanted = list(dict.fromkeys(asked))
     places = _searched_for_each(wanted, searched)
     found = found or {}
-    assumptions = Assumptions.of(knowledge, memory, hints, weights, factors, evidence, prior)
+    assumptions = Assumptions.of(knowledge, memory, hints, weights, factors, evidence, prior, when)
     if related and wanted:
         answers = _ask(scene, wanted, places, miss_rate, found, assumptions)
     else:
@@ -160,8 +170,17 @@ def _ask(
     targets = [target.with_labels(assumptions.knowledge) for target in targets]
     scene, found_at = with_finds(checked_scene(home), targets, found)
     refuse_people(scene, targets, assumptions.knowledge)
-    model = compile_model(scene, targets, assumptions, found_at)
-    answers = infer(model, [searched_likelihood(scene, places, miss_rate) for places in searched])
+    histories = [History.of_file(assumptions.question(scene, target), assumptions.recall) for target in targets]
+    known = [
+        Known(history, found_at.get(target), history.missed(NO_MISSES) if assumptions.recall else None)
+        for target, history in zip(targets, histories)
+    ]
+    model = compile_model(known, assumptions)
+    looks = [
+        history.missed(searched_misses(scene, places, miss_rate, history.just_now)).given(part.unmoved)
+        for history, places, part in zip(histories, searched, model.targets)
+    ]
+    answers = infer(model, looks)
     for target, answer in zip(targets, answers):
         if target in found_at and not answer.located.any():
             raise ImpossibleEvidenceError(f"{str(target)!r} cannot be found at {found_at[target]!r} and missed there.")

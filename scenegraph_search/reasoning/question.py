@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,8 +11,8 @@ from ..errors import Error
 from ..knowledge import Knowledge, Meaning
 from ..language import Match
 from ..scene import Scene, Tree
-from ..scene.tree import Bools, Floats, Ints
-from .factor_tree import FactorTree, Role
+from ..scene.tree import Floats, Ints
+from .factor_tree import FactorTree
 from .places import Places
 from .prior import WeightedFactor, prior_terms
 from .target import Target
@@ -28,7 +28,7 @@ class Question:
     knowledge: Knowledge
     factors: tuple[WeightedFactor, ...]
     weights: Weights
-    rejected: frozenset[str] = frozenset()  # places where what looked like the target was not it
+    rejected: frozenset[str] = frozenset()  # the paths of things that look like the target, and are not it
 
     @property
     def tree(self) -> Tree:
@@ -48,6 +48,12 @@ class Question:
         """The nodes that may be the target, such as a "mug" if that is the blue one."""
         return self._unrejected(self.target.listed(self.tree, Match.MAYBE))
 
+    @property
+    def lookalikes(self) -> list[tuple[int, Match]]:
+        """The nodes that are the target or may be, and which of the two."""
+        surely = [(node, Match.YES) for node in self.listed.tolist()]
+        return surely + [(node, Match.MAYBE) for node in self.maybe_listed.tolist()]
+
     @cached_property
     def meaning(self) -> Meaning:
         return self.target.meaning(self.tree, self.knowledge)
@@ -58,8 +64,8 @@ class Question:
         return FactorTree(self.scene, self.weights, tuple(terms)).shares
 
     def _unrejected(self, nodes: Ints) -> Ints:
-        places = [self.tree.index[place] for place in self.rejected if place in self.tree.index]
-        return nodes[~np.isin(self.tree.parent[nodes], places)] if places else nodes
+        rejected = [self.tree.index[path] for path in self.rejected]
+        return nodes[~np.isin(nodes, rejected)] if rejected else nodes
 
 
 class Evidence(Protocol):
@@ -73,24 +79,6 @@ class Evidence(Protocol):
 
         All evidence is given the same `prior`, so its order cannot matter. It may raise `UnusableEvidenceError`.
         """
-
-
-class Record:
-    """Evidence from what is on record of this home: its file, or a memory. A later `rank` is the newer word.
-
-    A record is given the prior that the factors and all records of earlier ranks leave.
-    """
-
-    name: ClassVar[str]
-    rank: ClassVar[int]
-    role: ClassVar[Role] = Role.PLACE
-
-    def log_factor(self, question: Question, prior: Floats, /) -> ArrayLike:
-        raise NotImplementedError
-
-    def seen_at(self, question: Question) -> Bools | None:
-        """The slots where the target has been. It does fit there, whatever a factor says."""
-        return None
 
 
 class UnusableEvidenceError(Error):

@@ -9,11 +9,10 @@ from ..knowledge.companions import SIBLING
 from ..scene.tree import IN, Floats
 from .factor_tree import PRESENCE
 from .factors.context import Context, affinities
-from .factors.domain import DomainKnowledge
-from .factors.listing import ListingFactor
+from .factors.domain_knowledge import DomainKnowledge
 from .factors.names import PlaceNames
 from .factors.paper import Floors
-from .factors.physical import Physical
+from .factors.physical_constraints import Physical
 from .factors.table_places import TablePlaces, named_slots
 from .model import TargetModel
 from .profile import Profile
@@ -24,7 +23,7 @@ HAVE_OWN_WORDS = {
     Physical.name,
     DomainKnowledge.name,
     Context.name,
-    ListingFactor.name,
+    "listed",
     Floors.name,
     TablePlaces.name,
     PRESENCE,

@@ -17,8 +17,8 @@ from numpy.random import Generator
 from ..inference.semiring import Floats
 from ..knowledge import vocabulary
 from ..memory import Memory, Observation
-from ..memory.learning import DAY
 from ..reasoning import Evidence, Question, habits, where
+from ..reasoning.persistence import DAY
 from ..reasoning.question import mixture
 from ..scene import IN, ON, RELATIONS, Apartment, Relation
 from .episodes import begin

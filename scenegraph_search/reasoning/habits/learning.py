@@ -6,17 +6,18 @@ of the present habit (Adams and MacKay, Bayesian online changepoint detection, 2
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
 from math import expm1, inf
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ..inference.semiring import Floats
+from ...inference.semiring import Floats
+from ...memory import Observation
+from ...memory.store import WINDOW
+from ..persistence import DAY, HALF_LIVES
 
-DAY = 86_400.0
-HALF_LIVES = DAY * 4.0 ** np.arange(-3, 6)  # from 22 minutes to three years
 RELIABLE = 0.98  # a sighting may be wrong, or of another instance
 HIT_RATE = 0.95  # of the look behind a miss that does not say how well the place was seen
 CONCENTRATION = 1.0  # all that is known beforehand counts as this many sightings
@@ -25,18 +26,10 @@ FAMILIAR = 0.5  # of what the present habit leaves open, the share that goes to 
 SETTLING = 3 * DAY  # a thing that is left lying for so long belongs there as if it had been put back
 HABIT_LIFE = 60 * DAY
 RESTLESSNESS = 0.005  # the chance of a new habit between two sightings, however close in time
-WINDOW = 100  # the latest sightings of an object are what is learned from
-MISS_WINDOW = 1000  # and its latest misses since: one search of a house leaves hundreds
 MAX_PLACES = 16
 
 Spot = tuple[str, str]  # a path, and "in", "on" or "" for either
 Event = tuple[float, Spot]
-
-
-class Miss(NamedTuple):
-    time: float
-    spot: Spot
-    coverage: float | None = None  # the chance that the looks would have found it; None if a person only said so
 
 
 class Habit(NamedTuple):
@@ -44,27 +37,7 @@ class Habit(NamedTuple):
 
     name: str
     shares: list[tuple[Spot, float]]
-    pace: list[float]  # the log likelihood of each of HALF_LIVES
-    last: list[Event]  # the latest sightings, all of one moment
-    misses: list[Miss]  # since then, oldest first
-
-    @staticmethod
-    def from_json(data: Sequence[Any]) -> "Habit":
-        """From the lists that JSON makes of its tuples."""
-        name, shares, pace, last, misses = data
-        return Habit(
-            name=name,
-            shares=[(tuple(spot), share) for spot, share in shares],
-            pace=pace,
-            last=[(time, tuple(spot)) for time, spot in last],
-            misses=[Miss(time, tuple(spot), *coverage) for time, spot, *coverage in misses],
-        )
-
-    @property
-    def paths(self) -> set[str]:
-        """The places that it speaks of."""
-        spots = [spot for spot, _ in self.shares] + [spot for _, spot in self.last]
-        return {path for path, _ in spots} | {miss.spot[0] for miss in self.misses}
+    pace: Floats  # the log likelihood of each of HALF_LIVES
 
 
 def staying(seconds: float) -> Floats:
@@ -72,10 +45,14 @@ def staying(seconds: float) -> Floats:
     return np.asarray(0.5 ** (max(seconds, 0) / HALF_LIVES))
 
 
-def learn(name: str, sightings: Sequence[Event], misses: Sequence[Miss]) -> Habit:
-    """From sightings and the misses after the last of them, both oldest first."""
+@lru_cache(maxsize=1024)
+def learn(log: tuple[Observation, ...]) -> Habit:
+    """From an object's latest sightings and the misses after the last of them. The log has the oldest first."""
+    sightings = [(row.time, (row.place, row.relation)) for row in log if row.seen][-WINDOW:]
+    since = sightings[-1][0] if sightings else -inf
+    misses = [row for row in log if not row.seen and row.time > since]
     usual = {path for _, (path, _) in sightings}
-    telling = [miss for miss in misses if miss.spot[0] in usual][-WINDOW:]
+    telling = [miss for miss in misses if miss.place in usual][-WINDOW:]
     state = _Filter(len(sightings) + len(telling) + 1)
     last: list[Event] = []
     for time, moment in groupby(sightings, key=lambda event: event[0]):
@@ -92,12 +69,13 @@ def learn(name: str, sightings: Sequence[Event], misses: Sequence[Miss]) -> Habi
     pace = np.log(state.weights.sum(axis=1) + 1e-12)
 
     missed: dict[Spot, float] = {}
-    for time, spot, coverage in telling:
+    for _, place, relation, time, _, coverage in telling:
+        spot = place, relation
         if known := [own for own in state.counts if own[0] == spot[0] and spot[1] in ("", own[1])]:
             since = missed.get(spot, last[0][0])
             state.miss(known, time - since, again=spot in missed, hit_rate=min(coverage or HIT_RATE, HIT_RATE))
         missed[spot] = time
-    return Habit(name, state.shares(), pace.round(3).tolist(), last, list(misses))
+    return Habit(log[-1].object, state.shares(), pace)
 
 
 class _Filter:

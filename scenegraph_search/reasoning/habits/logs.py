@@ -1,0 +1,19 @@
+"""One log of each object, from a memory's rows and a robot's own."""
+
+from collections.abc import Collection, Iterable
+
+from ...memory import Observation
+from .household import Logs
+
+SETTLED = 3600.0  # seconds after which a robot's own sightings count towards habits; until then its map speaks for them
+
+
+def merged(remembered: Iterable[Logs], own: Logs, own_times: Collection[float], now: float) -> Logs:
+    """A row that both have counts once. `own_times` are those of the rows that the robot has written."""
+    rows: dict[str, dict[tuple[float, str, str, bool], Observation]] = {}
+    for logs in *remembered, own:
+        for key, log in logs.items():
+            for row in log:
+                if row.time <= now - SETTLED or not (logs is own or row.time in own_times):
+                    rows.setdefault(key, {})[row.time, row.place, row.relation, row.seen] = row
+    return {key: [log[each] for each in sorted(log)] for key, log in sorted(rows.items())}
