@@ -31,7 +31,7 @@ from scenegraph_search.reasoning.logit.gaussian import Examples, NormalWeights, 
 from scenegraph_search.tables import to_csv
 
 OUTPUT = Path(__file__).parents[1] / "knowledge" / "prior" / "weights.csv"
-NOT_FITTED_ON = {"hdepic"}  # its licence is for non-commercial use
+NOT_FITTED_ON = {"hdepic", "epic_storage"}  # their licences are for non-commercial use
 # The other tables were counted in the very simulators that these homes come from, and would look better than they are.
 COMMON_SENSE = sgs.Knowledge(sources=["commonsense"]).snapshot()
 
@@ -52,9 +52,6 @@ GUESSES = {
     "busy": 0.0,
     "full room": 0.0,
     "room's contents": 0.5,
-    "size": 0.3,
-    "height": 0.0,
-    "neighbours": 0.3,
 }
 NAMES = tuple(GUESSES)
 UNMAPPED = NAMES.index("unmapped")

@@ -303,32 +303,11 @@ def test_the_main_bathroom_is_told_by_what_it_holds_elsewhere():
     assert found["bathroom_2/cabinet"] > 1.5 * found["bathroom_1/cabinet"]
 
 
-def test_the_larger_of_two_rooms_or_pieces_is_likelier():
-    def room(side):
-        return {"outline": [[0, 0], [side, 0], [side, side], [0, side]], "in": ["wardrobe"]}
-
-    rooms = sgs.where(sgs.from_dict({"rooms": {"bedroom_1": room(2), "bedroom_2": room(5)}}), "sweater").rooms
-    assert rooms["bedroom_2"] > 1.5 * rooms["bedroom_1"]
-    found = piece_chances(kitchen(table_1={"size": [0.6, 0.6, 0.7]}, table_2={"size": [2, 1, 0.7]}), "key")
-    assert found["kitchen/table_2"] > 1.5 * found["kitchen/table_1"]
-
-
-def test_neighbours_tell_two_counters_apart():
-    along = {"sink": 0, "counter_1": 0.7, "counter_2": 4.3, "stove": 5}
-    home = kitchen(**{name: {"position": [x, 0]} for name, x in along.items()})
-    sponge = piece_chances(home, "sponge")
-    pan = piece_chances(home, "frying pan")
-    assert sponge["kitchen/counter_1"] > sponge["kitchen/counter_2"]
-    assert pan["kitchen/counter_2"] > pan["kitchen/counter_1"]
-
-
-@pytest.mark.parametrize(("used", "unused"), [(0.4, 1.8), (1.8, 0.4)])
-def test_a_home_shows_at_which_height_it_keeps_things(used, unused):
-    things = ["pen", "apple", "sponge", "candle", "book", "key"]
-    shelves = {f"shelf_{k}": {"position": [3 * k, 0, used], "on": things[k : k + 1]} for k in range(7)}
-    shelves |= {f"shelf_{k}": {"position": [3 * k, 0, unused]} for k in range(7, 14)}
-    found = piece_chances(kitchen(**shelves), "wallet")
-    assert found["kitchen/shelf_6"] > 1.5 * found["kitchen/shelf_7"]
+def test_a_pieces_size_only_decides_whether_a_thing_fits():
+    home = kitchen(cabinet_1={"size": [0.2, 0.2, 0.2], "closed": True}, cabinet_2={"size": [1, 1, 2], "closed": True})
+    small, large = (chances(sgs.where(home, sgs.Target("vase", (side,) * 3))) for side in (0.1, 0.3))
+    assert small["kitchen/cabinet_1", "in"] == pytest.approx(small["kitchen/cabinet_2", "in"])
+    assert ("kitchen/cabinet_1", "in") not in large and large["kitchen/cabinet_2", "in"] > 0
 
 
 @pytest.mark.parametrize("target", ["umbrella", "lawn mower", "printer paper", "fork", "xyzzy"])

@@ -15,17 +15,10 @@ def totals(values: Floats, groups: Ints, count: int) -> Floats:
 
 
 def centred(values: Floats, groups: Ints) -> Floats:
-    """Each value less the mean of its group. NaN stands for an unknown value, which is taken to be at the mean."""
-    is_known = ~np.isnan(values)
-    if not is_known.any():
-        return np.zeros(values.shape)
+    """Each value less the mean of its group."""
     sizes = np.bincount(groups)
-    count = len(sizes)
-    if is_known.all():
-        return np.asarray(values - (totals(values, groups, count) / np.maximum(sizes, 1)).take(groups, axis=-1))
-    sums = totals(np.where(is_known, values, 0), groups, count)
-    means = sums / np.maximum(totals(is_known.astype(float), groups, count), 1)
-    return np.where(is_known, values - means.take(groups, axis=-1), 0)
+    means = totals(values, groups, len(sizes)) / np.maximum(sizes, 1)
+    return np.asarray(values - means.take(groups, axis=-1))
 
 
 def renumbered(numbers: Ints) -> Ints:

@@ -45,7 +45,7 @@ class PlaceContents(NamedTuple):
         return PlaceContents(
             kinds,
             draw=totals(draws * stock.is_thing, stock.choice, len(choices)),
-            room_draw=totals(draws, choices.room[stock.choice], len(choices.log_areas)),
+            room_draw=totals(draws, choices.room[stock.choice], len(choices.room_slots)),
             exposure=exposure,
             shown=np.where(kinds > 0, 1, exposure),
         )

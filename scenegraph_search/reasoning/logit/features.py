@@ -10,14 +10,12 @@ from ...knowledge import Knowledge, Meaning
 from ...knowledge.vectors import phrase_vector, words_vector
 from ...scene.tree import Bools, Floats
 from ..places import Holder
-from .arrays import centred
 from .choices import Choices
 from .contents import PlaceContents, of_contents
 from .listing import ROOM_CAPACITY
 from .opinions import COMMON_SENSE, POOLED, opinion
 
 ANY_FURNITURE = 0.05  # this much is added by capacity alone, beside the 1 that the tables share out
-NO_NEIGHBOUR = 0.05  # added to the probability of what stands around a piece
 GUESSED = frozenset(["head noun", "modifier", "neighbours", "unknown"])
 
 
@@ -59,7 +57,7 @@ def features(choices: Choices, meanings: Sequence[Meaning], shipped: Knowledge, 
     rooms, furniture = _opinions(choices, meanings, shipped)
     return Features(
         knowledge=_of_tables(meanings, rooms, furniture) | _of_holders(choices, meanings),
-        context=of_contents(choices, contents) | _of_geometry(choices, furniture[POOLED]),
+        context=of_contents(choices, contents),
     )
 
 
@@ -112,10 +110,3 @@ def _of_holders(choices: Choices, meanings: Sequence[Meaning]) -> dict[str, Floa
         "floor": choices.tree.is_room[choices.nodes] * mapped,
         "unmapped": unmapped,
     }
-
-
-def _of_geometry(choices: Choices, furniture: Floats) -> dict[str, Floats]:
-    beside = np.zeros(len(choices))
-    if len(choices.neighbours.piece):
-        beside = centred(np.log(NO_NEIGHBOUR + choices.neighbours.around(furniture)), choices.twins)
-    return {"size": choices.log_size, "height": choices.rise, "neighbours": beside}
