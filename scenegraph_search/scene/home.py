@@ -1,6 +1,6 @@
 """Reading a home: rooms, furniture and items in one tree, and the doors between the rooms."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import MappingProxyType
@@ -14,6 +14,12 @@ MAX_NAMED = 6  # of the places that an ambiguous name could mean
 
 class PlaceError(Error):
     """A place is unknown or ambiguous, or an edit would break the home."""
+
+    @classmethod
+    def ambiguous(cls, words: str, paths: Sequence[str]) -> "PlaceError":
+        """For words that fit several paths."""
+        more = ", ..." if len(paths) > MAX_NAMED else ""
+        return cls(f"{words!r} could be {', '.join(paths[:MAX_NAMED])}{more}. Say which.")
 
 
 def room_of(path: str) -> str:
@@ -107,21 +113,25 @@ class Home:
 
         Letter case, spaces and underscores matter only to break a tie. Raises PlaceError if no node fits, or several.
         """
+        matches = self.matches(place)
+        if not matches:
+            parts = _parts(place)
+            ends = ("/".join(path.split("/")[-len(parts) :]) for path in self._contents.nodes)
+            raise PlaceError(f"There is no place {place[:200]!r}.{suggest('/'.join(parts), ends)}")
+        if len(matches) > 1:
+            raise PlaceError.ambiguous(place, matches)
+        return matches[0]
+
+    def matches(self, place: str) -> list[str]:
+        """The full paths that end in `place`, among which `resolve` chooses. There may be none."""
         if place in self._contents.nodes:
-            return place
-        parts = [clean_name(part) for part in place.strip().strip("/").split("/")]
+            return [place]
+        parts = _parts(place)
         typed = "/" + "/".join(parts)
         folded = fold(typed)
         loose = [path for path in self._named(parts[-1]) if fold(f"/{path}").endswith(folded)]
         exact = [path for path in loose if f"/{path}".endswith(typed)]
-        matches = exact or [path for path in loose if fold(f"/{path}") == folded] or loose
-        if not matches:
-            ends = ("/".join(path.split("/")[-len(parts) :]) for path in self._contents.nodes)
-            raise PlaceError(f"There is no place {place[:200]!r}.{suggest(typed[1:], ends)}")
-        if len(matches) > 1:
-            more = ", ..." if len(matches) > MAX_NAMED else ""
-            raise PlaceError(f"{place!r} could be {', '.join(matches[:MAX_NAMED])}{more}. Say which.")
-        return matches[0]
+        return exact or [path for path in loose if fold(f"/{path}") == folded] or loose
 
     def _named(self, name: str) -> tuple[str, ...]:
         contents = self._contents
@@ -131,3 +141,7 @@ class Home:
                 paths.setdefault(fold(node.name), []).append(path)
             contents.by_name = {folded: tuple(same) for folded, same in paths.items()}
         return contents.by_name.get(fold(name), ())
+
+
+def _parts(place: str) -> list[str]:
+    return [clean_name(part) for part in place.strip().strip("/").split("/")]
