@@ -9,9 +9,10 @@ from ..errors import Error, suggest
 from ..files import StrPath
 from ..scene import RELATIONS
 from . import guesses, shipped, typos
+from .roles import is_room, type_name
 from .shipped import PlaceType, SourcePrior
 from .table import Row, Table
-from .vocabulary import vocabulary, word_cache
+from .vocabulary import vocabulary
 from .words import Meaning, content_words, room_type, understand
 
 if TYPE_CHECKING:
@@ -98,9 +99,9 @@ class Knowledge:
             Each source's probabilities of rooms and furniture, with weights that sum to 1. The list is empty
             for an unknown object.
         """
-        own = [_stated(table.name, rows, rooms) for table, rows in self.stated(meaning)]
+        own = [_as_source(table.name, rows) for table, rows in self.stated(meaning)]
         if own and self.overridden(meaning):
-            return [own[0]._replace(literal=True)]
+            return own
         pooled: list[SourcePrior] = []
         for name, share in meaning.neighbours or [(meaning.type, 1.0)]:
             priors = [prior for source in self.sources for prior in shipped.priors(source, name, tidy, rooms)]
@@ -216,31 +217,17 @@ def _rows(table: Table, meaning: Meaning) -> list[Row]:
     return []
 
 
-def _stated(source: str, rows: Sequence[Row], home_rooms: Collection[str]) -> SourcePrior:
+def _as_source(name: str, rows: Sequence[Row]) -> SourcePrior:
+    """A table's rows beside the shipped sources, to be shown. Only a home can say which places they stand for."""
     rooms: dict[str, float] = defaultdict(float)
     places: dict[PlaceType, float] = defaultdict(float)
     for row in rows:
-        above, _, name = row.place.rpartition("/")
-        room = above.partition("/")[0]
-        is_room, is_furniture = _roles(name)
-        # "Closet" and "pantry" name rooms and furniture alike, and an unknown word may name either.
-        if not room and (room_key(name) in home_rooms or not is_furniture) and is_room is not False:
-            rooms[room_key(name)] += row.probability
-        elif room or is_furniture or is_room is None:
-            furniture = understand(name, furniture=True).type
-            places[room_key(room) if room else "", RELATIONS.index(row.relation), furniture] += row.probability
-    return SourcePrior(source, 1, dict(rooms), dict(places))
-
-
-@word_cache
-def _roles(name: str) -> tuple[bool | None, bool]:
-    """Whether a word can name a room (None if it is unknown), and whether it can name furniture."""
-    how = understand(name, furniture=True).how
-    if vocabulary().find_room(content_words(name)):
-        return True, how in ("exact", "alias")
-    if how not in ("unknown", "modifier"):
-        return False, True
-    return (True, False) if room_type(name) else (None, True)
+        above, _, place = row.place.rpartition("/")
+        if not above and is_room(place) and vocabulary().find_room(content_words(place)):
+            rooms[room_key(place)] += row.probability
+        else:
+            places[above, RELATIONS.index(row.relation), type_name(place, furniture=True)] += row.probability
+    return SourcePrior(name, 1, dict(rooms), dict(places))
 
 
 def _scaled(priors: list[SourcePrior], total: float) -> list[SourcePrior]:

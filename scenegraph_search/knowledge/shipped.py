@@ -21,7 +21,6 @@ class SourcePrior(NamedTuple):
     places: Mapping[PlaceType, float]  # the same, for furniture
     origin: Literal["user", "common sense", "counts"] = "user"
     given_room: bool = False  # a place's probability is that within its room
-    literal: bool = False  # a user's word for furniture means that type, not its relatives
 
 
 # The weight of each source where it has many sightings. Simulators are further from real homes than common sense is.

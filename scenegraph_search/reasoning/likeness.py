@@ -18,17 +18,16 @@ IN_APPLIANCE = 0.1  # the shelf of a fridge holds milk, and few of the things th
 UNLIKE_KIN = frozenset(["appliance", "container", "fixture", "plumbing fixture"])  # an oven is no stand-in for a fridge
 
 
-def furniture_fits(named: tuple[Side, ...], holders: tuple[Holder, ...], literal: bool = False) -> Floats:
-    """(named, holders), from 0 to 1. A `literal` row holds only for the type itself and its subtypes."""
-    return _holders(holders, literal, vocabulary()).fits(named)
+def furniture_fits(named: tuple[Side, ...], holders: tuple[Holder, ...]) -> Floats:
+    """(named, holders), from 0 to 1."""
+    return _holders(holders, vocabulary()).fits(named)
 
 
 @word_cache
-def room_fit(named: str, room: RoomTypes, literal: bool = False) -> float:
+def room_fit(named: str, room: RoomTypes) -> float:
     """From 0 to 1."""
     lineage = vocabulary().room_lineage
-    kin = lineage(named)[:1] if literal else lineage(named)
-    return min(1, sum(chance * _likeness(kin, lineage(own)) for own, chance in room))
+    return min(1, sum(chance * _likeness(lineage(named), lineage(own)) for own, chance in room))
 
 
 class _Member(NamedTuple):
@@ -43,9 +42,8 @@ class _Member(NamedTuple):
 class _Holders:
     """The holders of a home change seldom, so their fits outlast most sightings."""
 
-    def __init__(self, holders: tuple[Holder, ...], literal: bool, known: Vocabulary) -> None:
+    def __init__(self, holders: tuple[Holder, ...], known: Vocabulary) -> None:
         self._count = len(holders)
-        self._literal = literal
         self._known = known
         self._families: dict[Side, list[_Member]] = defaultdict(list)
         for number, holder in enumerate(holders):
@@ -66,9 +64,9 @@ class _Holders:
     def _fit_of_one(self, named: Side) -> Floats:
         lineage = self._known.lineage(named[0])
         name, *ancestors = lineage
-        kin = [name] if self._literal else [name, *(each for each in ancestors if each not in UNLIKE_KIN)]
+        kin = [name, *(each for each in ancestors if each not in UNLIKE_KIN)]
         fit = np.zeros(self._count)
-        needed = 0 if self._literal else capacity(named)
+        needed = capacity(named)
         for number, found, amount, scale in self._families.get((lineage[-1], named[1]), ()):
             # A relative stands in only as far as it holds as much: a doormat is a poor floor.
             share = amount / needed if amount < needed else 1

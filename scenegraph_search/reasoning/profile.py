@@ -1,4 +1,4 @@
-"""What one source of knowledge says of an object, in the types of room that a home has."""
+"""What each shipped source says of an object, in the types of room that a home has."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -26,33 +26,30 @@ class SourceArrays(NamedTuple):
     is_joint: Bools  # (rows,): the probability is that of room and furniture together, not of one given the other
 
 
+@lru_cache(maxsize=32)
+def shipped_part(knowledge: Knowledge) -> Knowledge:
+    """Without the user's tables, which speak only of the objects that they name."""
+    return Knowledge(sources=knowledge.sources).snapshot()
+
+
 class Profile(NamedTuple):
     sources: tuple[SourceArrays, ...]
 
     @staticmethod
     def of(scene: Scene, knowledge: Knowledge, meaning: Meaning) -> "Profile":
-        return profile(knowledge, meaning, Places.of(scene).room_types, scene.tidy)
-
-    @property
-    def is_known(self) -> bool:
-        return bool(self.sources)
-
-    @property
-    def literal(self) -> bool:
-        """Whether a user's table replaces all else."""
-        return any(source.prior.literal for source in self.sources)
+        return profile(shipped_part(knowledge), meaning, Places.of(scene).room_types, scene.tidy)
 
 
 @lru_cache(maxsize=256)
-def profile(knowledge: Knowledge, meaning: Meaning, rooms: tuple[RoomTypes, ...], tidy: bool) -> Profile:
+def profile(shipped: Knowledge, meaning: Meaning, rooms: tuple[RoomTypes, ...], tidy: bool) -> Profile:
     names = frozenset(name for room in rooms for name, _ in room)
-    return Profile(tuple(_source(prior, rooms) for prior in knowledge.priors(meaning, tidy, names)))
+    return Profile(tuple(_source(prior, rooms) for prior in shipped.priors(meaning, tidy, names)))
 
 
 def _source(prior: SourcePrior, rooms: tuple[RoomTypes, ...]) -> SourceArrays:
-    fits = _room_fits(tuple(prior.rooms), rooms, prior.literal)
+    fits = _room_fits(tuple(prior.rooms), rooms)
     named = tuple(room for room, _, _ in prior.places)
-    applies = _room_shares(named, rooms) if prior.given_room else _room_fits(named, rooms, prior.literal)
+    applies = _room_shares(named, rooms) if prior.given_room else _room_fits(named, rooms)
     return SourceArrays(
         prior,
         rooms=np.array([*prior.rooms.values()]) @ fits,
@@ -62,14 +59,14 @@ def _source(prior: SourcePrior, rooms: tuple[RoomTypes, ...]) -> SourceArrays:
     )
 
 
-def _room_fits(names: tuple[str, ...], rooms: tuple[RoomTypes, ...], literal: bool) -> Floats:
+def _room_fits(names: tuple[str, ...], rooms: tuple[RoomTypes, ...]) -> Floats:
     """(names, rooms): how far a row for each named type carries over to each room. No name means any room."""
-    return np.array([_fit_of_one(name, rooms, literal) for name in names]).reshape(len(names), len(rooms))
+    return np.array([_fit_of_one(name, rooms) for name in names]).reshape(len(names), len(rooms))
 
 
 @word_cache
-def _fit_of_one(name: str, rooms: tuple[RoomTypes, ...], literal: bool) -> Floats:
-    return np.array([room_fit(name, room, literal) if name else 1.0 for room in rooms])
+def _fit_of_one(name: str, rooms: tuple[RoomTypes, ...]) -> Floats:
+    return np.array([room_fit(name, room) if name else 1.0 for room in rooms])
 
 
 def _room_shares(names: tuple[str, ...], rooms: tuple[RoomTypes, ...]) -> Floats:

@@ -8,8 +8,8 @@ import numpy as np
 from ...knowledge import Knowledge, Meaning, Vocabulary, understand, vocabulary
 from ...knowledge.spelling import same_word, split
 from ...knowledge.vocabulary import word_cache
+from ...language.gazetteer import of_type, type_in_vehicle
 from ...language.people import split_owner
-from ...language.places import of_type, type_in_vehicle
 from ...language.purposes import BY_WORD, fit, keeping, purpose
 from ...scene import IN, ON, Scene, Tree
 from ...scene.schema import default_type
@@ -17,6 +17,7 @@ from ...scene.tree import Floats, Ints, Named, Typed
 from ..places import Places, is_part
 from ..prior import WeightedFactor, product
 from ..target import Target
+from .own_table import is_replaced
 
 MOST_DRAWN = 0.8  # the share of the places that are named for a thing, if it is always put away
 SHARPNESS = 4  # how much a place that is named more exactly is preferred
@@ -57,7 +58,7 @@ def _log_potential(scene: Scene, factor: PlaceNames, target: Target, known: Voca
     tree = scene.tree
     meaning = target.meaning(tree, factor.knowledge)
     logs = np.zeros((len(tree), 2))
-    if factor.knowledge.overridden(meaning):  # a user's figures stand
+    if is_replaced(scene, factor.knowledge, meaning):  # a user's figures stand
         return logs
     judged = _judge(tree, meaning, known)
     named = np.flatnonzero((judged != NEUTRAL).any(axis=1) & Places.of(scene).holds.any(axis=1))

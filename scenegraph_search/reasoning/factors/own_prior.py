@@ -1,32 +1,24 @@
 """A user's own probabilities in place of the knowledge, such as a language model's guesses."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from math import inf
 from numbers import Real
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from ...errors import Error
-from ...knowledge import Knowledge
-from ...language.places import find_places, split_relation
-from ...language.slots import named_slot
-from ...scene import RELATIONS, Scene
+from ...knowledge import Knowledge, Vocabulary, vocabulary
+from ...scene import Scene
 from ...scene.tree import Bools, Floats
+from ..named_slots import NamedSlots, slots_of_key
 from ..places import Places
-from ..shares import LEAST_REST, Claim, allot, slots_within
+from ..revision import LEAST_REST, Claim, exclusive, revise
 from ..target import Target
 from .domain import DomainKnowledge
+from .own_table import revised_by_tables
 
 PriorLike: TypeAlias = Mapping[str, float] | Callable[[str, str], float]
-
-
-class NamedSlots(NamedTuple):
-    """What a key of the mapping stands for in one home."""
-
-    slots: Bools  # none if it names no place
-    read_as: str = ""  # a path, if the key was taken for a typo
 
 
 class OwnPrior:
@@ -52,32 +44,36 @@ class OwnPrior:
     def log_potential(self, scene: Scene, target: Target) -> Floats:
         holds = Places.of(scene).holds
         known = np.exp(DomainKnowledge(self.knowledge).log_potential(scene, target)) * holds
-        chances = self._by_function(scene, target, known) if self.function else self._by_mapping(scene, known)
+        known = revised_by_tables(scene, self.knowledge, target.meaning(scene.tree, self.knowledge), known)
+        chances = self._by_function(scene, target, known) if self.function else revise(known, self._claims(scene))
         return np.log(np.where(holds, chances, chances[holds].min()))
 
-    def notes(self, scene: Scene, target: Target) -> list[str]:
-        """Where the prior was not taken as it was given."""
-        named = {place: scene.derived(_named_slots, place) for place in self.chances}
-        notes = [f"The prior's {place!r} is read as {each.read_as}." for place, each in named.items() if each.read_as]
-        if unknown := [place for place, each in named.items() if not each.slots.any()]:
+    def notes(self, scene: Scene, target: Target, possible: Bools) -> list[str]:
+        """Where the prior was not taken as it was given. `possible` has the slots that the target fits."""
+        named = self._named(scene)
+        notes = [f"The prior's {key!r} is read as {slots.read_as}." for key, slots in named.items() if slots.read_as]
+        if unknown := [place for place, slots in named.items() if not slots.share.any()]:
             notes.append(f"The prior names no place of this home by {', '.join(map(repr, unknown))}.")
+        for place, slots in named.items():
+            if self.chances[place] and slots.share.any() and not slots.share[possible].any():
+                notes.append(f"The prior is not followed for {place!r}, where it would not fit.")
         if self._is_silent(scene, target):
             notes.append("The prior favours no place of this home, so the knowledge answers.")
+        elif self.knowledge.stated(target.meaning(scene.tree, self.knowledge)):
+            notes.append("The prior goes before the table, whose rows only divide what it leaves open.")
         return notes
 
     def _is_silent(self, scene: Scene, target: Target) -> bool:
         if self.function:
-            return not any(self._weights(scene, member).any() for member in target.members)
+            return not self._weights(scene, target).any()
         return not self._claims(scene)
 
-    def _claims(self, scene: Scene) -> list[Claim]:
-        claims = [Claim(scene.derived(_named_slots, place).slots, chance) for place, chance in self.chances.items()]
-        return [claim for claim in claims if claim.slots.any()]
+    def _named(self, scene: Scene) -> dict[str, NamedSlots]:
+        return scene.derived(_named_slots, tuple(self.chances), vocabulary())
 
-    def _by_mapping(self, scene: Scene, known: Floats) -> Floats:
-        claims = self._claims(scene)
-        total = max(sum(claim.chance for claim in claims), 1)  # scores of any scale will do
-        return allot([claim._replace(chance=claim.chance / total) for claim in claims], known)
+    def _claims(self, scene: Scene) -> list[Claim]:
+        named = self._named(scene)
+        return exclusive([Claim(slots.share, self.chances[key]) for key, slots in named.items() if slots.share.any()])
 
     def _by_function(self, scene: Scene, target: Target, known: Floats) -> Floats:
         totals = known.sum(axis=1)
@@ -97,41 +93,8 @@ class OwnPrior:
         return self._asked[word, place]
 
 
-def _named_slots(scene: Scene, place: str) -> NamedSlots:
-    """A key is a path or a person's words, and may start with "in", "on" or "directly on"."""
-    tree = scene.tree
-    slots = np.zeros((len(tree), 2), dtype=bool)
-    with suppress(Error):
-        return NamedSlots(slots_within(tree, [scene.resolve(place)]))
-    with suppress(Error):
-        if slot := named_slot(scene, place):
-            slots[tree.index[slot.path], RELATIONS.index(slot.relation)] = True
-            return NamedSlots(slots & Places.of(scene).holds)
-
-    relation, words = split_relation(place)
-    found = find_places(scene, words)
-    if found.unused or relation not in ("", "at", *RELATIONS):
-        return NamedSlots(slots)
-    for path in found.paths:
-        if found.floor:
-            slots[tree.index[path]] = True
-        else:
-            slots |= _slots_of_side(scene, path, relation)
-    return NamedSlots(slots, read_as=" or ".join(found.paths) if found.is_respelled else "")
-
-
-def _slots_of_side(scene: Scene, path: str, relation: str) -> Bools:
-    """One side of a place, with all that it holds. For a room, or a side that the place lacks, all of the place."""
-    tree = scene.tree
-    node = tree.index[path]
-    if relation not in RELATIONS or tree.is_room[node]:
-        return slots_within(tree, [path])
-    side = RELATIONS.index(relation)
-    if not Places.of(scene).holds[node, side]:
-        return slots_within(tree, [path])
-    slots = slots_within(tree, [tree.paths[child] for child in tree.children(node) if tree.edge[child] == side])
-    slots[node, side] = True
-    return slots
+def _named_slots(scene: Scene, keys: tuple[str, ...], _: Vocabulary) -> dict[str, NamedSlots]:
+    return {key: slots_of_key(scene, key) for key in keys}
 
 
 def _checked(weight: object, place: object) -> float:

@@ -28,12 +28,6 @@ class Opinion(NamedTuple):
         return self.chances @ furniture_fits(self.sides, holders)
 
 
-@lru_cache(maxsize=32)
-def shipped_part(knowledge: Knowledge) -> Knowledge:
-    """Without the user's tables, which speak only of the objects that they name."""
-    return Knowledge(sources=knowledge.sources).snapshot()
-
-
 @lru_cache(maxsize=1024)
 def opinion(shipped: Knowledge, meaning: Meaning, rooms: tuple[RoomTypes, ...], tidy: bool) -> Opinion:
     sources = profile(shipped, meaning, rooms, tidy).sources

@@ -8,12 +8,12 @@ import numpy as np
 from ...knowledge import Knowledge, Meaning
 from ...scene import Scene
 from ...scene.tree import Floats
+from ..profile import shipped_part
 from .adapting import adapted_weights
 from .choices import Choices
 from .contents import PlaceContents
 from .features import features
 from .looked_at import LookedAt, exposure
-from .opinions import shipped_part
 
 
 class Scores(NamedTuple):
