@@ -56,8 +56,17 @@ class MissingExtraError(Error):
         return f'This needs the {extra} extra. In a clone of the project, run: pip install ".[{extra}]"'
 
 
-def suggest(word: str, known: Iterable[str]) -> str:
-    """A sentence that names the closest known word, to append to a message; empty if none is close."""
-    spelled = {name.casefold(): name for name in islice(known, MAX_CANDIDATES)}
+def closest(word: str, known: Iterable[str]) -> str | None:
+    """The known word that is most like `word`, which may be that word itself; None if none is close."""
+    names = list(islice(known, MAX_CANDIDATES))
+    if word in names:
+        return word
+    spelled = {name.casefold(): name for name in names}
     close = difflib.get_close_matches(word.casefold()[:100], spelled, n=1, cutoff=0.7)
-    return f" Did you mean {spelled[close[0]]!r}?" if close else ""
+    return spelled[close[0]] if close else None
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that names the closest known word, to append to a message; empty if none is close, or it is `word`."""
+    meant = closest(word, known)
+    return "" if meant in (None, word) else f" Did you mean {meant!r}?"

@@ -52,3 +52,8 @@ def test_the_only_scene_that_can_be_read_is_imported_and_the_others_are_named(tm
 def test_a_data_set_is_not_imported_whole_to_count_it(tmp_path):
     with pytest.raises(FileError, match=f"It holds {MAX_TRIED} scenes, and 5 more that look like scenes"):
         import_file(written(tmp_path, [SCENE] * (MAX_TRIED + 5)))
+
+
+def test_actions_that_name_objects_are_no_scene(tmp_path):
+    with pytest.raises(FileError, match=r"No scene is in it\. "):
+        import_file(written(tmp_path, {"actions": [STEP["api_action"]]}))

@@ -96,7 +96,8 @@ def recognises(data: Any) -> bool:
 
 
 def _is_object(value: Any) -> bool:
-    return isinstance(value, dict) and "objectId" in value
+    """An action of a plan names an object by the same key."""
+    return isinstance(value, dict) and "objectId" in value and "action" not in value
 
 
 def _is_list_of_type(key: Any, value: Any) -> bool:

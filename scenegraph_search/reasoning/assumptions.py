@@ -6,21 +6,22 @@ from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from ..errors import Error
 from ..files import StrPath
+from ..inference.semiring import ZERO
 from ..knowledge import Knowledge
 from ..knowledge.pool import TableLike
 from ..language import Hint, read_hints
 from ..scene import Scene
 from ..scene.surveys import progress
 from .factor_tree import HISTORY, PRESENCE, START, Role
-from .factors import table_places
+from .factors import own_table
 from .factors.context import Context
 from .factors.domain import DomainKnowledge
 from .factors.hints import HintFactor
 from .factors.names import PlaceNames
 from .factors.own_prior import OwnPrior, PriorLike
+from .factors.own_table import OwnTable
 from .factors.paper import Cooccurrence, Floors
 from .factors.physical import Physical
-from .factors.table_places import TablePlaces
 from .logit.looked_at import LookedAt
 from .prior import Factor, WeightedFactor
 from .question import Evidence, Question
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 KnowledgeLike: TypeAlias = "Knowledge | TableLike | None"
 MemoryLike: TypeAlias = "Memory | StrPath | None"
-SHIPPED_FACTORS = (Physical, DomainKnowledge, Context, TablePlaces, PlaceNames, Floors, OwnPrior, Unexplored)
+SHIPPED_FACTORS = (Physical, DomainKnowledge, Context, OwnTable, PlaceNames, Floors, OwnPrior, Unexplored)
 TAKEN_NAMES = frozenset([START, HISTORY, PRESENCE, HintFactor.name, *(factor.name for factor in SHIPPED_FACTORS)])
 
 
@@ -96,11 +97,19 @@ class Assumptions:
     def notes(self, question: Question) -> list[str]:
         """What of the user's own input cannot be used."""
         notes = [f"The hint {text!r} names no place, and is not used." for text in self.unread]
-        if self.prior:
-            return notes + self.prior.notes(question.scene, question.target)
-        if not self.weights.pairwise:
-            notes += table_places.notes(question.scene, self.knowledge, question.meaning)
-        return notes
+        if not (self.prior or self.knowledge.tables or self.knowledge.blend):
+            return notes
+        if not self.weights.knowledge:
+            return [*notes, "Knowledge has a weight of 0, so no table or prior of yours is used."]
+        scene = question.scene
+        possible = question.places.holds
+        for member in question.target.members:
+            if self.weights.physical:
+                possible = Physical(self.knowledge).log_potential(scene, member) > ZERO
+            notes += own_table.notes(scene, self.knowledge, member.meaning(scene.tree, self.knowledge), possible)
+            if self.prior:
+                notes += self.prior.notes(scene, member, possible)
+        return list(dict.fromkeys(notes))
 
     def factors_in(self, scene: Scene) -> tuple[WeightedFactor, ...]:
         if self.prior:
@@ -164,7 +173,7 @@ def _factors_of_names(assumed: Assumptions, by_type: list[WeightedFactor]) -> li
     before = tuple(factor for factor in by_type if factor.weight)
     if not (knowledge.tables or knowledge.blend):
         return [WeightedFactor(PlaceNames(knowledge, before))]
-    table = WeightedFactor(TablePlaces(knowledge, before, assumed.looked_at))
+    table = WeightedFactor(OwnTable(knowledge, before, assumed.weights.knowledge))
     return [table, WeightedFactor(PlaceNames(knowledge, (*before, table)))]
 
 

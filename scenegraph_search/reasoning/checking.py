@@ -7,7 +7,7 @@ from ..errors import Error
 from ..knowledge import Knowledge, Vocabulary, vocabulary
 from ..knowledge.sizes import unit_faults
 from ..language import Request, is_person
-from ..language.places import vehicle_parts
+from ..language.gazetteer import vehicle_parts
 from ..scene import Apartment, HomeLike, Scene, as_scene
 from .target import Target
 

@@ -12,11 +12,10 @@ from .factors.context import Context, affinities
 from .factors.domain import DomainKnowledge
 from .factors.listing import ListingFactor
 from .factors.names import PlaceNames
+from .factors.own_table import OwnTable, named_slots
 from .factors.paper import Floors
 from .factors.physical import Physical
-from .factors.table_places import TablePlaces, named_slots
 from .model import TargetModel
-from .profile import Profile
 
 USUALNESS = (2.5, "a usual place"), (12, "sometimes there")  # within these factors of the best place
 NOTABLE = 1.5  # a factor is named if it raises a place so much above the median one
@@ -26,7 +25,7 @@ HAVE_OWN_WORDS = {
     Context.name,
     ListingFactor.name,
     Floors.name,
-    TablePlaces.name,
+    OwnTable.name,
     PRESENCE,
 }
 MAX_COMPANIONS = 2
@@ -82,7 +81,7 @@ class Reasons:
 
     @cached_property
     def _is_by_table(self) -> bool:
-        return bool(np.any(self._logs.get(TablePlaces.name, 0)))
+        return bool(np.any(self._logs.get(OwnTable.name, 0)))
 
     @cached_property
     def _affinities(self) -> Floats:
@@ -102,7 +101,7 @@ class Reasons:
     def _is_known(self) -> bool:
         question = self._question
         meanings = (member.meaning(question.tree, question.knowledge) for member in question.target.members)
-        return any(Profile.of(question.scene, question.knowledge, meaning).is_known for meaning in meanings)
+        return any(question.knowledge.priors(meaning, question.scene.tidy) for meaning in meanings)
 
 
 def _median(values: Floats) -> float:

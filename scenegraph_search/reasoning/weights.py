@@ -18,7 +18,7 @@ class Weights:
     """
 
     knowledge: float = 1  # where such objects are found, or your own `prior=`
-    context: float = 1  # what a place holds, how large it is, and what stands beside it
+    context: float = 1  # what a place and its room hold
     physical: float = 1  # whether the target fits
     history: float = 1  # the searches so far
     exclusion: float = inf  # the energy of a state in which two children of a node both hold the target

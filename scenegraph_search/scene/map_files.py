@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import FileError, Problem, suggest
+from ..errors import FileError, Problem, closest
 from . import units
 from .document import line_of, parse
 from .schema import CONTROL, Point
@@ -66,7 +66,7 @@ def parse_settings(text: bytes | str, file: str) -> Settings:
             except (ValueError, TypeError):
                 message = f"{key!r} should be {expected}, but {_found(key, data[key])}"
                 problems.append(Problem(file, line_of(data, key), message))
-        elif misspelt := [stray for stray in strays if suggest(stray, _KEYS) == suggest(key, [key])]:
+        elif misspelt := [stray for stray in strays if closest(stray, _KEYS) == key]:
             message = f"Unknown key {misspelt[0][:60]!r}. Did you mean {key!r}?"
             problems.append(Problem(file, line_of(data, misspelt[0]), message))
         elif key != "mode":

@@ -1,4 +1,4 @@
-"""Context: what a place holds, how large it is and what stands beside it say what else it holds."""
+"""Context: what a place and its room hold says what else it holds."""
 
 from dataclasses import dataclass
 
@@ -12,8 +12,8 @@ from ..logit.choices import Choices
 from ..logit.looked_at import LookedAt
 from ..logit.scores import scores
 from ..places import type_of
-from ..profile import Profile
 from ..target import Target
+from .own_table import is_replaced
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def affinities(tree: Tree, meaning: Meaning) -> Floats:
 
 def _log_potential(scene: Scene, knowledge: Knowledge, meaning: Meaning, looked_at: LookedAt | None) -> Floats:
     logs = scores(scene, knowledge, meaning, looked_at).context
-    if not Profile.of(scene, knowledge, meaning).literal:
+    if not is_replaced(scene, knowledge, meaning):
         return logs
     # A user's figures stand, so this only tells a room's like pieces apart.
     choices = Choices.of(scene)

@@ -9,12 +9,13 @@ from ...knowledge import Vocabulary, understand, vocabulary
 from ...knowledge.spelling import split
 from ...knowledge.typos import read
 from ...language import Hint, find_places
-from ...language.places import UNMAPPED_PARTS, Found, of_type
+from ...language.gazetteer import UNMAPPED_PARTS, Found, of_type
 from ...metric.calculus import DIRECTIONS, applicability
 from ...scene import IN, ON, Scene, Tree
 from ...scene.home import is_room
 from ...scene.positions import position
 from ...scene.tree import Floats
+from ..named_slots import room_guesses
 from ..places import Places
 from ..question import Question, UnusableEvidenceError
 
@@ -22,8 +23,6 @@ SURE = 0.999  # the most that a hint is believed, so that a wrong one never defe
 OTHER_PIECE = 0.5  # how near a piece that touches the landmark is, where the landmark itself is 1
 SAME_ROOM = 0.1  # how near another piece of the room is, where positions are unknown
 OTHER_SIDE = 0.03  # "on the dresser" is sometimes said of what is in it
-ROOM_GUESS = 0.2  # the chance from which a room without a telling name answers to a type
-SURE_ROOM_GUESS = 0.7  # the same where another room is stated to be of that type, and is probably the one meant
 PORTABLE = ("bag", "box", "basket")  # furniture that is kept somewhere, as objects are
 MAX_NAMED = 3  # places, where an answer says how a hint was read
 
@@ -113,16 +112,7 @@ class HintFactor:
 
 
 def _find(scene: Scene, words: str, _: Vocabulary) -> Found:
-    rooms = Places.of(scene).rooms
-    stated = {name for types in rooms.values() if len(types) == 1 for name, _ in types}
-    guessed = {
-        scene.tree.paths[room]: [
-            name for name, chance in types if chance >= (SURE_ROOM_GUESS if name in stated else ROOM_GUESS)
-        ]
-        for room, types in rooms.items()
-        if len(types) > 1
-    }
-    return find_places(scene, words, guessed)
+    return find_places(scene, words, room_guesses(scene))
 
 
 def _hold_nothing(scene: Scene, nodes: list[int]) -> bool:

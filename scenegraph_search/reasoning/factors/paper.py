@@ -12,8 +12,10 @@ from ..likeness import furniture_fits
 from ..places import Holder, Places
 from ..profile import ANY_ROOM, Profile
 from ..target import Target
+from .own_table import is_replaced, placed_tables, stated_chances
 
 MAX_COOCCURRENCE = 0.99  # leaves `disjoint` possible
+LEAST_COOCCURRENCE = 1e-4  # leaves a place possible for which a row says 0
 UNLISTED = 0.1  # the co-occurrence of a pair that a user's table does not list
 
 
@@ -54,10 +56,22 @@ def _log_odds_of_floors(scene: Scene, knowledge: Knowledge, meaning: Meaning) ->
 
 def _log_odds(scene: Scene, knowledge: Knowledge, meaning: Meaning, floors: bool = False) -> Floats:
     """Of in and on against disjoint, which has the remainder."""
-    cooccurrences = _cooccurrences(Profile.of(scene, knowledge, meaning), Places.of(scene), floors)
+    cooccurrences = _pooled(scene, knowledge, meaning, floors)
     chances = np.minimum(cooccurrences, MAX_COOCCURRENCE)
     disjoint = np.maximum(1 - chances.sum(axis=1, keepdims=True), 1 - MAX_COOCCURRENCE)
     return np.asarray(np.log(chances / disjoint))
+
+
+def _pooled(scene: Scene, knowledge: Knowledge, meaning: Meaning, floors: bool) -> Floats:
+    """The co-occurrences of the table that replaces all else, or the mean of the shipped and the blended ones."""
+    tables = [stated_chances(scene, each, floors) for each in placed_tables(scene, knowledge, meaning) if each.counts]
+    if is_replaced(scene, knowledge, meaning):
+        return np.maximum(np.nan_to_num(tables[0], nan=UNLISTED), LEAST_COOCCURRENCE)
+    profile = Profile.of(scene, knowledge, meaning)
+    parts = [np.nan_to_num(table) for table in tables]
+    if profile.sources or not parts:
+        parts.append(_cooccurrences(profile, Places.of(scene), floors))
+    return np.asarray(np.mean(parts, axis=0) + ANY_ROOM)
 
 
 @lru_cache(maxsize=32)
@@ -72,10 +86,10 @@ def _cooccurrences(profile: Profile, places: Places, floors: bool) -> Floats:
     of_holders = np.zeros((len(of_rooms), len(holders)))
     for source in profile.sources:
         of_rooms += source.prior.weight * source.rooms
-        of_holders += source.prior.weight * source.chances.T @ furniture_fits(source.sides, holders, profile.literal)
+        of_holders += source.prior.weight * source.chances.T @ furniture_fits(source.sides, holders)
     chances = np.zeros(places.holds.shape)
     chances.flat[places.slots] = of_holders[places.room_type[places.slots // 2], places.holder]
     if not floors:
         rooms = list(places.rooms)
         chances[rooms, IN] = of_rooms[places.room_type[rooms]]
-    return np.where(chances > 0, chances, UNLISTED) if profile.literal else chances + ANY_ROOM
+    return chances
