@@ -1,4 +1,4 @@
-"""Context: what a place holds, how large it is and what stands beside it say what else it holds."""
+"""Context: what a place and its room hold says what else it holds."""
 
 from dataclasses import dataclass
 
@@ -9,21 +9,19 @@ from ...knowledge.companions import affinity
 from ...scene import Scene, Tree
 from ...scene.tree import Floats, Typed
 from ..logit.choices import Choices
-from ..logit.looked_at import LookedAt
 from ..logit.scores import scores
 from ..places import type_of
-from ..profile import Profile
 from ..target import Target
+from .own_table import is_replaced
 
 
 @dataclass(frozen=True)
 class Context:
     knowledge: Knowledge
-    looked_at: LookedAt | None = None
     name = "context"
 
     def log_potential(self, scene: Scene, target: Target) -> Floats:
-        return scene.derived(_log_potential, self.knowledge, target.meaning(scene.tree, self.knowledge), self.looked_at)
+        return scene.derived(_log_potential, self.knowledge, target.meaning(scene.tree, self.knowledge))
 
 
 def affinities(tree: Tree, meaning: Meaning) -> Floats:
@@ -31,9 +29,9 @@ def affinities(tree: Tree, meaning: Meaning) -> Floats:
     return np.asarray(tree.types.per_node(_affinity, meaning, vocabulary()) * tree.is_item)
 
 
-def _log_potential(scene: Scene, knowledge: Knowledge, meaning: Meaning, looked_at: LookedAt | None) -> Floats:
-    logs = scores(scene, knowledge, meaning, looked_at).context
-    if not Profile.of(scene, knowledge, meaning).literal:
+def _log_potential(scene: Scene, knowledge: Knowledge, meaning: Meaning) -> Floats:
+    logs = scores(scene, knowledge, meaning).context
+    if not is_replaced(scene, knowledge, meaning):
         return logs
     # A user's figures stand, so this only tells a room's like pieces apart.
     choices = Choices.of(scene)

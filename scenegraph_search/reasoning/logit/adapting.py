@@ -11,7 +11,6 @@ from ...scene import Apartment, Node, Scene, Tree
 from ...scene.tree import Floats, Named
 from .examples import examples, stable_hash
 from .gaussian import NormalWeights, posterior
-from .looked_at import LookedAt
 
 # This bounds the cost. A logit holds within any subset of its alternatives, so a sample only teaches less.
 MAX_NODES = 400
@@ -33,18 +32,17 @@ def general_weights() -> GeneralWeights:
     return GeneralWeights(tuple(row["feature"] for row in rows), *columns)
 
 
-def adapted_weights(scene: Scene, shipped: Knowledge, looked_at: LookedAt | None = None) -> dict[str, float]:
+def adapted_weights(scene: Scene, shipped: Knowledge) -> dict[str, float]:
     """They depend neither on the target, nor on the order in which things were seen."""
     if len(scene.tree) > MAX_NODES:
         scene = scene.derived(_sample)
-        looked_at = looked_at and looked_at.within(scene)
-    return scene.derived(_adapted_weights, shipped, looked_at)
+    return scene.derived(_adapted_weights, shipped)
 
 
-def _adapted_weights(scene: Scene, shipped: Knowledge, looked_at: LookedAt | None) -> dict[str, float]:
+def _adapted_weights(scene: Scene, shipped: Knowledge) -> dict[str, float]:
     general = general_weights()
     weights = general.mean_if_tidy if scene.tidy else general.mean
-    if listed := examples(scene, shipped, dict(zip(general.names, weights)), looked_at):
+    if listed := examples(scene, shipped, dict(zip(general.names, weights))):
         weights = posterior(NormalWeights(weights, np.diag(general.deviation**-2)), listed).mean
     return dict(zip(general.names, weights.tolist()))
 

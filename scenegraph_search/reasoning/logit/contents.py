@@ -28,7 +28,7 @@ class PlaceContents(NamedTuple):
 
     @staticmethod
     def of(
-        choices: Choices, meanings: Sequence[Meaning], exposure: Floats, hidden: Ints | None = None
+        choices: Choices, meanings: Sequence[Meaning], hidden: Ints | None = None
     ) -> "PlaceContents":
         """`hidden` has a type of the tree for each object, which it does not see: an example is not its own context."""
         stock = choices.listing.contents
@@ -42,10 +42,12 @@ class PlaceContents(NamedTuple):
             is_seen = stock.type != hidden[:, None]
         draws = np.exp(SHARPNESS * (np.minimum(likeness, CLOSEST) - UNRELATED)).take(stock.type, axis=1) * is_seen
         kinds = totals((is_seen & stock.is_thing).astype(float), stock.choice, len(choices))
+        completeness = choices.listing.completeness
+        exposure = np.where(choices.listing.is_closed, completeness.closed, completeness.in_view)
         return PlaceContents(
             kinds,
             draw=totals(draws * stock.is_thing, stock.choice, len(choices)),
-            room_draw=totals(draws, choices.room[stock.choice], len(choices.log_areas)),
+            room_draw=totals(draws, choices.room[stock.choice], len(choices.room_slots)),
             exposure=exposure,
             shown=np.where(kinds > 0, 1, exposure),
         )
