@@ -66,7 +66,7 @@ def test_a_fridge_is_opened_from_its_front_clear_of_its_door(yaw, robot):
     goal = opening(room(fridge={"position": [3, 3], "size": [0.8, 0.6, 1.8], "yaw": yaw, "closed": True}), robot).goal
     ahead = (goal.x - 3) * math.sin(yaw) - (goal.y - 3) * math.cos(yaw)
     aside = (goal.x - 3) * math.cos(yaw) + (goal.y - 3) * math.sin(yaw)
-    assert 0.3 + 0.8 + 0.2 <= ahead <= 2.2
+    assert 0.3 + 0.8 + 0.22 <= ahead <= 2.2
     assert abs(aside) < 0.45
     assert off_axis(goal, (3, 3)) < 0.01
 

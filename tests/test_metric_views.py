@@ -65,7 +65,7 @@ def test_walls_and_tall_furniture_block_sight_as_straight_lines_say():
 def test_a_maps_cells_block_the_lines_that_cross_them(seed):
     rng = np.random.default_rng(seed)
     occupied = rng.random((12, 12)) < 0.12
-    chart = OccupancyMap(~occupied, occupied, 0.25, (1, -1, rng.uniform(-3, 3)))
+    chart = OccupancyMap(~occupied, occupied, 0.25, (1, -1, 0))
     outline = chart.to_world([(0, 0), (12, 0), (12, 12), (0, 12)])
     squares = [
         chart.to_world([(i, j), (i + 1, j), (i + 1, j + 1), (i, j + 1)]) for j, i in np.argwhere(occupied).tolist()

@@ -58,10 +58,16 @@ def test_colour_transparency_and_depth(tmp_path):
     assert states(read_map(write(tmp_path, np.array([[65535, 30000, 300]], np.uint16), "map.png"))) == ".?#"
 
 
-def test_the_origin_is_the_pose_of_the_lower_left_pixel(tmp_path):
+def test_the_origin_is_the_lower_left_corner_whatever_its_yaw(tmp_path):
     grid = read_map(write(tmp_path, [[0, 0, 255], [0, 0, 0]], resolution=1, origin=[10, 20, math.pi / 2]))
-    assert grid.is_free([(8.5, 22.5), (9.5, 22.5), (12.5, 21.5), (math.nan, 0)]).tolist() == [True, False, False, False]
-    assert np.allclose(grid.to_world([2.5, 1.5]), (8.5, 22.5))
+    assert grid.is_free([(12.5, 21.5), (11.5, 21.5), (8.5, 22.5), (math.nan, 0)]).tolist() == [
+        True,
+        False,
+        False,
+        False,
+    ]
+    assert np.allclose(grid.to_world([2.5, 1.5]), (12.5, 21.5))
+    assert "yaw" in grid.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -302,7 +308,7 @@ def two_rooms(folder, gap):
 def test_a_room_behind_a_narrow_gap_is_out_of_reach_and_the_user_is_told(tmp_path):
     file = two_rooms(tmp_path, gap=0.3)
     assert Layout(load(file), radius=0.1).distances(["hall"], ["kitchen/fridge"]) < 7.5
-    with pytest.warns(MapWarning, match="'kitchen' is narrower than the robot's 0.4 m"):
+    with pytest.warns(MapWarning, match="'kitchen' is narrower than the robot's 0.44 m"):
         assert all("kitchen" not in step.place for step in plan(load(file), "milk").steps)
     assert "every way to 'kitchen' is narrower" in CliRunner().invoke(main, ["check", str(file)]).stdout
     assert "Note: On the map, every way" in CliRunner().invoke(main, ["plan", str(file), "milk"]).stderr
@@ -351,8 +357,8 @@ def test_a_map_pickles():
 def test_the_map_is_drawn_where_it_lies(tmp_path):
     pixels = np.full((40, 80), 254, np.uint8)
     pixels[:10, 60:70] = 0  # from 6 to 7 m along the map, and from 3 to 4 m across
-    write(tmp_path, pixels, origin=[100, 50, math.pi / 2])
+    write(tmp_path, pixels, origin=[100, 50, 0])
     figure = draw(from_dict({"map": "map.yaml", "rooms": ["hall"]}, tmp_path))
     picture = np.array(Image.open(io.BytesIO(canvas.render(figure, dpi=figure.dpi))).convert("L"))[::-1]
-    (x, y), (u, v) = figure.axes[0].transData.transform([(96.5, 56.5), (99.5, 56.5)]).astype(int)
+    (x, y), (u, v) = figure.axes[0].transData.transform([(106.5, 53.5), (106.5, 50.5)]).astype(int)
     assert picture[y, x] < 100 < picture[v, u]

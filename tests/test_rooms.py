@@ -38,8 +38,7 @@ def draw(rooms=ROOMS, doors=DOORS, things=(BED, WARDROBE, LEGS), cell=0.05, degr
     x, y = np.meshgrid(np.arange(left, right, cell) + cell / 2, np.arange(bottom, top, cell) + cell / 2)
     free = shapely.contains_xy(floor.union(unwalled), x, y)
     occupied = shapely.contains_xy(floor.buffer(1.5 * cell), x, y) & ~free
-    corner = affinity.translate(affinity.rotate(shapely.Point(left, bottom), origin[2], (0, 0), True), *origin[:2])
-    return OccupancyMap(free, occupied, cell, (corner.x, corner.y, origin[2]))
+    return OccupancyMap(free, occupied, cell, (left + origin[0], bottom + origin[1], origin[2]))
 
 
 def shapes(home):
@@ -75,9 +74,9 @@ def test_a_plain_room_has_few_corners_and_holds_its_furniture():
     assert shapes(home)[2].contains(WARDROBE.centroid)
 
 
-def test_outlines_are_in_the_frame_of_the_origin():
+def test_outlines_are_in_the_frame_of_the_origin_without_its_yaw():
     home = import_map(draw(origin=(500_000, -20, math.pi / 2))).home
-    assert_rooms(home, [affinity.translate(affinity.rotate(room, 90, (0, 0)), 500_000, -20) for room in ROOMS])
+    assert_rooms(home, [affinity.translate(room, 500_000, -20) for room in ROOMS])
 
 
 @pytest.mark.parametrize("seed", range(3))

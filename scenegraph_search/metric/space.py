@@ -190,6 +190,6 @@ def _map_obstacles(chart: OccupancyMap, room: shapely.Polygon, pieces: Sequence[
     starts, stops = ends[::2], ends[1::2]
     centres = chart.to_world(np.column_stack([(starts + stops) / 2, rows[::2] + 0.5]) + low)
     return [
-        Obstacle(x, y, cells * chart.resolution, chart.resolution, chart.origin[2], -math.inf, math.inf)
+        Obstacle(x, y, cells * chart.resolution, chart.resolution, 0, -math.inf, math.inf)
         for (x, y), cells in zip(centres.tolist(), (stops - starts).tolist())
     ]

@@ -25,8 +25,8 @@ def draw_map(axes: Axes, grid: OccupancyMap) -> None:
     for axis in 0, 1:  # the largest wins, so that no wall is lost
         cells = np.maximum.reduceat(cells, np.arange(0, cells.shape[axis], side), axis)
 
-    x, y, yaw = grid.origin
-    to_world = Affine2D().scale(grid.resolution).rotate(yaw).translate(x, y)
+    x, y = grid.origin[:2]
+    to_world = Affine2D().scale(grid.resolution).translate(x, y)
     limits = axes.dataLim.frozen()
     image = axes.imshow(
         np.array([UNKNOWN, FREE, OCCUPIED])[cells],

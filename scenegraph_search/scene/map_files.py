@@ -77,9 +77,6 @@ def parse_settings(text: bytes | str, file: str) -> Settings:
     settings = Settings(**values, image_line=line_of(data, "image"))
     if settings.free_thresh > settings.occupied_thresh:
         raise FileError.at(file, line_of(data, "free_thresh"), "'free_thresh' is above 'occupied_thresh'. Swap them.")
-    x, y, yaw = settings.origin
-    if math.isnan(yaw):  # what a saver computes from a quaternion of zeros
-        return settings._replace(origin=(x, y, 0.0), notes=("The yaw of the map's origin is nan, and is taken as 0.",))
     return settings
 
 

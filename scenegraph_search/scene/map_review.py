@@ -1,9 +1,23 @@
 """Where a home and its map disagree."""
 
+import math
+
+import numpy as np
+
+from ..errors import FileError
 from .home import Home
-from .occupancy import USUAL_RADIUS, OccupancyMap, read_map_of_home
+from .occupancy import USUAL_RADIUS, OccupancyMap, occupancy, read_map_of_home
 from .positions import position
 from .schema import Point
+from .snapshot import Scene
+from .tree import Floats
+
+AT_A_WALL = 0.15  # metres from the edge of the free cells within which an outline follows it
+BETTER_FIT = 0.1  # the share of their length by which outlines must follow more walls in one frame than in another
+TURNED = (
+    "The home's rooms fit this map only if it is turned by the yaw of its origin, which Nav2 does not do. "
+    "Import the map again. If the home is in Nav2's frame already, set that yaw to 0."
+)
 
 
 def map_notes(home: Home) -> list[str]:
@@ -12,6 +26,8 @@ def map_notes(home: Home) -> list[str]:
         return []
     grid = read_map_of_home(home.map).for_robot(USUAL_RADIUS)
     notes = [f"{home.map.name}: {note}" for note in grid.notes]
+    if _fits_turned_map(home, grid):
+        return [*notes, f"{home.map.name}: {TURNED}"]
     places = [place for room in _mapped_rooms(home) for place in (room, *home.children(room))]
     spots = _spots(home, grid, places)
     for place, spot in spots.items():
@@ -26,6 +42,13 @@ def map_notes(home: Home) -> list[str]:
     return notes
 
 
+def check_frame(home: Scene) -> None:
+    """Raises FileError for a home that release 0.2.0 drew on a turned map, whose goals would lie in other rooms."""
+    grid = occupancy(home)
+    if home.map and grid and _fits_turned_map(home, grid):
+        raise FileError.at(home.map, 0, TURNED)
+
+
 def rooms_behind_gaps(home: Home, grid: OccupancyMap) -> list[str]:
     """The rooms to which every way from the start is too narrow for the grid's robot."""
     spots = {room: spot for room, spot in _spots(home, grid, _mapped_rooms(home)).items() if spot}
@@ -33,6 +56,24 @@ def rooms_behind_gaps(home: Home, grid: OccupancyMap) -> list[str]:
         return []
     is_narrow = grid.too_narrow(spots[home.start], list(spots.values()))[0]
     return [room for room, cut_off in zip(spots, is_narrow) if cut_off]
+
+
+def _fits_turned_map(home: Home, grid: OccupancyMap) -> bool:
+    outlines = [outline for room in _mapped_rooms(home) if (outline := home.nodes[room].outline)]
+    if not (outlines and abs(grid.ignored_yaw) > 0):
+        return False
+    import shapely
+
+    rings = shapely.segmentize([shapely.LinearRing(outline) for outline in outlines], 2 * AT_A_WALL)
+    points = shapely.get_coordinates(rings)
+    cos, sin = math.cos(grid.ignored_yaw), math.sin(grid.ignored_yaw)
+    turned_back = (points - grid.origin[:2]) @ np.array([[cos, -sin], [sin, cos]]) + grid.origin[:2]
+    return _share_at_walls(grid, turned_back) > _share_at_walls(grid, points) + BETTER_FIT
+
+
+def _share_at_walls(grid: OccupancyMap, points: Floats) -> float:
+    is_free = grid.is_free(points[:, None] + AT_A_WALL * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)]))
+    return float(np.mean(is_free.any(axis=1) & ~is_free.all(axis=1)))
 
 
 def _mapped_rooms(home: Home) -> list[str]:

@@ -1,6 +1,5 @@
 """A ROS map_server map: travel on its free cells, and lines of sight past its occupied ones."""
 
-import math
 import os
 import warnings
 from collections.abc import Callable
@@ -20,7 +19,7 @@ from .travel import TravelGrid
 
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
-USUAL_RADIUS = 0.2  # metres, of a robot whose profile gives none
+USUAL_RADIUS = 0.22  # metres, of a robot whose profile gives none: `robot_radius` in Nav2's own parameters
 CRACK = 0.14  # metres; a narrower gap in a wall is the scanner's
 KEPT_RADII = 8
 
@@ -30,8 +29,9 @@ class MapWarning(UserWarning):
 
 
 class OccupancyMap:
-    """Cell [row, column] has its lower left corner at `origin` + (column, row) * `resolution`, turned by the yaw.
+    """Cell [row, column] has its lower left corner at `origin` + (column, row) * `resolution`.
 
+    The map is not turned by the origin's yaw, since Nav2's costmaps and AMCL read only its x and y.
     A cell that is neither free nor occupied is unknown: a robot does not drive there, but may see across it.
     `notes` say what was repaired in the map's files.
     """
@@ -42,12 +42,14 @@ class OccupancyMap:
         self.free = free
         self.occupied = occupied
         self.resolution = resolution
-        self.origin = origin
+        x, y, yaw = origin
+        self.origin = x, y, 0.0
+        self.ignored_yaw = yaw
+        if yaw:  # or nan, which a saver computes from a quaternion of zeros
+            notes += (f"The yaw of the map's origin is {yaw:g}. It is taken as 0, as in Nav2's costmaps and AMCL.",)
         self.notes = notes
         self.radius = 0.0  # of the robot that travels on it
         self._for_robot: Callable[[float], OccupancyMap] = lru_cache(KEPT_RADII)(self._with_radius)
-        cos, sin = math.cos(origin[2]), math.sin(origin[2])
-        self._axes = np.array([[cos, -sin], [sin, cos]])
 
     def __getstate__(self) -> dict[str, object]:
         return {key: value for key, value in vars(self).items() if key not in ("_for_robot", "_travel")}
@@ -57,11 +59,11 @@ class OccupancyMap:
 
     def to_grid(self, points: ArrayLike) -> Floats:
         """(..., 2) positions as fractional (column, row)."""
-        return np.asarray((np.asarray(points, float)[..., :2] - self.origin[:2]) @ self._axes / self.resolution)
+        return np.asarray((np.asarray(points, float)[..., :2] - self.origin[:2]) / self.resolution)
 
     def to_world(self, cells: ArrayLike) -> Floats:
         """(..., 2) fractional (column, row) as positions in metres."""
-        return np.asarray(np.asarray(cells) * self.resolution @ self._axes.T + self.origin[:2])
+        return np.asarray(np.asarray(cells) * self.resolution + self.origin[:2])
 
     def is_free(self, points: ArrayLike) -> Bools:
         """Whether each of (..., 2) positions lies on a free cell."""
@@ -70,6 +72,16 @@ class OccupancyMap:
         index = np.where(inside[..., None], cells, 0).astype(np.intp)
         return np.asarray(inside & self.free[index[..., 1], index[..., 0]])
 
+    def keeps_clear(self, points: Floats, metres: float) -> Bools:
+        """Whether each of (n, 2) positions is free, and this far from every cell that a robot must not drive on."""
+        is_clear = self.is_free(points)
+        is_clear[is_clear] = self._travel.keeps_clear(self.to_grid(points[is_clear]), metres / self.resolution)
+        return is_clear
+
+    def island_at(self, points: ArrayLike) -> NDArray[np.intp]:
+        """A number for each of (n, 2) positions, which is the same for two with a way between them; -1 off all ways."""
+        return self._travel.island_at(self.to_grid(points))
+
     def for_robot(self, radius: float) -> "OccupancyMap":
         """The same map, on which ways keep this many metres from all that is not free."""
         return self if radius == self.radius else self._for_robot(radius)
@@ -77,6 +89,7 @@ class OccupancyMap:
     def _with_radius(self, radius: float) -> "OccupancyMap":
         other = OccupancyMap(self.free, self.occupied, self.resolution, self.origin, self.notes)
         other.radius = radius
+        other.ignored_yaw = self.ignored_yaw
         other._for_robot = self.for_robot
         return other
 

@@ -24,6 +24,7 @@ WHOLE_ROOM = 1000.0  # the range of a look that shows all of its room, also roun
 CELL = 0.35  # metres
 MAX_CELLS = 1000  # of one room; a larger room gets wider cells
 MAX_CELLS_ALONG = 500  # the same for a long, thin room
+SLIVER = 0.3  # metres: narrower free floor is a ragged edge, a ray or a crack, and holds no furniture
 POCKET = 1.0  # square metres: a smaller island of free floor lies within furniture
 BESIDE = 0.4  # metres from a cell within which furniture stands at it
 ONE_PIECE = 0.8  # metres between cells at one piece
@@ -37,6 +38,9 @@ INDEPENDENT = 1.2  # the least metres between two surveys whose misses are indep
 OTHER_BEARING = 0.75  # the same as a share of the way to a cell, since far things look alike from further apart
 EXPLORED = 0.02  # the share of its furniture that may have been missed in a room that is explored
 NOOK = 0.3  # the square metres of such a room that may be unseen, or beside an obstacle and seen less well
+HIDDEN = 0.15  # the share of its furniture that may have been missed in a room in which no survey is left
+RECESS = 2.0  # square metres: unseen floor up to a sofa's size lies under or behind furniture,
+RECESSES = 1 / 3  # if it is no more than this share of its room
 SURE = 0.8  # the chance from which a detected piece is confirmed
 REFUTED = 0.15  # the chance below which it is taken for a false detection
 KEPT = 512  # rooms whose progress is cached
@@ -53,6 +57,9 @@ class Survey(NamedTuple):
     fov: float
     range: float
     hit_rate: float
+
+
+NONE_LEFT = Survey(0, 0, 0, 0, 0, 0)  # ends the list of a room that was seen as well as its robot could
 
 
 class Ground:
@@ -143,8 +150,26 @@ class Progress(NamedTuple):
 
     @property
     def is_explored(self) -> bool:
+        if self.surveys[-1:] == (NONE_LEFT,):
+            return True
         is_doubtful = self.never_seen | (self.ground.is_by_obstacle & (self.missed > EXPLORED))
         return self.unexplored <= EXPLORED and int(is_doubtful.sum()) * self.ground.spacing**2 <= NOOK
+
+    def is_mostly_seen(self, can_be_seen: Bools) -> bool:
+        """Whether little is left but recesses, which any scanned room has: cells that no survey could show."""
+        from scipy import ndimage
+
+        is_recess = self.never_seen & ~can_be_seen
+        if is_recess.mean() > RECESSES:
+            return False
+        if np.average(self.missed[~is_recess], weights=self.ground.weights[~is_recess]) > HIDDEN:
+            return False
+        ground = self.ground
+        index = ((ground.cells - ground.cells.min(axis=0)) / ground.spacing).round().astype(np.intp)
+        is_unseen = np.zeros(index.max(axis=0) + 1, dtype=bool)
+        is_unseen[index[:, 0], index[:, 1]] = self.never_seen
+        patches = np.bincount(ndimage.label(is_unseen)[0].ravel())[1:]
+        return bool(patches.max(initial=0) * ground.spacing**2 < RECESS)
 
     def after(self, survey: Survey) -> "Progress":
         novelty = self.ground.novelty(np.array([survey[:2]]), self.surveys)[0]
@@ -226,9 +251,13 @@ def _is_on_open_floor(chart: "OccupancyMap", points: Floats) -> Bools:
     if not is_free.any():
         return is_free
     cells = chart.to_grid(points[is_free]).astype(np.intp)
-    low = cells.min(axis=0)
-    high = cells.max(axis=0) + 1
-    islands = ndimage.label(chart.free[low[1] : high[1], low[0] : high[0]])[0]
-    areas = np.bincount(islands.ravel())[islands[cells[:, 1] - low[1], cells[:, 0] - low[0]]] * chart.resolution**2
+    side = max(round(SLIVER / chart.resolution), 1)
+    low = np.maximum(cells.min(axis=0) - side, 0)
+    high = cells.max(axis=0) + side + 1
+    window = chart.free[low[1] : high[1], low[0] : high[0]]
+    islands = ndimage.label(ndimage.grey_opening(window, (side, side), mode="constant"))[0]
+    sizes = np.bincount(islands.ravel())
+    sizes[0] = 0
+    areas = sizes[islands[cells[:, 1] - low[1], cells[:, 0] - low[0]]] * chart.resolution**2
     is_free[is_free] = areas >= min(POCKET, areas.max())
     return is_free

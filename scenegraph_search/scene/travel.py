@@ -17,6 +17,7 @@ LARGE = 1000  # square metres; beyond this, cells may be twice as wide
 REACH = 1.5  # metres from a point to the edge of the robot that stands for it, at most
 POCKET = 2.0  # square metres; a smaller island of free cells is the inside of furniture, or noise
 SPECK = 0.05  # square metres; a smaller patch of unknown cells amid free ones is one that the rays missed
+BESIDE = 1.5  # cells from the centre of one to those of its neighbours
 STRIP = 2**22  # cells whose clearance is computed at a time, which bounds the memory
 CACHED_BYTES = 256 * 2**20
 # With knight's moves, a straight way in any direction comes out at most 2.8% too long.
@@ -36,9 +37,11 @@ class TravelGrid:
 
         if radius:
             free = free | _specks(free, occupied, resolution)
+        self._free = free
         clear = _clear(free, radius / resolution)
         is_large = np.count_nonzero(free) * resolution**2 > LARGE and radius >= 1.5 * CELL
         side = max(1, min(int((2 * CELL if is_large else CELL) / resolution + 1e-6), *free.shape))
+        self._side = side
         self._cell = side * resolution
         # A small robot could be on both sides of a wall within one pooled cell.
         pooled, self._east, self._north = _pool(clear, side, free if radius < 0.75 * self._cell else None)
@@ -57,6 +60,17 @@ class TravelGrid:
         self._reach = max((REACH + radius) / resolution, side)
         self._from = lru_cache(CACHED_BYTES // (8 * len(self.centres) + 1000))(self._search)
         self._table = DistanceTable(self._from)
+
+    def keeps_clear(self, points: Floats, gap: float) -> Bools:
+        """Whether each of (n, 2) points on free cells is `gap` cells or more from the edge of the free ones."""
+        # Between two of its corners, the edge comes nearer than either by this much at most.
+        least = math.hypot(gap, 0.5)
+        return np.asarray(np.isinf(self._corners.query(points, distance_upper_bound=least)[0]))
+
+    def island_at(self, points: Floats) -> Indices:
+        """The island of the cell at or next to each of (n, 2) points, or -1."""
+        cells = self._tree.query(points, distance_upper_bound=BESIDE * self._side)[1]
+        return np.asarray(self.islands[cells])  # a point without one gets the index after the last cell
 
     def nearest(self, points: Floats) -> Indices:
         cells = np.full(len(points), -1)
@@ -105,6 +119,16 @@ class TravelGrid:
         from scipy.sparse.csgraph import dijkstra
 
         return np.asarray(dijkstra(self._graph, indices=[start])[0])
+
+    @cached_property
+    def _corners(self) -> Any:
+        """The corners at which a free cell meets one that is not, or the end of the map."""
+        from scipy.spatial import KDTree
+
+        free = np.pad(self._free, 1).view(np.uint8)
+        around = free[:-1, :-1] + free[:-1, 1:] + free[1:, :-1] + free[1:, 1:]
+        rows, columns = np.nonzero((around > 0) & (around < 4))
+        return KDTree(np.column_stack([columns, rows]), balanced_tree=False)
 
     @cached_property
     def _graph(self) -> Any:

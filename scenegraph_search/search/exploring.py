@@ -22,7 +22,7 @@ from ..sensors.goals import stands_around
 from ..sensors.reports import Goal
 from ..sensors.sides import SIDE_STEP
 from .belief import Belief
-from .outlooks import TILT, ahead, offer
+from .outlooks import TILT, ahead, offer, stands_in
 from .routes import route_to
 from .situation import Situation
 from .strategies import Strategy, choices
@@ -36,7 +36,6 @@ ON_THE_BEST = 0.5  # and the share of the survey's chance that lies on that one
 SLIGHT = 0.02  # the share of what is unknown in a room below which a further survey is not planned yet
 PATIENCE = 3.0  # seconds that a survey is charged beside its own, so that one good stand is preferred to two poor ones
 FRESH = 0.1  # a survey that shows this share of a room for the first time is of an unseen place
-HIDDEN = 0.15  # a room of which this share cannot be seen from anywhere is out of reach
 AT_A_THING = 0.9  # the share of a room's chance at a thing that is listed on its floor,
 TRIES = 2  # until it has had this many looks,
 NEAR_A_THING = 1.8  # from within these metres
@@ -54,7 +53,7 @@ class Vantage(NamedTuple):
 
 
 class Leftovers(NamedTuple):
-    """`spent` marks the sites that no look can add to. `is_hidden` if much of an unexplored room is among them."""
+    """`spent` marks the sites that no look can add to. `is_hidden` if an unexplored room is among them."""
 
     spent: Bools
     is_hidden: bool
@@ -65,9 +64,10 @@ def leftovers(belief: Belief, views: Views, spent: Bools) -> Leftovers:
     index = belief.alternatives.scene.tree.index
     is_hidden = False
     for room, own in _unexplored(belief).items():
-        is_spent = bool(own.surveys or room in belief.visits.surveyed) and not offer(belief, room, own).is_useful.any()
+        is_untried = not own.surveys and room not in belief.visits.surveyed and len(stands_in(belief, room)) > 0
+        is_spent = not is_untried and not offer(belief, room, own).is_useful.any()
         spent = np.where(views.node == index[room], is_spent, spent)
-        is_hidden |= is_spent and own.unexplored > HIDDEN
+        is_hidden |= is_spent
     return Leftovers(spent, is_hidden)
 
 
@@ -226,7 +226,8 @@ class Explorer:
 
     def _anywhere(self, room: str, own: Progress) -> Vantage:
         """For a room with no stand that shows anything. The robot's report settles whether it can be seen."""
-        point = own.ground.cells[own.ground.nearest(own.ground.cells.mean(axis=0))]
+        stands = stands_in(self._belief, room)
+        point = stands[np.linalg.norm(stands - own.ground.cells.mean(axis=0), axis=1).argmin()]
         goal = Goal(float(point[0]), float(point[1]), 0)
         return Vantage(room, goal, 1, float(self._travel(room, point[None])[0]), is_fresh=True)
 

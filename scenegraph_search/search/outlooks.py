@@ -5,19 +5,19 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 
-from ..metric.grid import group_in_squares
 from ..scene.home import room_of
 from ..scene.schema import Point
 from ..scene.surveys import KEPT, Ground, Progress
 from ..scene.tree import Bools, Floats, Ints
 from ..sensors import Robot
-from ..sensors.floors import RIM, floor_of
-from ..sensors.goals import AVOIDED, HERE, is_away
+from ..sensors.floors import Floor, floor_of, floors_to_stand_on
+from ..sensors.goals import AVOIDED, is_away
+from ..sensors.robot import CameraSettings
 from .belief import Belief
-from .surveying import furniture_range, range_at
 
+ALL_ROUND = 3.5  # metres within which a robot without a camera profile makes out furniture
+FURNITURE_BAND = (0.2, 0.7)  # metres above the floor between which nearly all furniture shows
 SPACING = 0.7  # metres between stands,
 MAX_STANDS = 150  # or more in a room that would have too many
 OVERLAP = 1.33  # neighbouring headings of a camera are this much nearer than its field of view
@@ -42,6 +42,21 @@ class Offer(NamedTuple):
     is_useful: Bools
 
 
+def furniture_range(robot: Robot) -> float:
+    return robot.furniture_range or (robot.camera.range if robot.camera else ALL_ROUND)
+
+
+def range_at(camera: CameraSettings, tilt: float, most: float) -> float:
+    """The metres up to which a picture at some tilt holds furniture; 0 if it looks over that."""
+    if camera.vertical_fov is None:
+        return most
+    lowest, highest = FURNITURE_BAND
+    if math.atan2(highest - camera.height, most / 2) < tilt - camera.vertical_fov / 2:
+        return 0
+    upper_edge = tilt + camera.vertical_fov / 2
+    return most if upper_edge >= 0 else float(np.clip((lowest - camera.height) / math.tan(upper_edge), 0, most))
+
+
 def ahead(robot: Robot) -> float:
     """As nearly straight ahead as the camera can look."""
     return float(np.clip(0, *robot.camera.pan)) if robot.camera else 0.0
@@ -55,15 +70,19 @@ def offer(belief: Belief, room: str, own: Progress) -> Offer:
     tilt = float(np.clip(TILT, *robot.camera.tilt)) if robot.camera else 0
     metres = range_at(robot.camera, tilt, furniture_range(robot)) if robot.camera else furniture_range(robot)
     fov = robot.camera.fov if robot.camera else math.tau
-    outlook = _outlook(own.ground, robot.base_radius, fov, metres, point)
+    floors = floors_to_stand_on(belief.scene, room, robot.base_radius, robot.base_height)
+    bare = tuple(floor._replace(pieces=(), level=0) for floor in floors)  # so that finding a piece traces no sight anew
+    outlook = _outlook(own.ground, bare, robot.base_radius, fov, metres, point)
 
-    floor = floor_of(belief.scene, room)
-    assert floor is not None
-    is_free = is_away(outlook.points, refused)
-    is_here = np.linalg.norm(outlook.points - (point or np.inf), axis=1) < HERE
-    for piece in floor.pieces:
-        if piece.is_in_the_way(robot.base_height):
-            is_free &= is_here | (shapely.distance(piece.outline, shapely.points(outlook.points)) > robot.base_radius)
+    is_free = np.zeros(len(outlook.points), dtype=bool)
+    for floor in floors:
+        is_free |= floor.is_free(outlook.points, robot.base_radius, robot.base_height)
+    if point:  # the robot stands there, whatever box a piece is given, but it may have stopped too near a wall
+        chart = own.ground.chart
+        is_free[0] = (
+            not chart or chart.for_robot(robot.base_radius).keeps_clear(outlook.points[:1], robot.base_radius)[0]
+        )
+    is_free &= is_away(outlook.points, refused)
     is_allowed = is_free[outlook.stand]
     for goal in belief.visits.surveyed.get(room, ()):  # whatever came of it, no survey is asked for twice
         is_near = np.linalg.norm(outlook.points - goal[:2], axis=1) <= AVOIDED / 2
@@ -76,12 +95,28 @@ def offer(belief: Belief, room: str, own: Progress) -> Offer:
     return Offer(outlook, worth, is_allowed & (gains >= USEFUL))
 
 
+def stands_in(belief: Belief, room: str) -> Floats:
+    """Where the robot fits between a room's walls and the obstacles of the map."""
+    floor = floor_of(belief.scene, room)
+    assert floor is not None
+    return _stands(floor._replace(pieces=(), level=0), belief.task.robot.base_radius, SPACING)
+
+
 @lru_cache(KEPT)
-def _outlook(ground: Ground, radius: float, fov: float, metres: float, here: Point | None) -> SurveySet:
-    """From stands all over the room, and from `here`."""
+def _stands(floor: Floor, radius: float, spacing: float) -> Floats:
+    return floor.stands(radius, 0, spacing)
+
+
+@lru_cache(KEPT)
+def _outlook(
+    ground: Ground, floors: tuple[Floor, ...], radius: float, fov: float, metres: float, here: Point | None
+) -> SurveySet:
+    """From `here`, and then from stands all over some floors, which are no farther apart than the robot sees."""
     if here is None:
-        return _outlook_from(ground, _stands(ground, radius, metres), fov, metres)
-    usual = _outlook(ground, radius, fov, metres, None)
+        spacing = max(SPACING, min(math.sqrt(ground.shape.area / MAX_STANDS), metres))
+        points = np.vstack([np.zeros((0, 2)), *(_stands(floor, radius, spacing) for floor in floors)])
+        return _outlook_from(ground, points, fov, metres)
+    usual = _outlook(ground, floors, radius, fov, metres, None)
     own = _outlook_from(ground, np.array([here]), fov, metres)
     return SurveySet(
         points=np.vstack([own.points, usual.points]),
@@ -97,16 +132,3 @@ def _outlook_from(ground: Ground, points: Floats, fov: float, metres: float) -> 
     yaws = np.tile(np.linspace(-math.pi, math.pi, headings, endpoint=False), len(points))
     shows = ground.in_sight(points, metres)[stand] & ground.in_wedge(points[stand], yaws, fov)
     return SurveySet(points, stand, yaws, shows)
-
-
-def _stands(ground: Ground, radius: float, metres: float) -> Floats:
-    """Cells on which the robot fits, no farther apart than it sees."""
-    points = ground.cells
-    fits = shapely.contains_xy(ground.shape.buffer(-radius), points[:, 0], points[:, 1])
-    if ground.chart:
-        fits &= ground.chart.is_free(points[:, None] + radius * RIM).all(axis=1)
-    if not fits.any():
-        return points[:0]
-    spacing = max(SPACING, min(math.sqrt(ground.shape.area / MAX_STANDS), metres))
-    middles, _ = group_in_squares(points[fits] - ground.shape.bounds[:2], spacing)
-    return np.asarray(points[fits][middles])

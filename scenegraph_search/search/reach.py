@@ -6,6 +6,7 @@ import numpy as np
 
 from ..scene.home import is_room, room_of
 from ..scene.layout import Layout
+from ..scene.map_review import check_frame
 from ..scene.tree import Bools, Floats, Ints
 from ..sensors import Views
 from .belief import Belief
@@ -44,6 +45,7 @@ def reach(belief: Belief, views: Views, wanted: Bools) -> Reach:
 
 def open_layout(belief: Belief, attempt: int = 1) -> Layout:
     """The layout without the rooms that the robot has failed to enter so often."""
+    belief.scene.floor_plan.derived(check_frame)
     blocked = {place for kind, place in _failed(belief, attempt) if kind != "look" and is_room(place)}
     return Layout(belief.scene, blocked - {room_of(belief.at)}, belief.task.robot.base_radius)
 

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from ..knowledge import vocabulary
 from ..metric.camera import Pose
 from ..reasoning.places import Places
@@ -11,18 +9,27 @@ from ..scene import IN, Apartment, Node, Scene
 from ..scene.home import is_room, room_of
 from ..scene.positions import position
 from ..scene.schema import MAX_SURVEYS, Point, clean_name, default_type
-from ..scene.surveys import SURE, UNNAMED, WHOLE_ROOM, Progress, Survey, is_to_explore, progress, shown, stated_type
+from ..scene.surveys import (
+    NONE_LEFT,
+    SURE,
+    UNNAMED,
+    WHOLE_ROOM,
+    Progress,
+    Survey,
+    is_to_explore,
+    progress,
+    shown,
+    stated_type,
+)
 from ..scene.tree import Floats
-from ..sensors import Report, Robot
+from ..sensors import Report
 from ..sensors.furnishing import is_holder
 from ..sensors.holders import piece_under
-from ..sensors.robot import CameraSettings
 from .belief import Belief
 from .mapping import MapEdit
+from .outlooks import furniture_range, offer, range_at
 
-ALL_ROUND = 3.5  # metres within which a robot without a camera profile makes out furniture
 WORTH_KEEPING = 0.02  # the share of what is unexplored that a survey must take away, so that a room's list stays short
-FURNITURE_BAND = (0.2, 0.7)  # metres above the floor between which nearly all furniture shows
 SEEN_AGAIN = 3.0  # the least that another detection multiplies a piece's odds by,
 NOT_SEEN = 0.3  # and what a survey that lacks it does, or an opening that fails
 NAMED = 0.9  # the chance from which a room's type is written on the map
@@ -65,19 +72,22 @@ def with_explored(covered: Floats, first: Belief, now: Belief) -> Floats:
     return covered
 
 
-def furniture_range(robot: Robot) -> float:
-    return robot.furniture_range or (robot.camera.range if robot.camera else ALL_ROUND)
+def with_finished_rooms(belief: Belief) -> Belief:
+    """A room counts as explored once no survey is left in it, unless much of it is unseen."""
+    rooms = [room for room, own in progress(belief.scene).items() if _is_finished(belief, room, own)]
+    if not rooms:
+        return belief
+    edit = MapEdit(belief.scene, belief.at, is_opened=False)
+    for room in rooms:
+        edit.home.update(room, surveys=(*progress(belief.scene)[room].surveys[: MAX_SURVEYS - 1], NONE_LEFT))
+    return belief.with_map(edit)
 
 
-def range_at(camera: CameraSettings, tilt: float, most: float) -> float:
-    """The metres up to which a picture at some tilt holds furniture; 0 if it looks over that."""
-    if camera.vertical_fov is None:
-        return most
-    lowest, highest = FURNITURE_BAND
-    if math.atan2(highest - camera.height, most / 2) < tilt - camera.vertical_fov / 2:
-        return 0
-    upper_edge = tilt + camera.vertical_fov / 2
-    return most if upper_edge >= 0 else float(np.clip((lowest - camera.height) / math.tan(upper_edge), 0, most))
+def _is_finished(belief: Belief, room: str, own: Progress) -> bool:
+    if not own.surveys or own.is_explored:
+        return False
+    left = offer(belief, room, own)
+    return not left.is_useful.any() and own.is_mostly_seen(can_be_seen=left.outlook.shows.sum(axis=0) > 0)
 
 
 def add_survey(edit: MapEdit, belief: Belief, report: Report, place: str, is_first: bool) -> None:

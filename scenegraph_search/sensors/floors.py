@@ -1,5 +1,6 @@
 """A room's floor as a robot meets it: its outline, its furniture as boxes, and where there is room to stand."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,11 +9,12 @@ import numpy as np
 import shapely
 
 from ..knowledge import kind_of, vocabulary
-from ..metric.grid import Array, turn
+from ..metric.grid import Array, group_in_squares
 from ..metric.space import TALL, Piece
 from ..reasoning.places import is_part
 from ..scene import Node, Scene
 from ..scene.heights import floor_level
+from ..scene.home import room_of
 from ..scene.occupancy import OccupancyMap, occupancy
 from ..scene.positions import door_position, position
 from ..scene.schema import Point
@@ -23,12 +25,20 @@ MATTRESS = 0.6
 WITH_A_BACK = frozenset({"sofa", "armchair", "chair"})
 MARGIN = 1.5  # metres of floor around the furniture of a room that has no outline
 DOORWAY = 0.6  # metres: free floor this near a door can be entered by it
-RIM = np.array([(0, 0), *(turn((1, 0), angle) for angle in np.linspace(0, 2 * np.pi, 12, endpoint=False))])
+STEP = 0.1  # metres between the points at which a stand is tried, so that a narrow passage has its stands,
+MAX_TRIED = 10_000  # or more in a room that would have too many
 KEPT_ROOMS = 256
 
 
+class Start(NamedTuple):
+    """The place at which the robot starts, and the outline of its room."""
+
+    point: Point
+    outline: tuple[Point, ...] | None
+
+
 class Floor(NamedTuple):
-    """Heights count from `level`. A `chart` is a map that shows the room, and `start` a point that is free on it."""
+    """Heights count from `level`. A `chart` is a map that shows the room, and `start` the robot's first room."""
 
     outline: tuple[Point, ...]
     is_guessed: bool  # the home gives no outline, so this one only surrounds the furniture
@@ -36,7 +46,7 @@ class Floor(NamedTuple):
     doors: tuple[Point, ...]
     level: float
     chart: OccupancyMap | None
-    start: Point | None
+    start: Start | None
 
     @property
     def shape(self) -> shapely.Polygon:
@@ -54,11 +64,17 @@ class Floor(NamedTuple):
         """Whether a round robot of this height can drive to each of (n, 2) points, and stand there."""
         is_free = shapely.contains_xy(_free_floor(self, radius, height), points[:, 0], points[:, 1])
         if self.chart:
-            is_free[is_free] = self.chart.is_free(points[is_free][:, None] + radius * RIM).all(axis=1)
             chart = self.chart.for_robot(radius)
-            if self.start and is_free.any() and chart.approach(self.start):
-                is_free[is_free] = chart.joined(self.start, points[is_free])[0]
+            is_free[is_free] = chart.keeps_clear(points[is_free], _clearance(radius))
+            is_free[is_free] = chart.island_at(points[is_free]) == _island(self.outline, chart, self.start)
         return np.asarray(is_free)
+
+    def stands(self, radius: float, height: float, spacing: float) -> Array:
+        """(n, 2) free points: the one nearest the middle of each square of this many metres that has any."""
+        corner = self.shape.bounds[:2]
+        lattice = _lattice(self.shape)
+        points = lattice[self.is_free(lattice, radius, height)]
+        return np.asarray(points[group_in_squares(points - corner, spacing)[0]]) if len(points) else points
 
     def is_clear(self, starts: Array, ends: Array) -> Array:
         """Whether no wall and no tall furniture lies between each pair of (n, 2) points."""
@@ -72,6 +88,20 @@ class Floor(NamedTuple):
 def floor_of(home: Scene, room: str) -> Floor | None:
     """None for a room that has no outline, and no furniture with a position."""
     return home.derived(_floor, room)
+
+
+def floors_to_stand_on(home: Scene, room: str, radius: float, height: float) -> list[Floor]:
+    """A room's own floor or, if the robot fits nowhere on that, those of the rooms from which it can look in."""
+    own = floor_of(home, room)
+    if own is None or _has_space(own, radius, height):
+        return [own] if own else []
+    beside = (other for other in home.doors.get(room, ()) if home.nodes[other].floor == home.nodes[room].floor)
+    return [floor for other in beside if (floor := floor_of(home, other))]
+
+
+@lru_cache(KEPT_ROOMS)
+def _has_space(floor: Floor, radius: float, height: float) -> bool:
+    return bool(floor.is_free(_lattice(floor.shape), radius, height).any())
 
 
 def rooms_at(home: Scene, point: Sequence[float], near: str, within: float = 0.0) -> list[str]:
@@ -126,8 +156,13 @@ def _floor(home: Scene, room: str) -> Floor | None:
         doors=home.floor_plan.derived(_doors, room),
         level=level,
         chart=chart,
-        start=position(home, home.start) if chart else None,
+        start=home.derived(_start) if chart else None,
     )
+
+
+def _start(home: Scene) -> Start | None:
+    point = position(home, home.start)
+    return Start(point, home.nodes[room_of(home.start)].outline) if point else None
 
 
 def _outline(home: Scene, room: str) -> tuple[Point, ...] | None:
@@ -158,14 +193,39 @@ def _polygon(outline: tuple[Point, ...]) -> shapely.Polygon:
     return shapely.Polygon(outline)
 
 
+def _clearance(radius: float) -> float:
+    return 1.02 * radius + 0.005  # a buffer's arcs are chords, and Nav2 pads a footprint
+
+
+def _lattice(shape: shapely.Polygon) -> Array:
+    left, bottom, right, top = shape.bounds
+    step = max(STEP, math.sqrt(shape.area / MAX_TRIED))
+    return np.asarray(
+        np.mgrid[left + step / 2 : right : step, bottom + step / 2 : top : step].reshape(2, -1).T.round(3)
+    )
+
+
+@lru_cache(KEPT_ROOMS)
+def _island(outline: tuple[Point, ...], chart: OccupancyMap, start: Start | None) -> int | None:
+    """The part of a map on which the robot is in a room: that of its start or, behind a shut door, the largest."""
+    lattice = _lattice(_polygon(outline))
+    inner = _polygon(outline).buffer(-_clearance(chart.radius))
+    islands = chart.island_at(lattice[shapely.contains_xy(inner, lattice[:, 0], lattice[:, 1])])
+    islands = islands[islands >= 0]
+    spot = chart.approach(*start) if start else None
+    if spot and (own := int(chart.island_at([spot])[0])) in islands:
+        return own
+    return int(np.bincount(islands).argmax()) if len(islands) else None
+
+
 @lru_cache(KEPT_ROOMS)
 def _free_floor(floor: Floor, radius: float, height: float) -> shapely.Geometry:
-    """Where the robot's centre can be: the parts that join a door, or else the largest."""
+    """Where the robot's centre can be: without a map, the parts that join a door, or else the largest."""
     in_the_way = [piece.outline for piece in floor.pieces if piece.is_in_the_way(height)]
-    clearance = 1.02 * radius + 0.005  # a buffer's arcs are chords
+    clearance = _clearance(radius)
     furniture = shapely.union_all(shapely.buffer(np.array(in_the_way, dtype=object), clearance, quad_segs=4))
     parts = shapely.get_parts(floor.shape.buffer(-clearance).difference(furniture))
-    if len(parts) > 1:
+    if len(parts) > 1 and not floor.chart:
         at_a_door = shapely.distance(parts, shapely.MultiPoint(floor.doors)) < DOORWAY + radius
         parts = parts[at_a_door] if at_a_door.any() else parts[[shapely.area(parts).argmax()]]
     free = shapely.MultiPolygon(list(parts))

@@ -14,7 +14,7 @@ from ..scene import Scene
 from ..scene.home import is_room, room_of, stop_of
 from ..scene.positions import position
 from ..scene.schema import Point
-from .floors import Floor, floor_of
+from .floors import Floor, floor_of, floors_to_stand_on
 from .reports import Goal
 from .robot import Robot
 from .sides import ANOTHER_SIDE, SOME_NOVELTY, bearings_apart, novelties
@@ -92,7 +92,8 @@ def stands_at(home: Scene, place: str, robot: Robot, is_inside: bool) -> Stands 
     if floor is None or focus is None:
         return None
     if is_room(place):
-        return stands_around(floor, focus, robot)
+        near = stands_around(floor, focus, robot)
+        return near if len(near.points) else _anywhere(home, place, focus, robot)
     node = home.nodes[place]
     stop = home.nodes[stop_of(place)]
     x, y = (stop.position or focus)[:2]
@@ -151,6 +152,15 @@ def front_of(floor: Floor, piece: Piece, is_stated: bool) -> float:
     is_long_side = halves < halves.max()
     scores = 2 * is_open + room - np.roll(room, 2) + is_long_side + 0.01 * np.tanh(inwards)
     return float(directions[scores.argmax()])
+
+
+def _anywhere(home: Scene, room: str, focus: Point, robot: Robot) -> Stands:
+    """For a look at a room whose middle the robot cannot get near."""
+    floors = floors_to_stand_on(home, room, robot.base_radius, robot.base_height)
+    points = np.vstack(
+        [np.zeros((0, 2)), *(floor.stands(robot.base_radius, robot.base_height, AVOIDED) for floor in floors)]
+    )
+    return Stands(points, np.hypot(*(points - focus).T), focus)
 
 
 @lru_cache(1024)

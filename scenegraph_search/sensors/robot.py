@@ -9,6 +9,7 @@ from ..errors import Error, suggest
 from ..knowledge import understand, vocabulary
 from ..language import identify
 from ..metric.camera import Camera
+from ..scene.occupancy import USUAL_RADIUS
 from ..scene.units import CHANCE, METRES, RADIANS, SECONDS, SPEED
 from .settings import Fault, Settings, SettingsError
 
@@ -58,7 +59,7 @@ class CameraSettings(Settings):
     height: Metres = Field(default=1.2, ge=0, le=MAX_HEIGHT)  # above the floor
     pan: Annotated[tuple[Pan, Pan], RADIANS] = (0, 0)  # lowest and highest
     tilt: Annotated[tuple[Tilt, Tilt], RADIANS] = (-1, 0.5)  # lowest and highest
-    radius: Metres = Field(default=0.2, ge=0, le=2)  # of the base
+    radius: Metres = Field(default=USUAL_RADIUS, ge=0, le=2)  # of the base
     cell: Metres = Field(default=0.05, ge=0.01, le=0.2)  # the side of a cell of the grid belief
 
     @property

@@ -27,6 +27,8 @@ class Surroundings:
 
     def hide(self, spot: Point, body: float, eyes: Array) -> Array:
         """Whether a spot is hidden from each of (n, 3) eyes. What lies within `body` metres is the thing itself."""
+        if len(spot) < 3:  # the latest detection had no height
+            return np.zeros(len(eyes), dtype=bool)
         offsets = self.points - spot
         # A thing is not hidden by the surface that it lies on, however flat the line of sight.
         offsets = offsets[(np.hypot(*offsets[:, :2].T) > body) & (np.abs(offsets[:, 2]) > VOXEL)]

@@ -57,7 +57,7 @@ def working_grid(grid: OccupancyMap) -> OccupancyMap:
     if np.count_nonzero(edge & occupied) < 0.1 * np.count_nonzero(edge):  # the walls are drawn in grey
         occupied = ~free
     x, y = grid.to_world(low[::-1] - BORDER * cell / grid.resolution).tolist()
-    return OccupancyMap(free, occupied, cell, (x, y, grid.origin[2]))
+    return OccupancyMap(free, occupied, cell, (x, y, 0))
 
 
 def _any_in_blocks(cells: Bools, side: int) -> Bools:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...metric.camera import Camera
-from ...metric.grid import Array, group_in_squares
+from ...metric.grid import Array
 from ...metric.space import Space
 from ...metric.views import ViewSet
 from ...metric.visibility import Doorway
@@ -18,7 +18,6 @@ from .geometry import KEPT_ROOMS
 
 SPACING = 0.5  # metres between stands,
 MAX_STANDS = 400  # or more in a room that would have too many
-TRIED = 5  # points across each square of that spacing, so that a narrow passage has its stands
 DEPTH_SEEN = 0.7  # metres of the room that a stand beyond a door must have in range
 
 
@@ -57,12 +56,4 @@ def _outlook(
 @lru_cache(KEPT_ROOMS)
 def stands(floor: Floor, radius: float, height: float) -> Array:
     """(n, 2) points, spread over the floor that a round robot of this height can reach."""
-    left, bottom, right, top = floor.shape.bounds
-    spacing = max(SPACING, math.sqrt(floor.shape.area / MAX_STANDS))
-    step = spacing / TRIED
-    lattice = np.mgrid[left + step / 2 : right : step, bottom + step / 2 : top : step].reshape(2, -1).T.round(3)
-    points = lattice[floor.is_free(lattice, radius, height)]
-    if not len(points):
-        return points
-    middles, _ = group_in_squares(points - (left, bottom), spacing)
-    return np.asarray(points[middles])
+    return floor.stands(radius, height, spacing=max(SPACING, math.sqrt(floor.shape.area / MAX_STANDS)))
