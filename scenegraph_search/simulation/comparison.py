@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from ..errors import Error
 from ..files import StrPath, write_atomically
-from ..reasoning.model import as_list
+from ..reasoning.factors.search_history import as_list
 from ..scene import Home, HomeLike, Scene, as_scene
 from ..scene.graph import is_graph
 from ..search import STRATEGIES, Strategy

@@ -11,7 +11,7 @@ from ..knowledge import Knowledge
 from ..reasoning import Target, Weights, where
 from ..reasoning.assumptions import KnowledgeLike
 from ..reasoning.factors.own_prior import PriorLike
-from ..reasoning.factors.physical import Physical
+from ..reasoning.factors.physical_constraints import Physical
 from ..reasoning.places import is_part, type_of
 from ..scene import RELATIONS, Apartment, HomeLike, Relation, Scene, as_scene
 from ..scene.tree import Floats, Typed

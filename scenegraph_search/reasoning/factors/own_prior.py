@@ -15,7 +15,7 @@ from ..named_slots import NamedSlots, slots_of_key
 from ..places import Places
 from ..revision import LEAST_REST, Claim, exclusive, revise
 from ..target import Target
-from .domain import DomainKnowledge
+from .domain_knowledge import DomainKnowledge
 from .own_table import revised_by_tables
 
 PriorLike: TypeAlias = Mapping[str, float] | Callable[[str, str], float]
