@@ -61,6 +61,7 @@ def query_options(command: Command) -> Command:
         "--hint", "hints", multiple=True, metavar="TEXT", help="Such as 'near the sofa' or 'not in hall, 95%'."
     )
     @memory_option
+    @click.option("--when", metavar="TIME", help="Ask the memory as of this time, such as 'tomorrow at 7 am'.")
     @click.option("--or", "others", multiple=True, metavar="OBJECT", help="Another object that would do as well.")
     @click.option("--size", nargs=3, type=float, metavar="W D H", help="The target's size in metres.")
     @click.option("--particular", is_flag=True, help="One certain object, which listed ones of its type are not.")
@@ -70,7 +71,7 @@ def query_options(command: Command) -> Command:
     def wrapper(
         file: str, target: str | None, size: Any, particular: bool, preset: str, weight: tuple[str, ...], **options: Any
     ) -> None:
-        query = {name: options.pop(name) for name in ("searched", "miss_rate", "knowledge", "memory", "hints")}
+        query = {name: options.pop(name) for name in ("searched", "miss_rate", "knowledge", "memory", "when", "hints")}
         query["found"] = dict(options.pop("found"))
         query["weights"] = weights_of(preset, weight)
         others = options.pop("others")

@@ -19,7 +19,7 @@ class Mobility:
 
     days: float  # the half-life
     spread: float  # the standard deviation of its logarithm
-    gone: float = 0.02  # the chance that a thing which has left its place has left the home
+    gone: float = 0.03  # the chance that a thing which has left its place has left the home
 
 
 POCKETED = Mobility(days=0.25, spread=1.3)

@@ -37,7 +37,15 @@ class _Mixture:
         return self.chances / (self.chances.sum() or 1)
 
     def set_absent(self, name: str, absent: float) -> None:
-        self._become(name, self.chances * (1 - absent) / (1 - self.absent), absent)
+        scale = (1 - absent) / (1 - self.absent)
+        self.unmoved *= scale
+        self._become(name, scale * self.chances, absent)
+
+    def set_gone(self, name: str, gone: float) -> None:
+        """If the target is not where it was seen, it has left the home with this chance."""
+        if elsewhere := float(self.chances[self.unmoved == 0].sum()):
+            odds = gone / (1 - gone) * elsewhere / (1 - self.absent)
+            self.set_absent(name, odds / (1 + odds))
 
     def put_down(self, name: str, shares: Floats) -> None:
         """If the target is in the home, these shares of it go to some slots."""
@@ -68,11 +76,10 @@ def record_terms(history: History, prior: Floats) -> Records:
     """`prior` has the probability of each slot by the factors, if the target is in the home."""
     question = history.question
     mixture = _Mixture(prior)
-    if history.own.carried and not question.target.others:
+    is_another = bool(history.own.carried) and not question.target.others
+    if is_another:
         another = max(1 - 1 / question.target.instances, LEAST_ANOTHER)
         mixture.set_absent("carried", max(1 - another, ABSENT))
-    elif history.exists:
-        mixture.set_absent("known to exist", mobility(question.meaning.type).gone)
     older, newer = history.stages
     for stage in older:
         mixture.stay(*stage)
@@ -81,6 +88,8 @@ def record_terms(history: History, prior: Floats) -> Records:
         mixture.put_down("habit", household.by_habit(mixture.shares))
     for stage in newer:
         mixture.stay(*stage)
+    if history.exists and not is_another:
+        mixture.set_gone("known to exist", mobility(question.meaning.type).gone)
     if not history.sightings:
         return Records(mixture.terms, None)
     unmoved = np.divide(mixture.unmoved, mixture.chances, out=np.zeros(prior.shape), where=mixture.chances > TINY)
