@@ -11,7 +11,7 @@ from homes import wide_home
 
 import scenegraph_search as sgs
 from scenegraph_search.search import STRATEGIES, Situation, planner
-from scenegraph_search.search.deciding import Options
+from scenegraph_search.search.policy import Choice
 from scenegraph_search.simulation.comparison import item_types
 
 
@@ -60,7 +60,7 @@ def decisions():
         for seed, target in enumerate(["passport", "mug", "remote control", "hammer"]):
             home = wide_home(places * 25 // 13, seed)
             search = sgs.Search(home, sgs.Target(f"{target} of mine", particular=True))
-            sites = len(Options(search.state, search.setting.strategy).situation.chance)
+            sites = len(Choice(search.state, search.setting.strategy).situation.chance)
             for _ in range(12):
                 while (action := search.next_action()).action != "look":
                     search.report(action)

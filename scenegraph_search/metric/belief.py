@@ -49,12 +49,6 @@ class GridBelief:
         twin._terms = None if self._terms is None else self._terms.copy()
         return twin
 
-    def adopt(self, other: "GridBelief", theirs: Array, ours: Array) -> None:
-        """Take over the looks for the target at some cells of another grid. Both are flat indices."""
-        self.target.adopt(other.target, theirs, ours)
-        self.tried.flat[ours] = other.tried.flat[theirs]
-        self._terms = None
-
     def lay(self, prior: Array, outside: float = 0.0) -> None:
         """Set the prior weight of each cell, and of everywhere else. They need not sum to 1."""
         shape = self.grid.holds.shape

@@ -60,13 +60,6 @@ class CellLikelihood:
         twin._hits = self._hits.copy()
         return twin
 
-    def adopt(self, other: "CellLikelihood", theirs: Array, ours: Array) -> None:
-        """Take over what was seen of some cells of another grid. Both are flat indices."""
-        self.likelihood.flat[ours] = other.likelihood.flat[theirs]
-        self.sides.flat[ours] = other.sides.flat[theirs]
-        self._excused.flat[ours] = other._excused.flat[theirs]
-        self._hits.flat[ours] = other._hits.flat[theirs]
-
     def miss(self, sight: Patch) -> Patch:
         """Lower the cells of a sight, for each side that is new."""
         window = sight.window

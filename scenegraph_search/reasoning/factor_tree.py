@@ -80,8 +80,17 @@ class FactorTree:
     @cached_property
     def shares(self) -> Floats:
         """The probability of each slot, if the target is in the home."""
-        chances = np.exp(self.solve().logs)
+        chances = np.exp(self._marginals.logs)
         return chances / float(chances.sum() or 1)
+
+    @property
+    def absent(self) -> float:
+        """The probability that it is not."""
+        return self._marginals.normalised()[1]
+
+    @cached_property
+    def _marginals(self) -> Marginals:
+        return self.solve()
 
     def solve(self, looks: Floats | None = None, maximise: bool = False) -> Marginals:
         """By sum-product, or by max-product: the belief of each state relative to the most probable one."""

@@ -4,7 +4,7 @@ The target is where it was last seen, unless it has been picked up since. If it 
 put down, or gone, and only the looks since then count. docs/model.md has the equations.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import inf, nextafter, prod
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 # The most that sightings count for, if the thing is in the home at all: it may have been picked up at once. Guessed.
 STILL_THERE = {Match.YES: 0.97, Match.MAYBE: 0.5}
+SETTLED = 3600.0  # seconds after which a robot's sightings count towards habits; until then its map speaks for them
+ALWAYS = (-inf, inf)
 
 
 class LastSeen(NamedTuple):
@@ -131,13 +133,13 @@ class History:
             newer.append(Stage("recent sighting", self._shares(remembered)))
         return older, newer
 
-    def missed(self, looks: Misses, before: float = inf) -> Missed:
-        """The likelihood of a robot's `looks` and of a memory's misses, or of those `before` a time."""
+    def missed(self, looks: Misses, times: tuple[float, float] = ALWAYS) -> Missed:
+        """The likelihood of a robot's `looks` and of a memory's misses, from one of two `times` until the other."""
         misses = looks.plus(self._recent[1])
-        if before < inf:
-            misses = misses.where(misses.times < before)
+        if times != ALWAYS:
+            misses = misses.where((times[0] <= misses.times) & (misses.times < times[1]))
         nodes = len(expand(self.question.scene, usual_relation).scene.tree)
-        if self.is_in_hand and before == inf:
+        if self.is_in_hand and times == ALWAYS:
             return Missed(*np.full((2, nodes, 2), -inf))
         moved = self.survival_if_moved(misses.times)
         by_now = misses.log_likelihood(moved, nodes)
@@ -145,6 +147,10 @@ class History:
             return Missed(by_now, by_now)
         unmoved = self.survival_if_unmoved(misses.times, self.since.ravel()[misses.slots])
         return Missed(by_now, by_now if np.array_equal(moved, unmoved) else misses.log_likelihood(unmoved, nodes))
+
+    def chance(self, time: float, trust: float) -> float:
+        """That a thing which was seen at a time is still there."""
+        return trust * self._survival(np.array(self.now - time)).item()
 
     def survival_if_moved(self, times: Floats) -> Floats:
         """The chance that it has lain where it is since each time, given that it is not as it was last seen."""
@@ -156,9 +162,18 @@ class History:
 
     def survival_if_unmoved(self, times: Floats, since: Floats | float) -> Floats:
         """The same, given that it has lain there `since` it was seen. A listing does not say when it was put there."""
-        if all(each.is_listed for each in self.sightings):
+        if self._is_only_listed:
             return self._survival(since - times)
         return np.asarray(times > since, dtype=float)
+
+    @cached_property
+    def clock(self) -> Hashable:
+        """All on which the two survivals depend, by which what follows from them can be kept."""
+        return self.now, self._latest, self._is_only_listed, self.persistence.weights.tobytes()
+
+    @cached_property
+    def _is_only_listed(self) -> bool:
+        return all(each.is_listed for each in self.sightings)
 
     @cached_property
     def since(self) -> Floats:
@@ -189,11 +204,11 @@ class History:
         if not sure:
             return 0, -inf
         latest = max(sure, key=lambda each: (not each.is_listed, each.time))
-        return STILL_THERE[Match.YES] * self._chance(latest), -inf if latest.is_listed else latest.time
+        return STILL_THERE[Match.YES] * self.chance(latest.time, latest.trust), -inf if latest.is_listed else latest.time
 
     def _shares(self, sightings: Sequence[LastSeen]) -> Floats:
         """Several things share the chance that any of them is still there."""
-        chances = [self._chance(each) for each in sightings]
+        chances = [self.chance(each.time, each.trust) for each in sightings]
         total = STILL_THERE[sightings[0].match] * (1 - prod(1 - chance for chance in chances))
         shares = np.zeros((len(self.question.tree), 2))
         for each, chance in zip(sightings, chances):
@@ -207,9 +222,6 @@ class History:
         places = [(place, usual_relation(scene.nodes[place]), chance) for place, chance in seen.elsewhere]
         places.append((seen.place, seen.relation, 1 - sum(chance for _, chance in seen.elsewhere)))
         return [(2 * scene.tree.index[place] + RELATIONS.index(side), chance) for place, side, chance in places]
-
-    def _chance(self, seen: LastSeen) -> float:
-        return seen.trust * self._survival(np.array(self.now - seen.time)).item()
 
     def _survival(self, ages: Floats) -> Floats:
         if not (ages > 0).any():

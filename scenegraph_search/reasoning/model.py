@@ -34,6 +34,7 @@ MAX_TARGETS = 100
 class Known(NamedTuple):
     """What is known of one target when it is asked for."""
 
+    question: Question
     history: History
     found_at: str | None = None  # where it has just been found
     earlier: Missed | None = None  # the looks that were made before the question, and so before its hints
@@ -91,7 +92,7 @@ class Model:
 
 def compile_model(known: Sequence[Known], assumptions: Assumptions) -> Model:
     """The model of some targets, whose histories are about one scene."""
-    scene = known[0].history.question.scene
+    scene = known[0].question.scene
     if not scene.nodes:
         raise Error("The apartment has no rooms.")
     if len(known) > MAX_TARGETS:
@@ -103,7 +104,7 @@ def compile_model(known: Sequence[Known], assumptions: Assumptions) -> Model:
 def _compile_target(known: Known, alternatives: Alternatives, assumptions: Assumptions) -> TargetModel:
     """In order: the factors, the records of this home, the uncertain edges, and what has just been said."""
     history = known.history
-    question = history.question
+    question = known.question
     scene = question.scene
     target = question.target
     notes = [_described(question, other.meaning(scene.tree, question.knowledge)) for other in target.others]
@@ -113,7 +114,7 @@ def _compile_target(known: Known, alternatives: Alternatives, assumptions: Assum
         notes.append(f"The robot is carrying the {history.own.carried[0]}.{another}")
 
     found = None if known.found_at is None else records.found_slots(question, known.found_at)
-    prior = _prior(history, found)
+    prior = _prior(question, history, found)
     if question.weights.pairwise and assumptions.own_factors:
         prior = _with_absence_kept(prior, count=len(assumptions.own_factors))
     if not prior.possible.any():
@@ -136,7 +137,7 @@ def _compile_target(known: Known, alternatives: Alternatives, assumptions: Assum
         hints = dict.fromkeys([*assumptions.hints, *target.hints])
         statements = [*assumptions.own_evidence, *map(HintFactor, hints)]
         prior = prior.plus(*_statement_terms(question, prior, earlier, statements, notes))
-    is_located = found is not None or len(history.question.listed) > 0
+    is_located = found is not None or len(known.question.listed) > 0
     return TargetModel(scene, alternatives, question, prior, tuple(notes), is_located, unmoved, earlier)
 
 
@@ -146,9 +147,8 @@ def _described(question: Question, meaning: Meaning) -> str:
     return question.knowledge.describe(meaning)
 
 
-def _prior(history: History, found: Bools | None) -> FactorTree:
+def _prior(question: Question, history: History, found: Bools | None) -> FactorTree:
     """The product of the factors, none of which can rule out a place where the target has been."""
-    question = history.question
     terms = prior_terms(question.scene, question.target, question.factors, question.weights)
     if found is not None or not records.is_blank(history):
         fits = _with_holders(question.tree, records.places_on_record(history) if found is None else found.copy())
@@ -211,7 +211,7 @@ def _statement_terms(
     if not terms or log_mean == ZERO:
         return terms
     if earlier is not None and confidence and 0 < absent < 1:
-        restored = (1 - confidence) * absent + confidence * prior.solve().normalised()[1]
+        restored = (1 - confidence) * absent + confidence * prior.absent
         log_mean -= log(absent / (1 - absent)) - log(restored / (1 - restored))
     *others, last = terms
     return [*others, last._replace(logs=last.logs - log_mean)]

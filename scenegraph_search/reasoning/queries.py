@@ -172,7 +172,7 @@ def _ask(
     refuse_people(scene, targets, assumptions.knowledge)
     histories = [History.of_file(assumptions.question(scene, target), assumptions.recall) for target in targets]
     known = [
-        Known(history, found_at.get(target), history.missed(NO_MISSES) if assumptions.recall else None)
+        Known(history.question, history, found_at.get(target), history.missed(NO_MISSES) if assumptions.recall else None)
         for target, history in zip(targets, histories)
     ]
     model = compile_model(known, assumptions)

@@ -1,16 +1,16 @@
-"""The observe-reason-act loop: beliefs, strategies and plans."""
+"""The observe-reason-act loop: states, strategies and plans."""
 
+from ..belief import Belief, Outcome
 from ..sensors import Action, Detector, Report, Robot, Sighting
-from .belief import Belief
 from .collecting import Collection
-from .deciding import decide
 from .plans import Plan, plan
+from .policy import decide
 from .setting import SearchOptions
 from .single import Search
 from .situation import Situation
+from .state import State
 from .strategies import STRATEGIES, Strategy
-from .task import Outcome
-from .updating import Step, update
+from .update import Step, update
 
 __all__ = [
     "STRATEGIES",
@@ -26,6 +26,7 @@ __all__ = [
     "SearchOptions",
     "Sighting",
     "Situation",
+    "State",
     "Step",
     "Strategy",
     "decide",

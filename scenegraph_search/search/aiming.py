@@ -11,7 +11,7 @@ from ..scene.schema import Point
 from ..sensors import Action
 from ..sensors.floors import floor_of
 from ..sensors.goals import Stands, stands_around, stands_at
-from .belief import Belief
+from .state import State
 
 
 class Wish(NamedTuple):
@@ -35,41 +35,41 @@ class Wish(NamedTuple):
         return self.is_inside or self.spot is not None
 
 
-def aimed(belief: Belief, wish: Wish, look: Action) -> Action:
+def aimed(state: State, wish: Wish, look: Action) -> Action:
     """A look with its goal, which is from another side if there is one, and not where a goal has failed."""
-    stands = _stands(belief, wish)
+    stands = _stands(state, wish)
     if stands is None:
         return look
-    allowed = _allowed(belief, wish, stands)
+    allowed = _allowed(state, wish, stands)
     choices = next((each for each in (allowed.novel(wish.earlier, wish.spot), allowed) if len(each.points)), stands)
-    if belief.point and belief.at == stop_of(wish.place) and not wish.earlier:
-        choices = choices.at(belief.point)
-    goal = choices.best(_entry(belief, wish.place), wish.earlier, is_spot=wish.spot is not None)
+    if state.point and state.at == stop_of(wish.place) and not wish.earlier:
+        choices = choices.at(state.point)
+    goal = choices.best(_entry(state, wish.place), wish.earlier, is_spot=wish.spot is not None)
     if goal is None:
         return look
     if wish.is_aimed:
-        return belief.task.sensor.posed(belief.alternatives.scene, look, goal, wish.spot)
+        return state.task.sensor.posed(state.alternatives.scene, look, goal, wish.spot)
     return look._replace(goal=goal)
 
 
-def has_another_side(belief: Belief, wish: Wish) -> bool:
+def has_another_side(state: State, wish: Wish) -> bool:
     """Where it is not known where a robot can stand, it is trusted to find one."""
-    stands = _stands(belief, wish)
+    stands = _stands(state, wish)
     if stands is None or not len(stands.points):
         return True
-    allowed = _allowed(belief, wish, stands)
+    allowed = _allowed(state, wish, stands)
     return len(allowed.novel(wish.earlier, wish.spot).points) > 0
 
 
-def _allowed(belief: Belief, wish: Wish, stands: Stands) -> Stands:
+def _allowed(state: State, wish: Wish, stands: Stands) -> Stands:
     if wish.in_sight:
         stands = stands.where(wish.in_sight(stands.points))
-    return stands.away_from([*belief.visits.refused_near(belief.scene, wish.place), *wish.tried])
+    return stands.away_from([*state.refused_near(wish.place), *wish.tried])
 
 
-def _stands(belief: Belief, wish: Wish) -> Stands | None:
-    scene = belief.alternatives.scene
-    robot = belief.task.robot
+def _stands(state: State, wish: Wish) -> Stands | None:
+    scene = state.alternatives.scene
+    robot = state.task.robot
     floor = floor_of(scene, room_of(wish.place))
     if wish.spot and floor and not wish.is_inside and robot.camera:
         stands: Stands | None = stands_around(floor, wish.spot, robot)
@@ -77,15 +77,15 @@ def _stands(belief: Belief, wish: Wish) -> Stands | None:
         stands = stands_at(scene, wish.place, robot, wish.is_inside)
     if stands is None or not wish.is_aimed:
         return stands
-    return belief.task.sensor.fit_stands(scene, wish.place, stands, wish.spot)
+    return state.task.sensor.fit_stands(scene, wish.place, stands, wish.spot)
 
 
-def _entry(belief: Belief, place: str) -> Point | None:
+def _entry(state: State, place: str) -> Point | None:
     """Where the robot is, or where it will come into the room of a place."""
     room = room_of(place)
-    if room_of(belief.at) != room:
-        layout = Layout(belief.scene)
-        before = [room_of(belief.at), *layout.rooms_between(belief.at, stop_of(place))][-2]
+    if room_of(state.at) != room:
+        layout = Layout(state.scene)
+        before = [room_of(state.at), *layout.rooms_between(state.at, stop_of(place))][-2]
         if door := layout.doorways.door(before, room):
             return door
-    return belief.point or position(belief.scene, belief.at)
+    return state.point or position(state.scene, state.at)

@@ -4,14 +4,16 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Unpack
 
 from ..errors import Error
+from ..belief import Outcome
 from ..reasoning import Answer, Target
-from ..reasoning.model import MAX_TARGETS, as_list
+from ..reasoning.model import MAX_TARGETS
+from ..reasoning.factors.search_history import as_list
 from ..scene import HomeLike
 from ..sensors import Action, Report
+from ..sensors.reading import Frame
 from ..sensors.reports import SightingLike
 from .loop import Loop, warned
-from .setting import SearchOptions, Setting
-from .task import Outcome
+from .setting import SearchOptions
 
 
 class Collection(Loop):
@@ -27,12 +29,12 @@ class Collection(Loop):
     ) -> None:
         if isinstance(targets, str) or not 1 <= len(set(map(str, targets))) == len(targets) <= MAX_TARGETS:
             raise Error(f"Give a list of 1 to {MAX_TARGETS} different targets.")
-        super().__init__(Setting.of(home, [Target.of(target) for target in targets], options))
+        super().__init__(home, [Target.of(target) for target in targets], options)
 
     @property
     def beliefs(self) -> dict[str, Answer]:
         """Where each target probably is by now."""
-        return {str(target): answer for target, answer in zip(self.setting.task.targets, self.state.answers)}
+        return {str(target): answer for target, answer in zip(self.setting.task.targets, self.answers)}
 
     @property
     def outcomes(self) -> dict[str, Outcome | None]:
@@ -60,7 +62,7 @@ class Collection(Loop):
         failed: bool = False,
         seconds: float | None = None,
         pose: Any = None,
-        detections: Iterable[Any] = (),
+        detections: Iterable[Any] | None = None,
         depth: Any = None,
         intrinsics: Any = None,
     ) -> list[str]:
@@ -72,4 +74,4 @@ class Collection(Loop):
             if name not in map(str, self.setting.task.targets):
                 raise Error(f"{name!r} is not among the targets.")
         report = Report.of(action, seen, names, failed, seconds, pose)
-        return warned(self.take(report, detections, depth, intrinsics))
+        return warned(self.take(report, Frame(detections, depth, intrinsics)))

@@ -1,9 +1,9 @@
-"""Where to look for furniture. In a strategy's situation, a few surveys take the place of each unexplored room."""
+"""Where to look for furniture. Among the candidate looks, a few surveys take the place of each unexplored room."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,12 +20,12 @@ from ..sensors import Action, Views
 from ..sensors.floors import floor_of
 from ..sensors.goals import stands_around
 from ..sensors.reports import Goal
-from ..sensors.sides import SIDE_STEP
-from .belief import Belief
-from .outlooks import TILT, ahead, offer, stands_in
+from ..sensors.correlation import SIDE_STEP
+from .state import State
+from .outlooks import TILT, ahead, offer, stands_in, unexplored
 from .routes import route_to
-from .situation import Situation
-from .strategies import Strategy, choices
+from .candidates import Candidates
+from .wanted import Wanted
 from .surveying import room_types
 
 ROOMS = 6  # the most promising ones, in which surveys are planned
@@ -52,117 +52,85 @@ class Vantage(NamedTuple):
     tilt: float = TILT
 
 
-class Leftovers(NamedTuple):
-    """`spent` marks the sites that no look can add to. `is_hidden` if an unexplored room is among them."""
-
-    spent: Bools
-    is_hidden: bool
-
-
-def leftovers(belief: Belief, views: Views, spent: Bools) -> Leftovers:
-    """An unexplored room is spent when no survey is left, whatever `spent` says of the sides of its floor."""
-    index = belief.alternatives.scene.tree.index
-    is_hidden = False
-    for room, own in _unexplored(belief).items():
-        is_untried = not own.surveys and room not in belief.visits.surveyed and len(stands_in(belief, room)) > 0
-        is_spent = not is_untried and not offer(belief, room, own).is_useful.any()
-        spent = np.where(views.node == index[room], is_spent, spent)
-        is_hidden |= is_spent
-    return Leftovers(spent, is_hidden)
-
-
 class Explorer:
-    """The surveys of one decision. `listed` are the nodes that are a target, and `chances` those of the sites."""
+    """The surveys of one decision."""
 
-    def __init__(self, belief: Belief, views: Views, layout: Layout, listed: Sequence[int], chances: Floats) -> None:
-        self._belief = belief
-        self._views = views
+    def __init__(self, state: State, layout: Layout, wanted: Sequence[Wanted]) -> None:
+        self._state = state
         self._layout = layout
-        self._tree = belief.alternatives.scene.tree
-        self._listed = [self._tree.nodes[node] for node in listed]
-        self._chances = chances
-        self.rooms = _unexplored(belief)
+        self._tree = state.alternatives.scene.tree
+        self._wanted = wanted
+        self.rooms = unexplored(state)
 
-    def choose(
-        self, strategy: Strategy, places: Situation, poses: Sequence[tuple[str, Point]], rng: Generator
-    ) -> Vantage | int:
-        """A strategy's choice: a survey, or one of `places`. `poses` has the room and pose of each view among those."""
-        if self.rooms.keys().isdisjoint(places.places[len(poses) :]):
-            return choices(strategy, places, rng)[0]
-        situation, vantages, kept = self._with_surveys(places, poses, looks_ahead=strategy.plans_views)
-        choice = choices(strategy, situation, rng)[0]
-        return vantages[choice] if choice < len(vantages) else int(kept[choice - len(vantages)])
-
-    def route(self, vantage: Vantage) -> list[Action]:
-        belief = self._belief
-        return route_to(self._look(vantage), belief, self._layout, is_repeat=belief.point is None)
-
-    def _with_surveys(
-        self, places: Situation, poses: Sequence[tuple[str, Point]], looks_ahead: bool
-    ) -> tuple[Situation, list[Vantage], Ints]:
-        """A situation whose first sites are surveys, those surveys, and which of `places` its other sites are.
+    def with_surveys(self, looks: Candidates, looks_ahead: bool) -> Candidates:
+        """The candidates in which each of the most promising rooms has given way to its surveys, which come first.
 
         A survey finds furniture, which must then be searched: a strategy that `looks_ahead` is given the chance
         and the time of the survey together with a look at the best piece.
         """
-        belief = self._belief
-        speed = belief.task.robot.speed
-        index = belief.scene.tree.index
-        is_view = np.arange(len(places.sites)) < len(poses)
-        is_unexplored = np.array([place in self.rooms for place in places.places]) & ~is_view
-        sites = np.where(is_view, 0, places.sites)  # a view is no site, and has a stand-in here
-        known = np.where(is_unexplored, 0, places.chance)
-        unknown = np.where(is_unexplored, self._chances[sites], 0)
+        if not self.rooms:
+            return looks
+        is_unexplored = np.array([place in self.rooms for place in looks.places]) & (looks.sites >= 0)
+        if not is_unexplored.any():
+            return looks
+        state = self._state
+        robot = state.task.robot
+        known = np.where(is_unexplored, 0, looks.chance)
+        unknown = np.where(is_unexplored, self._chances[looks.sites.clip(0)], 0)
         chance = known * max(1 - unknown.sum(), 1e-9) / (known.sum() or 1) + unknown
+        best = np.argsort(-unknown / (looks.travel + ROOM_SECONDS), kind="stable")[: min(ROOMS, is_unexplored.sum())]
+        planned = [(row, each) for row in best.tolist() if is_unexplored[row] for each in self.vantages(looks.places[row])]
 
-        # Each of the most promising rooms gives way to its surveys. `rows` has each new site's row in `places`.
-        best = np.argsort(-unknown / (places.travel + ROOM_SECONDS), kind="stable")[: min(ROOMS, is_unexplored.sum())]
-        planned = {row: self.vantages(places.places[row]) for row in best.tolist() if is_unexplored[row]}
-        vantages = [each for own in planned.values() for each in own]
-        source = np.array([row for row, own in planned.items() for _ in own], dtype=np.intp)
-        kept = np.setdiff1d(np.arange(len(chance)), source)
-        rows = np.concatenate([source, kept])
+        if looks_ahead:
+            chance = np.where(is_unexplored, ON_THE_BEST, 1) * chance
+            follow_up = 0 if robot.camera else TO_A_PIECE / robot.speed + robot.look_seconds
+            looks = replace(looks, follow_up=is_unexplored * follow_up)
+        if state.point and is_room(state.at) and not robot.camera:  # it is not at the room's middle
+            here = np.array([state.scene.tree.index[state.at]])
+            metres = self._layout.between(here, looks.nodes, starts=np.array([state.point]))[0]
+            looks = replace(looks, travel=metres / robot.speed)
+        looks = replace(looks, chance=chance)
 
-        # Where each site is: at a node and, if it is a survey or a view, at a point.
-        nodes = belief.alternatives.origin[self._views.stop[sites]]
-        nodes[is_view] = [index[room] for room, _ in poses]
-        points = np.full((len(nodes), 2), np.nan)
-        points[is_view] = np.reshape([point[:2] for _, point in poses], (-1, 2))
-        points = np.vstack([np.reshape([each.goal[:2] for each in vantages], (-1, 2)), points[kept]])
-        travel = places.travel[kept]
-        if belief.point and is_room(belief.at) and not belief.task.robot.camera:  # it is not at the room's middle
-            start = np.array([belief.point])
-            travel = self._layout.between(np.array([index[belief.at]]), nodes[kept], starts=start)[0] / speed
-
-        is_unknown = is_unexplored[rows] & looks_ahead & (belief.task.robot.camera is None)
-        follow_up = np.where(is_unknown, TO_A_PIECE / speed + belief.task.robot.look_seconds, 0)
-        chance = np.where(is_unexplored & looks_ahead, ON_THE_BEST, 1) * chance
-        chances = np.concatenate([chance[source] * [each.share for each in vantages], chance[kept]])
-        looks_left = [places.looks_left[row] if each.is_fresh else 1 for row, each in zip(source, vantages)]
-        situation = replace(
-            places,
-            sites=places.sites[rows],
-            places=[places.places[row] for row in rows.tolist()],
-            chance=chances / chances.sum(),
-            peak=places.peak[rows] + np.log([*(each.share for each in vantages), *np.ones(len(kept))]),
-            looks_left=np.concatenate([looks_left, places.looks_left[kept]]).astype(np.intp),
-            lids=places.lids[rows],
-            travel=np.concatenate([[each.travel for each in vantages], travel]) + follow_up,
-            between=partial(_seconds_between, self._layout, nodes[rows], points, follow_up, speed),
+        rows = np.array([row for row, _ in planned], dtype=np.intp)
+        vantages = [vantage for _, vantage in planned]
+        rooms = looks.take(rows)
+        shares = np.array([each.share for each in vantages])
+        is_fresh = np.array([each.is_fresh for each in vantages], dtype=bool)
+        surveys = replace(
+            rooms,
+            points=np.reshape([each.goal[:2] for each in vantages], (-1, 2)),
+            chance=rooms.chance * shares,
+            peak=rooms.peak + np.log(shares),
+            looks_left=np.where(is_fresh, rooms.looks_left, 1),
+            looks_had=np.where(is_fresh, 0, 1),
+            travel=np.array([each.travel for each in vantages]),
+            routes=[partial(self.route, each) for each in vantages],
         )
-        return situation, vantages, kept
+        return surveys.followed_by(looks.take(np.setdiff1d(np.arange(len(looks)), rows)))
+
+    def route(self, vantage: Vantage) -> list[Action]:
+        state = self._state
+        return route_to(self._look(vantage), state, self._layout, is_repeat=state.point is None)
+
+    @cached_property
+    def _chances(self) -> Floats:
+        """Of each site."""
+        chances = np.zeros(len(self._state.views))
+        for wanted in self._wanted:
+            chances[wanted.left.sites] += wanted.shares / len(self._wanted)
+        return chances
 
     def vantages(self, room: str) -> list[Vantage]:
         """A room's next few surveys, chosen greedily by the furniture that they should find in each second."""
-        belief = self._belief
-        robot = belief.task.robot
+        state = self._state
+        robot = state.task.robot
         own = self.rooms[room]
-        outlook, worth, is_useful = offer(belief, room, own)
+        outlook, worth, is_useful = offer(state, room, own)
         if not is_useful.any():
             return [self._anywhere(room, own)]
         travel = self._travel(room, outlook.points)[outlook.stand]
         seconds = travel - travel.min()  # the way to the room is the same for all
-        left = unknown_furniture(belief.scene, room)
+        left = unknown_furniture(state.scene, room)
         unknown = left.sum()
         vantages = self._at_listed(room)
         rest = 1 - sum(each.share for each in vantages)
@@ -182,15 +150,15 @@ class Explorer:
         return vantages
 
     def _look(self, vantage: Vantage) -> Action:
-        (site,) = self._views.sites_of(np.array([2 * self._tree.index[vantage.room]]))
-        robot = self._belief.task.robot
+        (site,) = self._state.views.sites_of(np.array([2 * self._tree.index[vantage.room]]))
+        robot = self._state.task.robot
         pose = None
         goal = vantage.goal
         if robot.camera:
             pan = ahead(robot)
             goal = goal._replace(yaw=goal.yaw - pan)
             pose = Pose(*goal, pan, float(np.clip(vantage.tilt, *robot.camera.tilt)))
-        kind, chance = next(iter(room_types(self._belief.scene)[vantage.room].items()))
+        kind, chance = next(iter(room_types(self._state.scene)[vantage.room].items()))
         guess = f"; its type is probably {kind}" if 0.5 < chance < 1 else ""
         return Action(
             action="look",
@@ -203,22 +171,23 @@ class Explorer:
 
     def _at_listed(self, room: str) -> list[Vantage]:
         """A target that is listed on the room's floor is looked for where it stands."""
-        belief = self._belief
-        floor = floor_of(belief.scene, room)
-        for node in self._listed:
+        state = self._state
+        floor = floor_of(state.scene, room)
+        listed = [node for wanted in self._wanted for node in wanted.model.question.listed.tolist()]
+        for node in (self._tree.nodes[each] for each in listed):
             if node.parent != room or not (node.position and floor):
                 continue
             tried = [
                 goal[:2]
-                for goal in belief.visits.surveyed.get(room, ())
+                for goal in state.visits.surveyed.get(room, ())
                 if math.dist(goal[:2], node.position[:2]) <= NEAR_A_THING
             ]
-            stands = stands_around(floor, node.position, belief.task.robot)
-            stands = stands.away_from([*tried, *belief.visits.refused_near(belief.scene, room)])
+            stands = stands_around(floor, node.position, state.task.robot)
+            stands = stands.away_from([*tried, *state.refused_near(room)])
             stands = stands.where(np.hypot(*(stands.points - node.position[:2]).T) <= NEAR_A_THING)
-            if len(tried) < TRIES and (goal := stands.best(belief.point, tried)):
+            if len(tried) < TRIES and (goal := stands.best(state.point, tried)):
                 travel = float(self._travel(room, np.array([goal[:2]]))[0])
-                camera = belief.task.robot.camera
+                camera = state.task.robot.camera
                 below = camera.height - (*node.position, 0)[2] + floor.level if camera else 0
                 tilt = -math.atan2(below, math.dist(goal[:2], node.position[:2]))
                 return [Vantage(room, goal, AT_A_THING, travel, is_fresh=True, tilt=tilt)]
@@ -226,7 +195,7 @@ class Explorer:
 
     def _anywhere(self, room: str, own: Progress) -> Vantage:
         """For a room with no stand that shows anything. The robot's report settles whether it can be seen."""
-        stands = stands_in(self._belief, room)
+        stands = stands_in(self._state, room)
         point = stands[np.linalg.norm(stands - own.ground.cells.mean(axis=0), axis=1).argmin()]
         goal = Goal(float(point[0]), float(point[1]), 0)
         return Vantage(room, goal, 1, float(self._travel(room, point[None])[0]), is_fresh=True)
@@ -234,25 +203,12 @@ class Explorer:
     def _travel(self, room: str, points: Floats) -> Floats:
         from ..sensors.camera.ways import metres
 
-        belief = self._belief
-        robot = belief.task.robot
+        state = self._state
+        robot = state.task.robot
         cell = robot.camera.cell if robot.camera else 0.1
-        return np.asarray(metres(self._layout, belief.at, belief.point, room, points, cell) / robot.speed)
-
-
-def _unexplored(belief: Belief) -> dict[str, Progress]:
-    if belief.task.sensor.sees_rooms:  # any look at a room shows all of it
-        return {}
-    return {room: own for room, own in progress(belief.scene).items() if not own.is_explored}
+        return np.asarray(metres(self._layout, state.at, state.point, room, points, cell) / robot.speed)
 
 
 def _towards(point: Floats, cells: Floats, weights: Floats) -> float:
     x, y = weights @ (cells - point)
     return math.atan2(y, x)
-
-
-def _seconds_between(
-    layout: Layout, nodes: Ints, points: Floats, follow_up: Floats, speed: float, some: Ints
-) -> Floats:
-    metres = layout.between(nodes[some], nodes[some], starts=points[some], ends=points[some])
-    return np.asarray((metres + SIDE_STEP * np.eye(len(some))) / speed + follow_up[some])

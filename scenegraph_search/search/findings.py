@@ -1,78 +1,53 @@
 """What a search has learned, as a memory stores it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
-from ..errors import Error
-from ..knowledge import kind_of, understand
+from ..belief.record import as_observation, is_worth_remembering
 from ..knowledge.words import usual_relation
 from ..memory import Observation
-from ..memory.times import When, seconds
-from ..scene import RELATIONS, Node, Scene
-from ..scene.home import is_room
-from ..scene.schema import default_type
-from ..sensors import Report
-from .belief import Belief
-from .suspects import of_target
+from ..scene import RELATIONS
+from .state import State
 
-OPEN_QUESTION = 0.3  # the odds of a suspect from which its place is not remembered as empty
+OPEN_QUESTION = 0.3  # the odds of a doubtful track from which its place is not remembered as empty
 LEAST_COVERAGE = 0.01  # a glimpse at the edge of a picture is not worth a row
 
 
-def findings(belief: Belief, reports: Sequence[Report], when: When) -> list[Observation]:
-    moment = seconds(when)
-    return [*_sightings(belief, reports, moment), *_misses(belief, moment)]
+def findings(state: State) -> list[Observation]:
+    """Each has the time at which the task began."""
+    return list(dict.fromkeys([*_sightings(state), *_misses(state)]))
 
 
-def _sightings(belief: Belief, reports: Sequence[Report], moment: float) -> Iterator[Observation]:
+def _sightings(state: State) -> Iterator[Observation]:
     """The objects that were seen, other than furniture, and the targets that were found."""
-    scene = belief.scene
-    unnamed = {target: place for target, place in belief.found.items() if not target.others}
-    unnamed = {target: place for target, place in unnamed.items() if target not in belief.candidates}
-    rejected = {(rejection.target, rejection.place) for rejection in belief.rejections}
-    for node in _seen_nodes(scene, reports):
-        targets = [target for target in belief.task.targets if target.matches(node)]
-        if any((target, node.parent) in rejected for target in targets):
-            continue  # its label would be remembered as the target
-        kind = kind_of(node.type)
-        is_furniture = kind.furniture if kind else is_room(node.parent)
-        if is_furniture and not targets:
-            continue
-        name = node.type if understand(node.name).how == "unknown" else default_type(node.name)
-        name = next((target.word for target in targets if target.particular), name)
-        unnamed = {target: place for target, place in unnamed.items() if target not in targets}
-        yield Observation.of(scene, name, node.parent, node.relation, moment)
-    for target, place in unnamed.items():
-        held = (scene.nodes[path] for path in scene.children(place))
-        relation = next((node.relation for node in held if target.matches(node)), usual_relation(scene.nodes[place]))
-        yield Observation.of(scene, target.word, place, relation, moment)
+    began = state.task.began
+    finds = {find.track: target for target, find in state.found.items() if not find.is_candidate}
+    for number, track in state.belief.tracks.items():
+        target = finds.pop(number, None)
+        if target and track.path:
+            is_named = target.particular or not track.sighting.match(target)
+            yield as_observation(track, target.word if is_named else None)._replace(time=began)
+        elif track.task == began and is_worth_remembering(track):
+            yield as_observation(track)
+    for target in finds.values():  # it has been taken since
+        if (place := state.found_at(target)) and not target.others:
+            yield Observation(target.word, place, usual_relation(state.scene.nodes[place]), began, seen=True)
 
 
-def _seen_nodes(scene: Scene, reports: Sequence[Report]) -> Iterator[Node]:
-    for report in reports:
-        for seen in report.seen:
-            try:
-                holder = scene.resolve(seen.place or report.action.place)
-                yield scene.nodes[scene.resolve(f"{holder}/{seen.name}")]
-            except Error:  # a door, a doubted detection, or a thing that was later seen elsewhere
-                continue
-
-
-def _misses(belief: Belief, moment: float) -> Iterator[Observation]:
-    scene = belief.scene
-    alternatives = belief.alternatives
+def _misses(state: State) -> Iterator[Observation]:
+    task = state.task
+    alternatives = state.alternatives
     presence = alternatives.presence(alternatives.chances)[:, None]
-    for answer, coverage in zip(belief.answers, belief.coverage):
-        target = coverage.question.target
-        logs = coverage.log_missed.copy()
-        for suspect in of_target(belief.suspects, target):
-            if suspect.odds >= OPEN_QUESTION:
-                logs.flat[belief.slots_of(suspect)] = 0
+    for target, model in zip(task.targets, state.model(task.assumptions.weights).targets):
+        logs = state.own_coverage(target).log_missed.copy()
+        for each in state.doubtful[target]:
+            if each.own.odds >= OPEN_QUESTION:
+                logs.flat[state.slots_of(each.track)] = 0
         covered = alternatives.fold(presence * -np.expm1(np.minimum(logs, 0)))
-        for node, side in np.argwhere((covered >= LEAST_COVERAGE) & answer.model.possible).tolist():
-            place = scene.tree.paths[node]
-            if place != belief.found.get(target):
-                share = min(float(covered[node, side]), 1)
+        for node, side in np.argwhere((covered >= LEAST_COVERAGE) & model.possible).tolist():
+            place = state.scene.tree.paths[node]
+            if place != state.found_at(target):
+                coverage = min(float(covered[node, side]), 1)
                 for member in target.members:
-                    yield Observation.of(scene, member.word, place, RELATIONS[side], moment, seen=False, coverage=share)
+                    yield Observation(member.word, place, RELATIONS[side], task.began, False, coverage)

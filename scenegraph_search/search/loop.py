@@ -2,54 +2,85 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
+from ..belief import Outcome
+from ..belief.map_edit import nearest
 from ..errors import Error
 from ..files import StrPath
+from ..language import resolve_place
 from ..memory import Observation
-from ..memory.times import When
-from ..reasoning import Evidence, Factor, Target
+from ..memory.times import When, seconds
+from ..reasoning import Answer, Evidence, Factor, Target
 from ..reasoning.factors.own_prior import PriorLike
-from ..scene import Apartment
+from ..scene import Apartment, HomeLike, PlaceError
+from ..scene.schema import fold
 from ..sensors import Action, Report, Robot, Sensor, Sighting
-from ..sensors.reading import Frame, Reader
-from . import saving
-from .belief import Belief
-from .deciding import Decision, decide
+from ..sensors.reading import NO_FRAME, Frame, Reader
+from ..versioned_file import VersionedFile
+from .beginning import begin, first_belief
+from .blackboard import Blackboard
+from .confirmation import rejected
 from .findings import findings
-from .recognising import Rejection, detect
-from .setting import Setting
+from .policy import Decision, decide
+from .setting import SearchOptions, Setting, first_map
+from .state import Find, State
 from .strategies import Strategy
-from .task import Outcome
-from .updating import Step, update
+from .update import Step, update
 
 
 class Loop:
-    """Keeps the current belief, the route that the robot is on, and the reports so far."""
+    """A task on a world's belief. It keeps the route that the robot is on, and the reports so far."""
 
     kind: ClassVar[str]
 
-    def __init__(self, setting: Setting, rejections: Sequence[Rejection] = ()) -> None:
+    def __init__(self, home: "HomeLike | None", targets: Sequence[Target], options: SearchOptions) -> None:
+        scene = first_map(home)
+        setting = Setting.of(scene, targets, options)
+        setting.task.check_labels()
+        state = begin(first_belief(scene, setting), setting)
+        self._start(Blackboard(state.belief), setting, state)
+
+    @classmethod
+    def on(cls, board: Blackboard, setting: Setting, state: State) -> Self:
+        """A task that is in some state, on a belief that other tasks share."""
+        loop = cls.__new__(cls)
+        loop._start(board, setting, state)
+        return loop
+
+    def _start(self, board: Blackboard, setting: Setting, state: State) -> None:
+        self.board = board
         self.setting = setting
         self.id = os.urandom(12).hex()  # by which a memory knows what it has stored of this search
-        self.state = setting.first_belief(rejections)
         self.reports: list[Report] = []
         self.seconds = 0.0
+        self.rejections: list[tuple[Target, str]] = []  # with their places
+        self.decision: Decision | None = None  # with what is left of the way to the next look
+        self.file = VersionedFile()
+        self._state = state
         self._steps: list[list[Report]] = []  # the reports of each action
-        self._updates: list[Step] = []  # one for each report
-        # For each target, the belief before it was first detected and the number of that report: `reject` starts there.
-        self._checkpoints: dict[Target, tuple[Belief, int]] = {}
-        self._decision: Decision | None = None  # with what is left of the way to the next look
+        self._is_recorded = True  # the world's memory has all that it has learned
+
+    @property
+    def state(self) -> State:
+        """With the world's latest belief."""
+        self._state = self._state.with_belief(self.board.belief)
+        return self._state
+
+    @property
+    def answers(self) -> list[Answer]:
+        """Where each target probably is by now."""
+        return self.state.as_of(self.board.now()).answers
 
     @property
     def home(self) -> Apartment:
         """The map, with all that has been seen."""
-        return Apartment.of(self.state.scene)
+        return Apartment.of(self.board.belief.scene)
 
     @property
     def robot(self) -> Robot:
@@ -67,12 +98,12 @@ class Loop:
     @property
     def at(self) -> str:
         """The room or piece of furniture where the robot is."""
-        return self.state.at
+        return self.board.belief.at
 
     @property
     def done(self) -> bool:
         """Whether the search has ended. If it has not, `next_action` has something to do."""
-        route = self._decided().route
+        route = self.decided().route
         return not route or self.seconds + route[0].seconds > self.setting.budget
 
     def next_action(self) -> Action:
@@ -80,77 +111,107 @@ class Loop:
         if self.done:
             outcomes = dict.fromkeys(str(self.outcome_of(target)) for target in self.setting.task.targets)
             raise Error(f"The search has ended: {', '.join(outcomes)}.")
-        return self._decided().route[0]._replace(step=self.steps)
+        return self.decided().route[0]._replace(step=self.steps)
+
+    def decided(self) -> Decision:
+        if self.decision is None:
+            # A generator for each step makes a resumed search choose as the original would.
+            rng = np.random.default_rng([self.setting.seed, self.steps])
+            self.decision = decide(self.state, self.setting.strategy, rng)
+        return self.decision
 
     def outcome_of(self, target: Target) -> Outcome | None:
         """How the search for one of the targets has ended; None while it goes on."""
-        if target in self.state.found:
-            return Outcome.CANDIDATE if target in self.state.candidates else Outcome.FOUND
-        return self._decided().given_up.get(target, Outcome.OUT_OF_BUDGET if self.done else None)
+        if find := self._state.found.get(target):
+            return Outcome.CANDIDATE if find.is_candidate else Outcome.FOUND
+        return self.decided().given_up.get(target, Outcome.OUT_OF_BUDGET if self.done else None)
 
     def places_found(self) -> dict[Target, str]:
         """Where each target, or a candidate for it, has been seen."""
-        offered = self._decided().offered if self.state.suspects else {}
-        return {**{target: suspect.place for target, suspect in offered.items()}, **self.state.found}
+        return {target: find.place for target, find in self._finds().items()}
 
-    def take(
-        self, report: Report, detections: Iterable[Any] = (), depth: Any = None, intrinsics: Any = None
-    ) -> list[str]:
-        """Take in a report, all or nothing. Returns a note for each detection that could not be used."""
-        task = self.setting.task
-        reader = Reader(self.state.scene, task.robot, task.sensor, self._may_be_target)
-        self._take_read(reader.read(report, Frame(detections, depth, intrinsics)))
-        return reader.notes
+    def take(self, report: Report, frame: Frame = NO_FRAME, is_read: bool = False) -> list[str]:
+        """Take in a report, all or nothing. Returns a note for each detection that could not be used.
 
-    def _may_be_target(self, seen: Sighting) -> bool:
-        return any(seen.match(target) for target in self.setting.task.targets)
-
-    def _take_read(self, report: Report) -> None:
-        action = report.action
-        seconds = action.seconds if report.seconds is None else report.seconds
-        if action.action not in ("go", "open", "look") or not 0 <= seconds < inf:
+        One that `is_read` already has its detections among its sightings, each with its place.
+        """
+        state = self.state
+        took = report.action.seconds if report.seconds is None else report.seconds
+        if report.action.action not in ("go", "open", "look") or not 0 <= took < inf:
             raise Error("An action is 'go', 'open' or 'look', and takes a finite time that is not negative.")
-        number = self._step_of(report)
-        report = report._replace(action=action._replace(step=number))
+        named = self._path_of(report.action.place)
+        place = nearest(state.scene, named)
+        reader = Reader(state.scene, state.task.robot, state.task.sensor, self._may_be_target)
+        report = self._on_todays_map(report)
+        if not is_read:
+            report = reader.read(report, place, frame)
+        number = self._step_of(report, named)
+        is_as_asked = report.action.step is not None
+        report = report._replace(action=report.action._replace(place=named, step=number))
         earlier = self._steps[number] if number < self.steps else []
         if report in earlier:
-            return
+            return reader.notes
+
         # An action counts once, but one that failed has not counted if it then works.
         is_first = not earlier or (not report.failed and all(each.failed for each in earlier))
-        self._update(Step(report, is_first))
-
-        self.reports.append(report)
-        if not earlier:
-            self._steps.append(earlier)
-        earlier.append(report)
+        # At a place that has left the map, only what is seen there counts.
+        self._become(update(state, Step(report, place, is_first and place == named, self.board.now())))
+        self.add_report(report)
         if is_first:
-            self.seconds += seconds
-        self._decision = self._rest_of_route(report) if is_first and action.step is not None else None
+            self.seconds += took
+        self.decision = self._rest_of_route(report) if is_first and is_as_asked else None
+        if self.board.memory and self.done:
+            self.record()
+        return reader.notes
+
+    def add_report(self, report: Report) -> None:
+        """Keep a report that has its step, and has been taken in."""
+        assert report.action.step is not None
+        if report.action.step == self.steps:
+            self._steps.append([])
+        self._steps[report.action.step].append(report)
+        self.reports.append(report)
 
     def reject_find(self, target: Target) -> None:
         """What was found, or taken for a candidate, is not the target. The search goes on as if that had been known."""
-        place = self.places_found().get(target)
-        if place is None:
+        find = self._finds().get(target)
+        if find is None:
             raise Error(f"Nothing has been found for {str(target)!r}, so there is nothing to reject.")
-        rejection = Rejection.of(target, self.setting.task.errors[target], place, self.reports, self.steps)
-        rejections = [*self.state.rejections, rejection]
-        checkpoint = self._checkpoints.get(target)
-        start = checkpoint[1] if checkpoint else 0
-        self.state = checkpoint[0].with_rejections(rejections) if checkpoint else self.setting.first_belief(rejections)
-        self._checkpoints = {other: kept for other, kept in self._checkpoints.items() if kept[1] < start}
-        again = self._updates[start:]
-        del self._updates[start:]
-        for step in again:
-            self._update(step)
-        self._decision = None
+        was_recorded = self._is_recorded
+        self._become(rejected(self.state, target, find.track))
+        self.rejections.append((target, find.place))
+        self.decision = None
+        if self.board.memory and was_recorded:
+            self.board.memory.retract(self.id)
+            self.record()
 
     def observations(self, when: When = None) -> list[Observation]:
-        """What a memory stores of this search: the objects that it saw, and how well it saw where it missed."""
-        return findings(self.state, self.reports, when)
+        """What a memory stores of this search: the objects that it saw, and how well it saw where it missed.
+
+        Their time is `when`. By default it is now or, in a world, when the search began.
+        """
+        rows = findings(self.state)
+        if when is None and self.board.clock:
+            return rows
+        time = seconds(when)
+        return [row._replace(time=time) for row in rows]
+
+    def record(self) -> None:
+        """Bring the world's memory up to date with this search."""
+        if self.board.memory and not self._is_recorded:
+            self.board.memory.record(self)
+            self._is_recorded = True
 
     def save(self, path: StrPath) -> None:
-        """Write the search to a file, from which `load` resumes it."""
-        saving.save(self.saved(), path)
+        """Write the search to a file, from which `load` resumes it.
+
+        Raises `Error` if another program has changed that file since this search read or wrote it.
+        """
+        from . import stored
+
+        if self.board.clock:
+            raise Error("A world's search is saved with its world: call world.save, and world.resume after loading.")
+        stored.save_search(self, path)
 
     @classmethod
     def load(
@@ -164,65 +225,71 @@ class Loop:
         prior: PriorLike | None = None,
     ) -> Self:
         """Resume a saved search. Your own code is not in the file, so pass it again."""
-        with saving.reading(path) as document:
-            saved = saving.restore(document, saving.OwnParts(strategy, sensor, factors, evidence, prior))
-            if saved.kind != cls.kind:
-                raise Error(f"This is a saved {saved.kind}, and not a {cls.kind}.")
-            loop = cls.__new__(cls)
-            Loop.__init__(loop, saved.setting, saved.rejections)
-            loop.replay(saved)
-        return loop
+        from . import stored
+        from .stored_task import OwnParts
 
-    def saved(self) -> saving.Saved:
-        route = self._decision.route if self._decision else []
-        return saving.Saved(self.kind, self.id, self.setting, self.reports, route, self.state.rejections)
+        return stored.load_search(cls, path, OwnParts(strategy, sensor, factors, evidence, prior))
 
-    def replay(self, saved: saving.Saved) -> None:
-        """Bring a search that has just begun to where it was saved."""
-        self.id = saved.id
-        for report in saved.reports:
-            if saved.passed_candidates and report.action.step == self.steps:
-                for target in self.state.candidates:
-                    self.reject_find(target)
-            self._take_read(report)
-        if saved.route and not (saved.passed_candidates and self.state.found):
-            self._decision = replace(self._decided(), route=saved.route)
+    def _become(self, state: State) -> None:
+        self._state = state
+        self.board.belief = state.belief
+        self._is_recorded = False
 
-    def _update(self, step: Step) -> None:
-        before = self.state
-        self.state = update(before, step)
-        for target in before.task.targets:
-            is_open = target not in before.found and target not in self._checkpoints
-            if is_open and detect(step.report, target, before.task.errors[target], before.rejections):
-                self._checkpoints[target] = before, len(self._updates)
-        self._updates.append(step)
+    def _finds(self) -> dict[Target, Find]:
+        state = self.state
+        offered = self.decided().offered if any(state.doubtful.values()) else {}
+        return {**offered, **state.found}
 
-    def _decided(self) -> Decision:
-        if self._decision is None:
-            # A generator for each step makes a resumed search choose as the original would.
-            rng = np.random.default_rng([self.setting.seed, self.steps])
-            self._decision = decide(self.state, self.setting.strategy, rng)
-        return self._decision
+    def _may_be_target(self, seen: Sighting) -> bool:
+        return any(errors.match(seen) and not errors.share_called(seen.name) for errors in self._state.task.errors.values())
+
+    def _path_of(self, place: str) -> str:
+        """From a path or a person's words. It may be that of a thing which has left the map."""
+        belief = self.board.belief
+        if place in belief.gone:
+            return place
+        try:
+            return resolve_place(belief.scene, place)
+        except PlaceError:
+            end = fold(f"/{place.strip().strip('/')}")
+            former = next((path for path in reversed(belief.gone) if fold(f"/{path}").endswith(end)), None)
+            if former is None:
+                raise
+            return former
+
+    def _on_todays_map(self, report: Report) -> Report:
+        """What is seen at a thing that has left the map is filed where that was."""
+        belief = self.board.belief
+        if not any(seen.place in belief.gone for seen in report.seen):
+            return report
+        listed = {seen.name for seen in report.seen}
+        seen = [
+            replace(each, place=nearest(belief.scene, each.place))
+            if each.place in belief.gone and each.place.rpartition("/")[2] not in listed
+            else each
+            for each in report.seen
+        ]
+        return report._replace(seen=tuple(seen))
 
     def _rest_of_route(self, report: Report) -> Decision | None:
         """The route holds while the robot follows it and learns nothing."""
-        decision = self._decision
+        decision = self.decision
         if decision is None or len(decision.route) < 2 or decision.route[0][:2] != report.action[:2]:
             return None
         has_learned = report.seen or report.found or self.setting.task.sensor.shows(report)
         return None if has_learned or report.failed else replace(decision, route=decision.route[1:])
 
-    def _step_of(self, report: Report) -> int:
+    def _step_of(self, report: Report, place: str) -> int:
         """An action without a step is a new one, unless the last report was of the same action with the same result."""
-        action = report.action
-        if action.step is None:
+        step = report.action.step
+        action = report.action.action, place
+        if step is None:
             last = self._steps[-1][-1] if self._steps else None
-            is_repeat = last is not None and (last.action[:2], last.failed) == (action[:2], report.failed)
+            is_repeat = last is not None and (last.action[:2], last.failed) == (action, report.failed)
             return self.steps - 1 if is_repeat else self.steps
-        is_next = action.step == self.steps
-        if not is_next and not (0 <= action.step < self.steps and self._steps[action.step][0].action[:2] == action[:2]):
-            raise Error(f"Step {action.step} of this search is not to {action.action} {action.place!r}.")
-        return action.step
+        if step != self.steps and not (0 <= step < self.steps and self._steps[step][0].action[:2] == action):
+            raise Error(f"Step {step} of this search is not to {report.action.action} {report.action.place!r}.")
+        return step
 
 
 def warned(notes: list[str]) -> list[str]:

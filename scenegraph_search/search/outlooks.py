@@ -8,13 +8,13 @@ import numpy as np
 
 from ..scene.home import room_of
 from ..scene.schema import Point
-from ..scene.surveys import KEPT, Ground, Progress
+from ..scene.surveys import KEPT, Ground, Progress, progress
 from ..scene.tree import Bools, Floats, Ints
 from ..sensors import Robot
 from ..sensors.floors import Floor, floor_of, floors_to_stand_on
 from ..sensors.goals import AVOIDED, is_away
 from ..sensors.robot import CameraSettings
-from .belief import Belief
+from .state import State
 
 ALL_ROUND = 3.5  # metres within which a robot without a camera profile makes out furniture
 FURNITURE_BAND = (0.2, 0.7)  # metres above the floor between which nearly all furniture shows
@@ -62,15 +62,15 @@ def ahead(robot: Robot) -> float:
     return float(np.clip(0, *robot.camera.pan)) if robot.camera else 0.0
 
 
-def offer(belief: Belief, room: str, own: Progress) -> Offer:
+def offer(state: State, room: str, own: Progress) -> Offer:
     """The surveys that the robot may still be asked for in a room."""
-    point = belief.point if room_of(belief.at) == room else None
-    refused = belief.visits.refused_near(belief.scene, room)
-    robot = belief.task.robot
+    point = state.point if room_of(state.at) == room else None
+    refused = state.refused_near(room)
+    robot = state.task.robot
     tilt = float(np.clip(TILT, *robot.camera.tilt)) if robot.camera else 0
     metres = range_at(robot.camera, tilt, furniture_range(robot)) if robot.camera else furniture_range(robot)
     fov = robot.camera.fov if robot.camera else math.tau
-    floors = floors_to_stand_on(belief.scene, room, robot.base_radius, robot.base_height)
+    floors = floors_to_stand_on(state.scene, room, robot.base_radius, robot.base_height)
     bare = tuple(floor._replace(pieces=(), level=0) for floor in floors)  # so that finding a piece traces no sight anew
     outlook = _outlook(own.ground, bare, robot.base_radius, fov, metres, point)
 
@@ -84,7 +84,7 @@ def offer(belief: Belief, room: str, own: Progress) -> Offer:
         )
     is_free &= is_away(outlook.points, refused)
     is_allowed = is_free[outlook.stand]
-    for goal in belief.visits.surveyed.get(room, ()):  # whatever came of it, no survey is asked for twice
+    for goal in state.visits.surveyed.get(room, ()):  # whatever came of it, no survey is asked for twice
         is_near = np.linalg.norm(outlook.points - goal[:2], axis=1) <= AVOIDED / 2
         is_aligned = np.cos(outlook.yaws - goal.yaw - ahead(robot)) >= math.cos(fov / 4) if fov < math.tau else True
         is_allowed &= ~(is_near[outlook.stand] & is_aligned)
@@ -95,11 +95,23 @@ def offer(belief: Belief, room: str, own: Progress) -> Offer:
     return Offer(outlook, worth, is_allowed & (gains >= USEFUL))
 
 
-def stands_in(belief: Belief, room: str) -> Floats:
+def unexplored(state: State) -> dict[str, Progress]:
+    if state.task.sensor.sees_rooms:  # any look at a room shows all of it
+        return {}
+    return {room: own for room, own in progress(state.scene).items() if not own.is_explored}
+
+
+def is_spent(state: State, room: str, own: Progress) -> bool:
+    """Whether no survey is left in an unexplored room."""
+    is_untried = not own.surveys and room not in state.visits.surveyed and len(stands_in(state, room)) > 0
+    return not is_untried and not offer(state, room, own).is_useful.any()
+
+
+def stands_in(state: State, room: str) -> Floats:
     """Where the robot fits between a room's walls and the obstacles of the map."""
-    floor = floor_of(belief.scene, room)
+    floor = floor_of(state.scene, room)
     assert floor is not None
-    return _stands(floor._replace(pieces=(), level=0), belief.task.robot.base_radius, SPACING)
+    return _stands(floor._replace(pieces=(), level=0), state.task.robot.base_radius, SPACING)
 
 
 @lru_cache(KEPT)

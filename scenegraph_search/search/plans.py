@@ -16,14 +16,15 @@ from ..reasoning import Target
 from ..scene import HomeLike
 from ..scene.tree import Floats
 from ..sensors import Action, Report
-from .belief import Belief
-from .options import Options
-from .prospects import LAST_RESORT
-from .reach import reach
-from .setting import SearchOptions, Setting
+from .beginning import begin, first_belief
+from .constants import STOPPING
+from .policy import Choice
+from .reach import Access
+from .setting import SearchOptions, Setting, first_map
+from .state import State
 from .strategies import choices
 from .surveying import with_explored
-from .updating import Step, update
+from .update import Step, update
 
 MAX_LOOKS = 1000
 QUICK = 500  # nodes in a home whose plan needs no progress bar
@@ -74,9 +75,11 @@ def plan(
     targets = list(dict.fromkeys(map(Target.of, [target] if isinstance(target, str | Target) else target)))
     if not targets:
         raise Error("Name at least one object to look for.")
-    setting = Setting.of(home, targets, options)
+    scene = first_map(home)
+    setting = Setting.of(scene, targets, options)
+    setting.task.check_labels()
     targets = list(setting.task.targets)
-    first = setting.first_belief()
+    first = begin(first_belief(scene, setting), setting)
     understood = " ".join(answer.understood for answer in first.answers)
     wanted = {each: answer for each, answer in zip(targets, first.answers) if each not in first.found}
     if not wanted:
@@ -86,12 +89,10 @@ def plan(
     # Nothing is found on the way, so one belief in any of the targets keeps track of what has been covered.
     walker = first
     if len(targets) > 1:
-        task = replace(setting.task, targets=(Target.any_of(*wanted),))
-        walker = Belief.at_start(task, first.scene, setting.start, setting.searched, found={})
-        walker = replace(walker, point=first.point)
-    is_quick = (
-        len(first.scene.nodes) <= QUICK and not setting.task.robot.camera and walker.task.detectors[0].hit_rate > 0.8
-    )
+        for_any = replace(setting, task=replace(setting.task, targets=(Target.any_of(*wanted),)), found={})
+        walker = begin(first_belief(first.scene, for_any), for_any)
+    hit_rate = walker.task.errors[walker.task.targets[0]].hit_rate
+    is_quick = len(scene.nodes) <= QUICK and not setting.task.robot.camera and hit_rate > 0.8
     routes = _routes(walker, setting, priors.mean(axis=0))
 
     steps: list[Action] = []
@@ -99,12 +100,12 @@ def plan(
     seconds = 0.0
     chance = 0.0
     for route in track(islice(routes, looks), "Planning", show=progress and not is_quick):
-        for action, belief in route:
+        for action, state in route:
             steps.append(action._replace(step=len(steps)))
             seconds += (1 - chance) * action.seconds
             if action.action != "go":
-                covered = -np.expm1(np.minimum(belief.coverage[0].log_missed, 0))
-                covered = with_explored(covered, first, belief)
+                covered = -np.expm1(np.minimum(state.own_coverage(state.task.targets[0]).log_missed, 0))
+                covered = with_explored(covered, first, state)
                 chance = float((priors * covered).sum(axis=(1, 2)).prod().clip(0, 1))
             found.append(chance)
         if time.monotonic() > deadline:
@@ -113,54 +114,53 @@ def plan(
     return Plan(steps, found, seconds, understood, out_of_reach, is_cut_short=next(routes, None) is not None)
 
 
-def _routes(belief: Belief, setting: Setting, prior: Floats) -> Iterator[list[tuple[Action, Belief]]]:
-    """The way to each look, with the belief after each action. A strategy's whole order holds while nothing is seen.
+def _routes(state: State, setting: Setting, prior: Floats) -> Iterator[list[tuple[Action, State]]]:
+    """The way to each look, with the state after each action. A strategy's whole order holds while nothing is seen.
 
     The plan is for one instance of each target, as `where` is, and weighs the targets of a list equally.
     """
     order: list[int] = []
     steps = 0
     seconds = 0.0
-    while (options := Options(belief, setting.strategy)).wanted:
+    while (choice := Choice(state, setting.strategy)).wanted:
         rng = np.random.default_rng([setting.seed, steps])
-        if options.viewer and setting.strategy.plans_views:  # views are chosen anew after each look
-            actions = options.chosen_route(rng)
+        if choice.viewer and setting.strategy.plans_views:  # views are chosen anew after each look
+            actions = choice.chosen_route(rng)
         else:
-            while order and order[0] not in options.situation.sites:
+            while order and order[0] not in choice.places.sites:
                 order.pop(0)
-            order = order or _order(options, prior, rng)
-            actions = options.route(int(options.situation.sites.searchsorted(order.pop(0))))
-        route: list[tuple[Action, Belief]] = []
+            order = order or _order(choice, prior, rng)
+            actions = choice.route(int(choice.places.sites.searchsorted(order.pop(0))))
+        route: list[tuple[Action, State]] = []
         for action in actions:
             seconds += action.seconds
             if seconds > setting.budget:
                 yield route
                 return
-            belief = update(belief, Step(Report(action)))
-            route.append((action, belief))
-            if belief.task.sensor.shows(Report(action)):  # what an opening shows may change the way on
+            state = update(state, Step(Report(action), action.place, keeps_map=True))
+            route.append((action, state))
+            if state.task.sensor.shows(Report(action)):  # what an opening shows may change the way on
                 break
         steps += len(route)
         yield route
 
 
-def _order(options: Options, prior: Floats, rng: Generator) -> list[int]:
-    situation = options.situation
-    chance = options.wanted[0].prospects.chances(prior * np.exp(options.belief.coverage[0].log_likelihood))
-    chance += LAST_RESORT * situation.chance
+def _order(choice: Choice, prior: Floats, rng: Generator) -> list[int]:
+    situation = choice.situation
+    own = choice.state.own_coverage(choice.state.task.targets[0])
+    chance = choice.wanted[0].at_sites(prior * np.exp(own.missed.by_now)) + STOPPING.last_resort * situation.chance
     single = replace(situation, chance=chance / chance.sum(), instances=1)
-    order: list[int] = situation.sites[choices(options.strategy, single, rng)].tolist()
+    order: list[int] = situation.sites[choices(choice.strategy, single, rng)].tolist()
     return order
 
 
-def _out_of_reach(belief: Belief, prior: Floats) -> dict[str, float]:
-    """Each room that no doors lead to, and each container that is too high to open, most probable first."""
-    scene = belief.alternatives.scene
-    views = scene.derived(belief.task.sensor.views)
-    chances = views.gather(np.add, prior)
-    chances[reach(belief, views, chances > 0).sites] = 0
-    is_too_high = views.height > belief.task.robot.reach
-    causes = np.where(is_too_high, views.node, scene.tree.room[views.node])
-    totals = np.bincount(causes, chances)
+def _out_of_reach(state: State, prior: Floats) -> dict[str, float]:
+    """Each room that no doors lead to, and each container that the robot cannot open, most probable first."""
+    tree = state.alternatives.scene.tree
+    views = state.views
+    robot = state.task.robot
+    chances = views.gather(np.add, prior) * ~Access(state).is_reachable
+    stays_shut = (views.height > robot.reach) | (views.is_inside & (not robot.opens))
+    totals = np.bincount(np.where(stays_shut, views.node, tree.room[views.node]), chances)
     ranked = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals >= NOTABLE)]
-    return {scene.tree.paths[node]: float(totals[node]) for node in ranked}
+    return {tree.paths[node]: float(totals[node]) for node in ranked}

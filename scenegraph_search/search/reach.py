@@ -1,5 +1,6 @@
 """Which sites a robot can get to, and how long it takes."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,49 +9,75 @@ from ..scene.home import is_room, room_of
 from ..scene.layout import Layout
 from ..scene.map_review import check_frame
 from ..scene.tree import Bools, Floats, Ints
-from ..sensors import Views
-from .belief import Belief
+from .state import State
 
 ATTEMPTS = 2  # what failed is tried again once all else is done
 
 
 class Reach(NamedTuple):
-    """The sites that can be searched, the seconds of travel to each, and the layout that avoids blocked rooms."""
+    """Some sites that can be searched, the seconds of travel to each, and the layout that avoids blocked rooms."""
 
     sites: Ints
     travel: Floats
     layout: Layout
 
 
-def reach(belief: Belief, views: Views, wanted: Bools) -> Reach:
-    """Of the wanted sites, those within the robot's reach. What has failed is left for last."""
-    index = belief.alternatives.scene.tree.index
-    robot = belief.task.robot
-    needs = {"go": views.stop[:, None], "open": views.lids, "look": views.node[:, None]}
-    here = np.array([belief.scene.tree.index[belief.at]])
-    for attempt in range(1, ATTEMPTS + 1):
-        failed = _failed(belief, attempt)
-        allowed = wanted & (views.height <= robot.reach)
-        for kind, place in failed:
-            if place in index:
-                allowed &= (needs[kind] != index[place]).all(axis=1)
-        layout = open_layout(belief, attempt)
-        sites = np.flatnonzero(allowed)
-        travel = layout.between(here, belief.alternatives.origin[views.stop[sites]])[0] / robot.speed
-        has_way = travel < np.inf
-        if has_way.any() or not failed:
-            break
-    return Reach(sites[has_way], travel[has_way], layout)
+class Access:
+    """The ways to all sites of a state."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._first = self._ways(attempt=1)
+        self._last = self._ways(ATTEMPTS) if state.failures else self._first
+        self.is_reachable: Bools = self._last[0] < np.inf
+
+    def to(self, wanted: Bools) -> Reach:
+        """Of the wanted sites, those within the robot's reach. What has failed is left for last."""
+        for travel, layout in self._first, self._last:  # noqa: B007
+            sites = np.flatnonzero(wanted & (travel < np.inf))
+            if len(sites):
+                break
+        return Reach(sites, travel[sites], layout)
+
+    @cached_property
+    def is_behind_a_guess(self) -> Bools:
+        """The sites from which only a guessed door keeps the robot."""
+        return np.asarray(~self.is_reachable & (self._ways(ATTEMPTS, ignores_guesses=True)[0] < np.inf))
+
+    def _ways(self, attempt: int, ignores_guesses: bool = False) -> tuple[Floats, Layout]:
+        """The seconds to each site, which are infinite for one that has failed so often."""
+        state = self._state
+        views = state.views
+        tree = state.alternatives.scene.tree
+        robot = state.task.robot
+        lids = views.lids
+        if ignores_guesses:
+            lids = lids * ~np.array([node.door_guessed for node in tree.nodes])[lids]
+        allowed = (views.height <= robot.reach) | ~lids.any(axis=1)
+        if not robot.opens:
+            allowed &= state.is_open[lids].all(axis=1)
+        needs = {"go": views.stop[:, None], "open": lids, "look": views.node[:, None]}
+        for kind, place in _failed(state, attempt):
+            allowed &= (needs[kind] != tree.index[place]).all(axis=1)
+        layout = open_layout(state, attempt)
+        here = np.array([state.scene.tree.index[state.at]])
+        travel = layout.between(here, state.alternatives.origin[views.stop])[0] / robot.speed
+        return np.where(allowed, travel, np.inf), layout
 
 
-def open_layout(belief: Belief, attempt: int = 1) -> Layout:
-    """The layout without the rooms that the robot has failed to enter so often."""
-    belief.scene.floor_plan.derived(check_frame)
-    blocked = {place for kind, place in _failed(belief, attempt) if kind != "look" and is_room(place)}
-    return Layout(belief.scene, blocked - {room_of(belief.at)}, belief.task.robot.base_radius)
+def open_layout(state: State, attempt: int = 1) -> Layout:
+    """The layout without the rooms that the robot has failed to enter so often, or cannot open."""
+    scene = state.scene
+    robot = state.task.robot
+    scene.floor_plan.derived(check_frame)
+    blocked = {place for kind, place in _failed(state, attempt) if kind != "look" and is_room(place)}
+    if not robot.opens:
+        index = state.alternatives.scene.tree.index
+        blocked |= {room for room in scene.rooms if scene.nodes[room].closed and not state.is_open[index[room]]}
+    return Layout(scene, blocked - {room_of(state.at)}, robot.base_radius)
 
 
-def _failed(belief: Belief, attempt: int) -> list[tuple[str, str]]:
+def _failed(state: State, attempt: int) -> list[tuple[str, str]]:
     """A lid that failed once is tried from another goal as soon as the robot has been elsewhere."""
-    due = {("open", place) for place, moves in belief.visits.stuck.items() if belief.moves > moves}
-    return [key for key, times in belief.failures.items() if times >= (ATTEMPTS if key in due else attempt)]
+    due = {("open", place) for place, moves in state.visits.stuck.items() if state.belief.moves > moves}
+    return [key for key, times in state.failures.items() if times >= (ATTEMPTS if key in due else attempt)]

@@ -1,30 +1,30 @@
-"""The options of a search, and how it begins."""
+"""The options of a search."""
 
+import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf
 from numbers import Integral
 from typing import TypedDict
 
+from ..belief import Task
 from ..errors import Error, suggest
 from ..language import resolve_place
+from ..memory.times import When
 from ..reasoning import Assumptions, Evidence, Factor, Hint, Target, Weights
 from ..reasoning.assumptions import KnowledgeLike, MemoryLike
 from ..reasoning.checking import checked_scene, refuse_people
 from ..reasoning.factors.own_prior import PriorLike
-from ..reasoning.finds import Finds, with_finds
-from ..reasoning.model import searched_paths
+from ..reasoning.factors.search_history import as_list
+from ..reasoning.finds import Finds
 from ..scene import Apartment, HomeLike, Scene
 from ..scene.schema import Point
 from ..sensors import Robot, Sensor
 from ..sensors.choosing import sensor_of
 from ..sensors.detections import as_point
 from ..sensors.floors import rooms_at
-from .belief import Belief
-from .recognising import Rejection
 from .strategies import Strategy
 from .surveying import with_rooms_to_explore
-from .task import Task
 
 DEFAULT_ROBOT = Robot()
 OUTSIDE = 2.0  # metres beyond all rooms at which a robot may start
@@ -45,6 +45,7 @@ class SharedOptions(TypedDict, total=False):
     knowledge: KnowledgeLike  # your own tables, as for `where`
     prior: PriorLike | None  # a mapping or a function that takes the place of the knowledge
     memory: MemoryLike  # a household's memory, or its path
+    when: When  # the time as of which to ask that memory; by default now
     hints: Iterable[Hint | str]  # what people have said of where it is
     weights: Weights | str  # of the priors, or a preset's name
     factors: Sequence[Factor]  # further factors of your own
@@ -61,7 +62,6 @@ class SearchOptions(SharedOptions, total=False):
 class Setting:
     """A search's options, checked, and out of reach of whatever the caller changes afterwards."""
 
-    scene: Scene  # the first map
     task: Task
     strategy: Strategy
     start: str
@@ -73,17 +73,22 @@ class Setting:
 
     @staticmethod
     def of(
-        home: "HomeLike | None", targets: Sequence[Target], options: SearchOptions, resumed: bool = False
+        scene: Scene,
+        targets: Sequence[Target],
+        options: SearchOptions,
+        began: float | None = None,
+        leaves_open: bool = False,
+        is_resumed: bool = False,
     ) -> "Setting":
+        """A task in a world says when it `began`, and whether the robot `leaves_open` what it has opened."""
         for name in options:
             if name not in SearchOptions.__annotations__:
                 raise Error(f"A search has no option {name!r}.{suggest(name, SearchOptions.__annotations__)}")
-        scene = _first_map(home)
         budget = options.get("budget", inf)
         seed = options.get("seed", 0)
         if not (budget >= 0 and isinstance(seed, Integral) and seed >= 0):
             raise Error("The budget is in seconds, and the seed a whole number. Neither can be negative.")
-        start, point = _start(scene, options.get("start"))
+        start, point = start_of(scene, options.get("start"))
         assumptions = Assumptions.of(
             knowledge=options.get("knowledge"),
             memory=options.get("memory"),
@@ -92,41 +97,33 @@ class Setting:
             factors=options.get("factors", ()),
             evidence=options.get("evidence", ()),
             prior=options.get("prior"),
+            when=options.get("when"),
         )
         targets = [target.with_labels(assumptions.knowledge) for target in targets]
-        if not resumed:  # version 1 began such searches
+        if not is_resumed:  # version 1 began such searches
             refuse_people(scene, targets, assumptions.knowledge)
         robot = options.get("robot") or DEFAULT_ROBOT
         sensor = options.get("sensor")
         if not (isinstance(robot, Robot) and isinstance(sensor, Sensor | None)):
             raise Error("robot= takes an sgs.Robot, and sensor= an instance of a subclass of sgs.Sensor.")
         sensor = sensor or sensor_of(robot, assumptions.hints)
-        task = Task(
-            tuple(targets), assumptions, robot.model_copy(deep=bool(robot.detectors or robot.confusions)), sensor
-        )
-        task.check_labels()
+        if began is None:
+            began = assumptions.recall.now if assumptions.recall else time.time()
+        robot = robot.model_copy(deep=bool(robot.detectors or robot.confusions))
+        task = Task(tuple(targets), assumptions, robot, sensor, began, leaves_open)
         return Setting(
-            scene=scene,
             task=task,
             strategy=Strategy.of(options.get("strategy", "planner")),
             start=start,
-            searched=searched_paths(scene, options.get("searched", ())),
+            searched=as_list(options.get("searched", ())),
             found={word: resolve_place(scene, place) for word, place in (options.get("found") or {}).items()},
             budget=budget,
             seed=seed,
             point=point,
         )
 
-    def first_belief(self, rejections: Sequence[Rejection] = ()) -> Belief:
-        rejected = {(str(rejection.target), rejection.place) for rejection in rejections}
-        finds = {word: place for word, place in self.found.items() if (word, place) not in rejected}
-        scene, found = with_finds(self.scene, self.task.targets, finds)
-        belief = Belief.at_start(self.task, scene, self.start, self.searched, found).with_rejections(rejections)
-        belief.model(self.strategy.weights_for(self.task.assumptions.weights))  # a bad hint or memory is refused now
-        return replace(belief, point=self.point) if self.point else belief
 
-
-def _start(scene: Scene, start: Start | None) -> tuple[str, Point | None]:
+def start_of(scene: Scene, start: Start | None) -> tuple[str, Point | None]:
     """A place, and a point if it is a pose. A pose is on the storey of the home's own start."""
     if start is None or isinstance(start, str):
         return resolve_place(scene, start) if start else scene.start, None
@@ -144,7 +141,7 @@ def _start(scene: Scene, start: Start | None) -> tuple[str, Point | None]:
     return rooms[0], point
 
 
-def _first_map(home: "HomeLike | None") -> Scene:
+def first_map(home: "HomeLike | None") -> Scene:
     scene = None if home is None else checked_scene(home)
     if scene is None or not scene.nodes:
         empty = Apartment()

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Unpack
 
+from ..belief import Outcome
 from ..reasoning import Answer, Target
 from ..scene import HomeLike
 from ..sensors import Action, Report
+from ..sensors.reading import Frame
 from ..sensors.reports import SightingLike
 from .loop import Loop, warned
-from .setting import SearchOptions, Setting
-from .task import Outcome
+from .setting import SearchOptions
 
 if TYPE_CHECKING:
     from ..sensors.camera.room import HeatMap
@@ -32,7 +33,7 @@ class Search(Loop):
     kind = "Search"
 
     def __init__(self, home: "HomeLike | None", target: str | Target, **options: Unpack[SearchOptions]) -> None:
-        super().__init__(Setting.of(home, [Target.of(target)], options))
+        super().__init__(home, [Target.of(target)], options)
 
     @property
     def target(self) -> Target:
@@ -41,7 +42,7 @@ class Search(Loop):
     @property
     def belief(self) -> Answer:
         """Where the target probably is by now."""
-        return self.state.answers[0]
+        return self.answers[0]
 
     @property
     def understood(self) -> str:
@@ -51,7 +52,7 @@ class Search(Loop):
     @property
     def heat_maps(self) -> dict[str, "HeatMap"]:
         """With a camera, the belief over the cells of each room that has geometry."""
-        return self.state.coverage[0].heat_maps(self.belief.located)
+        return self.state.as_of(self.board.now()).coverage[0].heat_maps(self.belief.located)
 
     @property
     def outcome(self) -> Outcome | None:
@@ -75,7 +76,7 @@ class Search(Loop):
         failed: bool = False,
         seconds: float | None = None,
         pose: Any = None,
-        detections: Iterable[Any] = (),
+        detections: Iterable[Any] | None = None,
         depth: Any = None,
         intrinsics: Any = None,
     ) -> list[str]:
@@ -90,6 +91,7 @@ class Search(Loop):
             pose: Where the robot stood, or the picture was taken from: (x, y, yaw), with a camera perhaps also its pan
                 and tilt, or the 4 by 4 matrix of its optical frame.
             detections: A detector's own output: each has a label, and perhaps a `score` and a `position` or a `box`.
+                In a world, even an empty list says that nothing else was to be seen.
             depth: A depth image, in metres as floats or in millimetres as integers.
             intrinsics: That image's (fx, fy, cx, cy), or its matrix K.
 
@@ -97,4 +99,4 @@ class Search(Loop):
             A note for each detection that could not be used.
         """
         report = Report.of(action, seen, bool(found), failed, seconds, pose)
-        return warned(self.take(report, detections, depth, intrinsics))
+        return warned(self.take(report, Frame(detections, depth, intrinsics)))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..inference.semiring import Floats, Ints
 
@@ -16,7 +17,7 @@ class Situation:
     places: list[str]  # the path of each site's room, furniture or container
     chance: Floats  # that the target is there, if it can be found at all; sums to 1
     peak: Floats  # the log belief of the site's most probable place
-    looks_left: Ints  # until the site counts as searched
+    looks_left: Ints  # that the site needs, at most, before the target is taken to be absent
     lids: Ints  # (sites, most lids): numbers for what must still be opened, padded with 0. Sites may share a lid.
     travel: Floats  # seconds from where the robot is
     between: Callable[[Ints], Floats]  # gives the matrix of seconds among the sites at some indices
@@ -26,11 +27,17 @@ class Situation:
     instances: float = 1  # how many targets there are expected to be
     # By their numbers in `sites`: the site that a look at another covers too, as a look into a chest shows its top.
     also_shows: Mapping[int, int] = field(default_factory=dict)
+    looks_had: Ints | int = 0  # in this search
 
     @property
     def cost(self) -> Floats:
         """The time to search each site next."""
         return np.asarray(self.travel + self.open_seconds * (self.lids > 0).sum(axis=1) + self.look_seconds)
+
+    @property
+    def is_least_seen(self) -> NDArray[np.bool_]:
+        """The sites that have been looked at least."""
+        return np.broadcast_to(self.looks_had == np.min(self.looks_had), self.chance.shape)
 
     def survival(self, mass: Floats) -> Floats:
         """The chance that nothing has been found once looks have used up `mass` of the chance.

@@ -81,7 +81,7 @@ class Random(Strategy):
     name = "random"
 
     def choose(self, situation: Situation, rng: Generator) -> Sequence[int]:
-        return best(situation.looks_left.astype(float), rng)
+        return best(np.where(situation.is_least_seen, 0, -np.inf), rng)
 
 
 class Nearest(Strategy):
@@ -90,7 +90,7 @@ class Nearest(Strategy):
     name = "nearest"
 
     def choose(self, situation: Situation, rng: Generator) -> Sequence[int]:
-        return best(np.where(situation.looks_left == situation.looks_left.max(), -situation.cost, -np.inf), rng)
+        return best(np.where(situation.is_least_seen, -situation.cost, -np.inf), rng)
 
 
 class Likeliest(Strategy):

@@ -3,14 +3,16 @@
 import math
 
 from ..knowledge import vocabulary
+from ..knowledge.words import usual_relation
 from ..metric.camera import Pose
 from ..reasoning.places import Places
 from ..scene import IN, Apartment, Node, Scene
 from ..scene.home import is_room, room_of
 from ..scene.positions import position
-from ..scene.schema import MAX_SURVEYS, Point, clean_name, default_type
+from ..scene.schema import MAX_SURVEYS, Point, default_type
 from ..scene.surveys import (
     NONE_LEFT,
+    REFUTED,
     SURE,
     UNNAMED,
     WHOLE_ROOM,
@@ -25,13 +27,13 @@ from ..scene.tree import Floats
 from ..sensors import Report
 from ..sensors.furnishing import is_holder
 from ..sensors.holders import piece_under
-from .belief import Belief
-from .mapping import MapEdit
+from .state import State
+from ..belief.existence import without_doubtful
+from ..belief.map_edit import MapEdit
+from ..belief.tracks import evidence
 from .outlooks import furniture_range, offer, range_at
 
 WORTH_KEEPING = 0.02  # the share of what is unexplored that a survey must take away, so that a room's list stays short
-SEEN_AGAIN = 3.0  # the least that another detection multiplies a piece's odds by,
-NOT_SEEN = 0.3  # and what a survey that lacks it does, or an opening that fails
 NAMED = 0.9  # the chance from which a room's type is written on the map
 SAME_SPOT = 0.2  # metres
 
@@ -45,15 +47,6 @@ def with_rooms_to_explore(scene: Scene) -> Scene:
     return home.snapshot()
 
 
-def without_doubtful(scene: Scene, least: float) -> Apartment:
-    """The map without the furniture whose chance of being real is below `least`."""
-    home = Apartment.of(scene)
-    for path, node in scene.nodes.items():
-        if node.unconfirmed and node.unconfirmed < least and path in home.nodes and not scene.children(path):
-            home.remove(path)
-    return home
-
-
 def room_types(scene: Scene) -> dict[str, dict[str, float]]:
     """The probability of each type for each room, the likeliest first."""
     types = {}
@@ -62,7 +55,7 @@ def room_types(scene: Scene) -> dict[str, dict[str, float]]:
     return types
 
 
-def with_explored(covered: Floats, first: Belief, now: Belief) -> Floats:
+def with_explored(covered: Floats, first: State, now: State) -> Floats:
     """How far each slot has been covered since `first`, where a room's unknown furniture counts once it is found."""
     covered = covered.copy()
     for room, own in progress(now.scene).items():
@@ -72,58 +65,78 @@ def with_explored(covered: Floats, first: Belief, now: Belief) -> Floats:
     return covered
 
 
-def with_finished_rooms(belief: Belief) -> Belief:
+def with_finished_rooms(state: State) -> State:
     """A room counts as explored once no survey is left in it, unless much of it is unseen."""
-    rooms = [room for room, own in progress(belief.scene).items() if _is_finished(belief, room, own)]
+    rooms = [room for room, own in progress(state.scene).items() if _is_finished(state, room, own)]
     if not rooms:
-        return belief
-    edit = MapEdit(belief.scene, belief.at, is_opened=False)
+        return state
+    edit = MapEdit(state.scene)
     for room in rooms:
-        edit.home.update(room, surveys=(*progress(belief.scene)[room].surveys[: MAX_SURVEYS - 1], NONE_LEFT))
-    return belief.with_map(edit)
+        edit.home.update(room, surveys=(*progress(state.scene)[room].surveys[: MAX_SURVEYS - 1], NONE_LEFT))
+    return state.with_belief(state.belief.with_map(edit))
 
 
-def _is_finished(belief: Belief, room: str, own: Progress) -> bool:
+def _is_finished(state: State, room: str, own: Progress) -> bool:
     if not own.surveys or own.is_explored:
         return False
-    left = offer(belief, room, own)
+    left = offer(state, room, own)
     return not left.is_useful.any() and own.is_mostly_seen(can_be_seen=left.outlook.shows.sum(axis=0) > 0)
 
 
-def add_survey(edit: MapEdit, belief: Belief, report: Report, place: str, is_first: bool) -> None:
-    """Complete the edit of a report, whose sightings it has already."""
-    before = progress(belief.scene)
+def add_survey(edit: MapEdit, state: State, report: Report, place: str, is_first: bool) -> list[str]:
+    """Complete the edit of a report, whose sightings it has already. Returns the unconfirmed furniture that it shows."""
+    before = progress(state.scene)
     if not before:
-        return
-    survey = _survey(belief, report, place, is_first)
-    in_sight = {room: own for room, own in before.items() if survey and _is_in_sight(belief, survey, room, place)}
+        return []
+    survey = _survey(state, report, place, is_first)
+    in_sight = {room: own for room, own in before.items() if survey and _is_in_sight(state, survey, room, place)}
     for room, own in in_sight.items():
         assert survey is not None
         if not own.is_explored and len(own.surveys) < MAX_SURVEYS and _is_worth_keeping(own, survey):
             edit.home.update(room, surveys=(*own.surveys, survey))
-    _file_on_new_pieces(edit, belief.scene, place)
-    _weigh_unconfirmed(edit, belief.scene, report, place, survey, in_sight, is_first)
+    _file_on_new_pieces(edit, state.scene, place)
+    doubtful = {path: node for path, node in state.scene.nodes.items() if node.unconfirmed and is_first}
+    has_not_opened = report.action.action == "open" and report.failed
+    return [path for path, node in doubtful.items() if (has_not_opened and path == place) or _is_shown(node, survey, in_sight)]
+
+
+def with_furniture_weighed(before: State, state: State) -> State:
+    """The map with what a report has added to the tracks of unconfirmed furniture, and with its rooms' types."""
+    if not progress(state.scene):
+        return state
+    edit = MapEdit(state.scene)
+    for path, node in state.scene.nodes.items():
+        if node.unconfirmed and state.scene.children(path):  # a piece is real if it holds something
+            edit.home.update(path, unconfirmed=None)
+        elif node.unconfirmed and path in before.scene.nodes:
+            errors = state.task.errors_about(node.type)
+            old, new = (evidence(each.belief.track_of(path), errors).odds for each in (before, state))
+            odds = node.unconfirmed / max(1 - node.unconfirmed, 1e-9) * new / old
+            chance = 1 - 1 / (1 + odds)
+            if new != old:
+                edit.home.update(path, unconfirmed=None if chance >= SURE else max(round(chance, 2), 0.01))
     _name_rooms(edit.home)
+    return state.with_belief(without_doubtful(state.belief.with_map(edit), least=REFUTED))
 
 
-def _survey(belief: Belief, report: Report, place: str, is_first: bool) -> Survey | None:
+def _survey(state: State, report: Report, place: str, is_first: bool) -> Survey | None:
     """A camera's every frame is one. Without a camera, a look at a room is a look all round."""
-    robot = belief.task.robot
+    robot = state.task.robot
     action = report.action
-    is_look = is_first and belief.task.sensor.shows(report)
+    is_look = is_first and state.task.sensor.shows(report)
     pose = report.pose or (action.planned_pose if is_look else None)
     metres = furniture_range(robot)
     if robot.camera and pose and not report.failed:
-        floors = {belief.scene.nodes[room_of(each)].floor for each in (belief.at, place)}
+        floors = {state.scene.nodes[room_of(each)].floor for each in (state.at, place)}
         if action.action == "go" and len(floors) > 1:  # a pose does not say its floor
             return None
         x, y, yaw, pan, tilt = Pose(*pose)
         metres = range_at(robot.camera, tilt, metres)
         return _rounded(Survey(x, y, math.remainder(yaw + pan, math.tau), robot.camera.fov, metres, robot.hit_rate))
-    point = pose or action.goal or belief.point or position(belief.scene, place)
+    point = pose or action.goal or state.point or position(state.scene, place)
     if not (is_look and is_room(place) and point):
         return None
-    if belief.task.sensor.sees_rooms:  # its own misses count against the whole room
+    if state.task.sensor.sees_rooms:  # its own misses count against the whole room
         return _rounded(Survey(point[0], point[1], 0, math.tau, WHOLE_ROOM, 1))
     return _rounded(Survey(point[0], point[1], 0, math.tau, metres, robot.hit_rate))
 
@@ -132,15 +145,15 @@ def _rounded(survey: Survey) -> Survey:
     return Survey(*(round(float(number), 3) for number in survey))
 
 
-def _is_in_sight(belief: Belief, survey: Survey, room: str, place: str) -> bool:
+def _is_in_sight(state: State, survey: Survey, room: str, place: str) -> bool:
     """Another room is seen only through an open door, and only a map shows where that is a gap."""
     here = room_of(place)
     if room == here or survey.range >= WHOLE_ROOM:
         return room == here
-    scene = belief.scene
-    tree = belief.alternatives.scene.tree
+    scene = state.scene
+    tree = state.alternatives.scene.tree
     nodes = [tree.index[room], tree.index[here]]
-    is_open = (belief.is_open[nodes] | ~tree.closed[nodes]).all()
+    is_open = (state.is_open[nodes] | ~tree.closed[nodes]).all()
     is_beside = room in scene.doors.get(here, ()) and scene.nodes[room].floor == scene.nodes[here].floor
     return bool(is_open and is_beside and progress(scene)[room].ground.chart)
 
@@ -164,44 +177,16 @@ def _file_on_new_pieces(edit: MapEdit, before: Scene, place: str) -> None:
             holder = piece_under(scene, room, node.position)
             if holder in edit.added:
                 twins = (each for each in home.children(holder) if _is_same(home, each, node.type, node.position))
-                edit.refile(path, holder, next(twins, None))
+                if twin := next(twins, None):
+                    edit.merge(path, into=twin)
+                else:
+                    new_path = edit.move(path, holder, usual_relation(home.nodes[holder], opened=False))
+                    home.update(new_path, position=node.position)
 
 
 def _is_same(home: Apartment, path: str, kind: str, spot: Point) -> bool:
     node = home.nodes[path]
     return node.type == kind and math.dist((node.position or spot)[:2], spot[:2]) <= SAME_SPOT
-
-
-def _weigh_unconfirmed(
-    edit: MapEdit,
-    before: Scene,
-    report: Report,
-    place: str,
-    survey: Survey | None,
-    in_sight: dict[str, Progress],
-    is_first: bool,
-) -> None:
-    """A piece is real if it holds something. Else each action's detection or miss counts once."""
-    home = edit.home
-    scores = {f"{seen.place}/{clean_name(seen.name)}": seen.score for seen in report.seen}
-    has_not_opened = report.action.action == "open" and report.failed
-    for path, node in list(home.nodes.items()):
-        if node.unconfirmed is None:
-            continue
-        odds = node.unconfirmed / max(1 - node.unconfirmed, 1e-9)
-        if home.children(path):
-            odds = math.inf
-        elif path not in before.nodes or not is_first:
-            continue
-        elif path in scores:
-            score = scores[path]
-            odds *= math.inf if score is None or score >= SURE else max(score / (1 - score), SEEN_AGAIN)
-        elif (has_not_opened and path == place) or _is_shown(node, survey, in_sight):
-            odds *= NOT_SEEN
-        else:
-            continue
-        chance = 1 - 1 / (1 + odds)
-        home.update(path, unconfirmed=None if chance >= SURE else max(round(chance, 2), 0.01))
 
 
 def _is_shown(piece: Node, survey: Survey | None, in_sight: dict[str, Progress]) -> bool:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..scene.tree import Bools, Floats, Ints
 from ..sensors import Views
-from .belief import Belief
+from .state import State
 
 LOOKED_AT = log(0.8)  # a log likelihood below which a place has had a look
 
@@ -23,8 +23,8 @@ class Transfer(NamedTuple):
 class UnseenThings:
     """The robot looks at each candidate once. If it reports the thing at none, the listed place is taken on trust."""
 
-    def __init__(self, belief: Belief, views: Views, looks: Floats, on_trust: bool = False) -> None:
-        alternatives = belief.alternatives
+    def __init__(self, state: State, views: Views, looks: Floats, on_trust: bool = False) -> None:
+        alternatives = state.alternatives
         tree = alternatives.scene.tree
         self.withheld: Bools = ~alternatives.is_listed[views.node]  # the sites that cannot be asked for
         self.sought: dict[int, str] = {}  # for a flat slot, the thing that a look at it may show
@@ -35,7 +35,7 @@ class UnseenThings:
             if not is_inside.any():
                 continue
             slots = np.concatenate([views.slots_of(site) for site in np.flatnonzero(is_inside).tolist()])
-            has_been_seen = belief.is_open[node] or looks.ravel()[slots].min() < LOOKED_AT
+            has_been_seen = state.is_open[node] or looks.ravel()[slots].min() < LOOKED_AT
             unseen = [other for other in copies[node] if looks.flat[tree.holder[other]] > LOOKED_AT]
             if unseen and not (has_been_seen or on_trust):
                 self.withheld |= is_inside

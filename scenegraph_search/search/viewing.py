@@ -16,7 +16,7 @@ from ..scene.home import room_of
 from ..scene.layout import Layout
 from ..scene.positions import position
 from ..scene.tree import Bools, Floats, Ints
-from ..sensors import Action, Views
+from ..sensors import Action
 from ..sensors.camera.coverage import CameraCoverage
 from ..sensors.camera.geometry import doorways_of, sight_of
 from ..sensors.camera.room import RoomBelief
@@ -25,11 +25,13 @@ from ..sensors.camera.stands import Outlook, outlook_of
 from ..sensors.camera.ways import metres
 from ..sensors.goals import is_away
 from ..sensors.reports import Goal
-from ..sensors.sides import SIDE_STEP
-from .belief import Belief
+from ..sensors.correlation import SIDE_STEP
+from .state import State
 from .planner import INSTANT
-from .prospects import LAST_RESORT, Wanted
-from .situation import Situation
+from .candidates import Candidates
+from .constants import STOPPING
+from .routes import route_to
+from .wanted import Wanted
 
 ROOMS = 3  # that are covered by views, beside the robot's own
 VIEWS = 7  # in each
@@ -50,20 +52,20 @@ class View(NamedTuple):
 class Viewer:
     """The views of one decision."""
 
-    def __init__(self, belief: Belief, views: Views, wanted: Sequence[Wanted], layout: Layout) -> None:
-        sensor = belief.task.sensor
+    def __init__(self, state: State, wanted: Sequence[Wanted], layout: Layout) -> None:
+        sensor = state.task.sensor
         assert isinstance(sensor, CameraSensor)
-        self._belief = belief
-        self._scene = belief.alternatives.scene
+        self._state = state
+        self._scene = state.alternatives.scene
         self._sensor = sensor
-        self._sites = views
+        self._sites = state.views
         # Views are planned for the target that must be seen from nearest.
         self._wanted = sorted(wanted, key=lambda each: _coverage(each).camera.range)
         self._camera = _coverage(self._wanted[0]).camera
         self._layout = layout
 
-    def with_views(self, places: Situation) -> tuple[Situation, list[View]]:
-        """A situation whose first sites are views, and whose others are those that no view is planned for."""
+    def with_views(self, places: Candidates) -> Candidates:
+        """Views, followed by the places that no view is planned for."""
         tree = self._scene.tree
         shares = [wanted.slot_shares for wanted in self._wanted]
         rooms = tree.room[self._sites.node[places.sites]]
@@ -78,10 +80,14 @@ class Viewer:
             is_viewed[is_here] = len(own) > 0
             is_kept &= ~(is_here & (self._sites.gather(np.add, in_sight)[places.sites] > IN_SIGHT * chance))
         if not views:
-            return places, []
+            return places
         shown = np.where(is_viewed, 1, self._sensor.share_shown(self._scene, places.places))
-        chance = chance * shown + LAST_RESORT * places.chance
-        return self._situation(views, places, is_kept, chance), views
+        chance = chance * shown + STOPPING.last_resort * places.chance / places.chance.sum()
+        kept = replace(places, chance=chance).take(np.flatnonzero(is_kept))
+        start = self._state.point or position(self._state.scene, self._state.at) or (np.nan, np.nan)
+        here = np.array([self._state.scene.tree.index[self._state.at]])
+        travel = self._layout.between(here, kept.nodes, starts=np.array([start]))[0] / self._state.task.robot.speed
+        return self._as_candidates(views, most_lids=places.lids.shape[1]).followed_by(replace(kept, travel=travel))
 
     def look(self, view: View, site: int | None = None) -> Action:
         """The look that takes a view. Its place is the site's, or else the one that it shows most of the chance of."""
@@ -90,13 +96,13 @@ class Viewer:
         number = int(np.argmax([own.sum() for own in gains]))
         wanted = self._wanted[number]
         if site is None:
-            site = int(self._sites.gather(np.add, gains[number] + LAST_RESORT * shown[number]).argmax())
-        names_target = len(self._belief.task.targets) > 1
+            site = int(self._sites.gather(np.add, gains[number] + STOPPING.last_resort * shown[number]).argmax())
+        names_target = len(self._state.task.targets) > 1
         return Action(
             action="look",
             place=self._scene.tree.paths[self._sites.node[site]],
             pose=view.pose,
-            chance=wanted.detector.hit_rate * float((wanted.sought_chances * shown[number]).sum()),
+            chance=wanted.hit_rate * float((wanted.sought_chances * shown[number]).sum()),
             reason=wanted.reason(self._sites.slots_of(site), "another view", names_target),
             goal=Goal(view.pose.x, view.pose.y, view.pose.yaw),
         )
@@ -114,11 +120,11 @@ class Viewer:
         need[slots - own.start] = chances[slots] / (chances[slots].sum() or 1) + SLIGHT / len(slots)
         travel = self._travel(outlook)
         fresh = outlook.views.freshness(room.cells, np.isfinite(travel))
-        if not need @ room.shares_in(outlook.views.cells_shown(fresh), coverage.even) > IN_SIGHT * need.sum():
+        if not need @ room.shares_in(outlook.views.cells_shown(fresh)) > IN_SIGHT * need.sum():
             return None
-        shown = outlook.views.worth(room.cell_chances(need, coverage.even), fresh) * np.isfinite(travel)
+        shown = outlook.views.worth(room.cell_chances(need), fresh) * np.isfinite(travel)
         good = np.flatnonzero(shown >= GOOD_VIEW * shown.max())
-        worth = outlook.views.worth(room.cell_chances(chances[own], coverage.even), fresh)[good] + SLIGHT * shown[good]
+        worth = outlook.views.worth(room.cell_chances(chances[own]), fresh)[good] + SLIGHT * shown[good]
         best = int(good[(worth / (travel[good] + self._look_seconds)).argmax()])
         return _view(name, outlook, best, 0.0, float(travel[best]))
 
@@ -128,14 +134,14 @@ class Viewer:
 
     @property
     def _look_seconds(self) -> float:
-        return self._belief.task.robot.look_seconds + INSTANT
+        return self._state.task.robot.look_seconds + INSTANT
 
     def _likeliest(self, rooms: Ints, chance: Floats, travel: Floats) -> list[str]:
         """The rooms to plan views in. `rooms` has that of each site."""
         paths = self._scene.tree.paths
         nodes, which = np.unique(rooms, return_inverse=True)
         rates = np.bincount(which, chance / (travel + ROOM_SECONDS))
-        here = room_of(self._belief.at)
+        here = room_of(self._state.at)
         ranked = [paths[node] for node in nodes[np.argsort(-rates, kind="stable")].tolist()]
         return [room for room in ranked if room == here] + [room for room in ranked if room != here][:ROOMS]
 
@@ -154,33 +160,33 @@ class Viewer:
         fresh = outlook.views.freshness(rooms[0].cells, np.isfinite(travel))
         showable = outlook.views.cells_shown(fresh)
         cells = np.zeros(showable.shape)
-        for room, coverage, own in zip(rooms, coverages, shares):
+        for room, own in zip(rooms, shares):
             chances = own.ravel()[slots]
-            cells += room.cell_chances(chances, coverage.even)
-            in_sight.flat[slots] += chances * room.shares_in(showable, coverage.even)
+            cells += room.cell_chances(chances)
+            in_sight.flat[slots] += chances * room.shares_in(showable)
         # The way to the room is the same for all its views, so it does not choose among them.
         seconds = travel - travel.min()
-        chosen = outlook.views.cover(cells, fresh, seconds, self._look_seconds, self._belief.task.robot.speed, VIEWS)
+        chosen = outlook.views.cover(cells, fresh, seconds, self._look_seconds, self._state.task.robot.speed, VIEWS)
         views = [_view(name, outlook, view, chance, float(travel[view])) for view, chance in chosen]
         return views, in_sight if views else np.zeros(in_sight.shape)
 
     def _outlook(self, name: str, room: RoomBelief) -> Outlook:
-        belief = self._belief
-        doorways = doorways_of(self._scene, name, belief.is_open, self._sensor.settings.cell)
-        return outlook_of(self._scene, name, room.space, doorways, self._camera, belief.task.robot.base_radius)
+        state = self._state
+        doorways = doorways_of(self._scene, name, state.is_open, self._sensor.settings.cell)
+        return outlook_of(self._scene, name, room.space, doorways, self._camera, state.task.robot.base_radius)
 
     def _travel(self, outlook: Outlook) -> Floats:
         """Seconds to each view; infinite where a goal has failed, or there is no way."""
-        belief = self._belief
+        state = self._state
         rooms = np.array(outlook.rooms, dtype=str)
         lengths = np.full(len(rooms), np.inf)
         for room in dict.fromkeys(outlook.rooms):
             is_here = rooms == room
-            if np.isfinite(self._layout.distances([belief.at], [room])[0, 0]):
+            if np.isfinite(self._layout.distances([state.at], [room])[0, 0]):
                 points = outlook.points[is_here]
-                way = metres(self._layout, belief.at, belief.point, room, points, self._sensor.settings.cell)
-                lengths[is_here] = np.where(is_away(points, belief.visits.refused_near(self._scene, room)), way, np.inf)
-        return np.asarray(lengths[outlook.stand_of_view] / belief.task.robot.speed)
+                way = metres(self._layout, state.at, state.point, room, points, self._sensor.settings.cell)
+                lengths[is_here] = np.where(is_away(points, state.refused_near(room)), way, np.inf)
+        return np.asarray(lengths[outlook.stand_of_view] / state.task.robot.speed)
 
     def _shares_shown(self, wanted: Wanted, view: View) -> Floats:
         """Of each slot's chance."""
@@ -190,48 +196,41 @@ class Viewer:
         doorways = self._outlook(view.room, room).doorways if view.stand_room != view.room else ()
         sight = sight_of(room.space, self._camera, view.pose, doorways)
         shares = np.zeros(wanted.chances.shape)
-        shares.flat[coverage.slots(view.room)] = room.shares_in(room.cells.target.worth_of(sight), coverage.even)
+        shares.flat[coverage.slots(view.room)] = room.shares_in(room.cells.target.worth_of(sight))
         return shares
 
-    def _situation(self, views: Sequence[View], places: Situation, is_kept: Bools, chance: Floats) -> Situation:
-        belief = self._belief
+    def _as_candidates(self, views: Sequence[View], most_lids: int) -> Candidates:
+        state = self._state
         tree = self._scene.tree
-        index = belief.scene.tree.index
         count = len(views)
-        sites = places.sites[is_kept]
-        stops = belief.alternatives.origin[self._sites.stop[sites]]
-        nodes = np.concatenate([[index[view.stand_room] for view in views], stops]).astype(np.intp)
-        points = np.vstack([np.reshape([view.pose[:2] for view in views], (-1, 2)), np.full((len(sites), 2), np.nan)])
-        lids = np.zeros((count, places.lids.shape[1]), dtype=np.intp)
-        for number, view in enumerate(views):
-            room = tree.index[view.room]
-            lids[number, 0] = room if tree.closed[room] and not belief.is_open[room] else 0
-        chances = np.concatenate([[view.chance for view in views], chance[is_kept]])
-        start = belief.point or position(belief.scene, belief.at) or (np.nan, np.nan)
-        to_places = self._layout.between(np.array([index[belief.at]]), stops, starts=np.array([start]))[0]
-        return replace(
-            places,
-            sites=np.concatenate([-1 - np.arange(count), sites]),
-            places=[view.room for view in views] + [place for place, kept in zip(places.places, is_kept) if kept],
-            chance=chances / chances.sum(),
-            peak=np.concatenate([np.log(chances[:count]), places.peak[is_kept]]),
-            looks_left=np.concatenate([np.ones(count, dtype=np.intp), places.looks_left[is_kept]]),
-            lids=np.vstack([lids, places.lids[is_kept]]),
-            travel=np.concatenate([[view.travel for view in views], to_places / belief.task.robot.speed]),
-            between=partial(_seconds_between, self._layout, nodes, points, belief.task.robot.speed),
+        rooms = np.array([tree.index[view.room] for view in views])
+        lids = np.zeros((count, most_lids), dtype=np.intp)
+        lids[:, 0] = np.where(tree.closed[rooms] & ~state.is_open[rooms], rooms, 0)
+        chances = np.array([view.chance for view in views])
+        return Candidates(
+            sites=-1 - np.arange(count),
+            places=[view.room for view in views],
+            nodes=np.array([state.scene.tree.index[view.stand_room] for view in views]),
+            points=np.array([view.pose[:2] for view in views]),
+            chance=chances,
+            peak=np.log(chances),
+            looks_left=np.ones(count, dtype=np.intp),
+            looks_had=np.zeros(count, dtype=np.intp),
+            lids=lids,
+            travel=np.array([view.travel for view in views]),
+            follow_up=np.zeros(count),
+            routes=[partial(self._route, view) for view in views],
         )
+
+    def _route(self, view: View) -> list[Action]:
+        return route_to(self.look(view), self._state, self._layout)
 
 
 def _coverage(wanted: Wanted) -> CameraCoverage:
-    assert isinstance(wanted.prospects.coverage, CameraCoverage)
-    return wanted.prospects.coverage
+    assert isinstance(wanted.left.coverage, CameraCoverage)
+    return wanted.left.coverage
 
 
 def _view(room: str, outlook: Outlook, view: int, chance: float, travel: float) -> View:
     pose = Pose(*outlook.views.poses[view].tolist())
     return View(room, outlook.rooms[outlook.stand_of_view[view]], pose, chance, travel)
-
-
-def _seconds_between(layout: Layout, nodes: Ints, points: Floats, speed: float, some: Ints) -> Floats:
-    metres = layout.between(nodes[some], nodes[some], starts=points[some], ends=points[some])
-    return np.asarray(metres + SIDE_STEP * np.eye(len(some))) / speed

@@ -1,15 +1,15 @@
-"""The poses that a search has tried: those from which it has looked at each site, and the goals that failed."""
+"""The poses that one search has tried."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
+
+from pydantic import BeforeValidator, WrapSerializer
 
 from ..scene import Scene
-from ..scene.home import room_of
-from ..scene.schema import Point
 from ..sensors import Views
+from ..sensors.correlation import Stand
 from ..sensors.reports import Goal
-from ..sensors.sides import Stand
 
 
 class Site(NamedTuple):
@@ -23,21 +23,23 @@ class Site(NamedTuple):
         return Site(scene.tree.paths[views.node[number]], bool(views.is_inside[number]))
 
 
+def _from_pairs(pairs: Any) -> dict[Any, Any]:
+    return {tuple(site): stands for site, stands in pairs}
+
+
+# JSON's keys are text, so it is stored as pairs.
+Stands = Annotated[
+    dict[Site, tuple[Stand, ...]], BeforeValidator(_from_pairs), WrapSerializer(lambda each, write: [*write(each).items()])
+]
+
+
 @dataclass(frozen=True, eq=False)
 class Visits:
-    stands: Mapping[Site, tuple[Stand, ...]] = field(default_factory=dict)
+    stands: Stands = field(default_factory=dict)  # from which it has looked at each site
     spent: frozenset[Site] = frozenset()  # no side of them is left to look from
-    refused: Mapping[int, tuple[Point, ...]] = field(default_factory=dict)  # by storey
     aborts: Mapping[str, int] = field(default_factory=dict)  # how many goals in a row have failed at each place
     stuck: Mapping[str, int] = field(default_factory=dict)  # how often the robot had moved when each lid failed
     surveyed: Mapping[str, tuple[Goal, ...]] = field(default_factory=dict)  # the looks at each room to be explored
-
-    def refused_near(self, scene: Scene, place: str) -> tuple[Point, ...]:
-        return self.refused.get(scene.nodes[room_of(place)].floor, ())
-
-    def with_refused(self, scene: Scene, place: str, point: Point) -> Self:
-        storey = scene.nodes[room_of(place)].floor
-        return replace(self, refused={**self.refused, storey: (*self.refused_near(scene, place), point)})
 
     def with_surveyed(self, room: str, goal: Goal) -> Self:
         return replace(self, surveyed={**self.surveyed, room: (*self.surveyed.get(room, ()), goal)})

@@ -1,60 +1,47 @@
-"""How well each place has been seen, for one target."""
+"""How well each place has been seen, for one target. It is worked out from a belief's looks and pictures."""
 
-from dataclasses import dataclass, replace
-from math import inf
-from typing import Any, NamedTuple, Self
-
-import numpy as np
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from ..reasoning import Question
-from ..scene.tree import Floats, Ints
+from ..reasoning.factors.search_history import Missed
+from ..reasoning.history import History
+from ..scene.tree import Floats
+from .pictures import Pictures
+from .robot import Detector, Robot
 
 
-class Renumbering(NamedTuple):
-    """How the nodes of an edited scene follow from those before."""
+class Evidence(NamedTuple):
+    """All negative evidence on one target within some time."""
 
-    source: Ints  # for each node, the one that it was; -1 for a new one
-    has_moved: Ints  # the old nodes that were carried elsewhere
+    question: Question  # about the expanded scene
+    history: History
+    missed: Missed  # by the looks that covered whole slots
+    pictures: Pictures
+    scopes: tuple[int, ...]  # of the frames that would have reported it
+    times: tuple[float, float]  # from which, and before which, frames count
+    robot: Robot
+    detector: Detector
+    kept: dict[Hashable, Any]  # for what a sensor works out, from one step of a search to the next
 
 
 @dataclass(frozen=True, eq=False)
 class Coverage:
-    """A value. `looks` is the log likelihood of all looks for the target in each slot, against its being absent."""
+    """Arrays are log likelihoods for the target in each slot, against its being absent."""
 
-    question: Question
-    looks: Floats
+    evidence: Evidence
 
     @property
-    def log_likelihood(self) -> Floats:
+    def missed(self) -> Missed:
         """Of all that the sensor has taken in."""
-        return self.looks
+        return self.evidence.missed
 
     @property
     def log_missed(self) -> Floats:
-        """The part of that which comes from looks at each slot itself."""
-        return self.looks
-
-    @property
-    def reach(self) -> float:
-        """The metres within which the sensor makes out the target."""
-        return inf
-
-    def cautious(self) -> Self | None:
-        """Another reading, under which less has been seen, to try before a search gives up."""
-        return None
+        """Of the looks at each slot itself, for a target that may be anywhere in it."""
+        return self.evidence.missed.by_now
 
     def heat_maps(self, chances: Floats) -> dict[str, Any]:
         """The probability of each cell of each room, from those of the slots, if the sensor knows of cells."""
         return {}
-
-    def with_looks(self, looks: Floats) -> Self:
-        return replace(self, looks=looks)
-
-    def in_scene_of(self, question: Question, nodes: Renumbering) -> Self:
-        """The coverage after an edit of the scene. A new item was covered by the looks that covered its place."""
-        tree = question.tree
-        looks = self.looks.take(nodes.source, axis=0)
-        for node in np.flatnonzero(nodes.source < 0).tolist():
-            is_hidden = (tree.lid[node] == node) | ~tree.is_item[node]
-            looks[node] = np.where(is_hidden, 0, looks.flat[tree.holder[node]])
-        return replace(self, question=question, looks=looks)

@@ -65,6 +65,11 @@ def with_position(seen: Sighting, image: DepthImage | None) -> Sighting:
     return replace(seen, fields=fields)
 
 
+def read_sighting(document: Any) -> Sighting:
+    """From what `Sighting.to_dict` gave."""
+    return with_position(Sighting.of(document), image=None)
+
+
 def as_pose(pose: Iterable[float]) -> Pose:
     return Pose(*_numbers(pose, (3, 4, 5), POSE))
 

@@ -10,6 +10,7 @@ import shapely
 
 from ..knowledge import kind_of, understand, vocabulary
 from ..knowledge.vocabulary import Kind
+from ..language import resolve_place
 from ..metric.space import FLOOR, Piece, resting_on
 from ..reasoning.places import are_kin
 from ..scene import Apartment, Node, PlaceError, Scene
@@ -59,7 +60,7 @@ class Furnisher:
         """Whether a detection is of furniture that stands by itself, in a room that is being explored."""
         kind = _kind_of(seen)
         room = kind and self._room_of(seen)
-        if not (kind and room) or seen.relation == "on" or (seen.place and not is_room(self.scene.resolve(seen.place))):
+        if not (kind and room) or seen.relation == "on" or (seen.place and not is_room(resolve_place(self.scene, seen.place))):
             return False
         if seen.score is not None and seen.score < FAINT:
             return False
@@ -97,7 +98,7 @@ class Furnisher:
         if not self._rooms:
             return None
         try:
-            room = room_of(self.scene.resolve(seen.place or self._place))
+            room = room_of(resolve_place(self.scene, seen.place or self._place))
         except PlaceError:  # an earlier sighting of the report adds that place, or else it is refused later
             return None
         if seen.position and not seen.place:

@@ -17,7 +17,7 @@ from ..scene.schema import Point
 from .floors import Floor, floor_of, floors_to_stand_on
 from .reports import Goal
 from .robot import Robot
-from .sides import ANOTHER_SIDE, SOME_NOVELTY, bearings_apart, novelties
+from .correlation import ANOTHER_SIDE, SOME_NOVELTY, bearings_apart, novelties
 
 BEARINGS = np.linspace(0, math.tau, 24, endpoint=False)
 # Metres of floor between the robot and what it looks at, and what each is taken to cost, as metres of driving.

@@ -10,12 +10,14 @@ import numpy as np
 import shapely
 
 from ..knowledge import kind_of, understand
+from ..language import resolve_place
 from ..metric.grid import SAME_OBJECT
 from ..metric.space import Piece
 from ..reasoning.places import are_kin, is_part
 from ..scene import Scene
 from ..scene.home import is_room, room_of, stop_of
 from ..scene.schema import Point, clean_name
+from .detections import STRONG
 from .floors import floor_of, rooms_at
 from .furnishing import is_large
 from .holders import AT_THE_PLACE, Support, holder_at, is_at
@@ -81,7 +83,7 @@ class Locator:
 
     def _holder(self, seen: Sighting) -> Support:
         if seen.place:
-            return Support(self._home.resolve(seen.place))
+            return Support(resolve_place(self._home, seen.place))
         return holder_at(self._home, seen.position, self._place) if seen.position else Support(self._place)
 
     def _again(self, seen: Sighting, known: Recognised) -> Sighting:
@@ -166,7 +168,7 @@ class Locator:
 
 
 def distinct(sightings: Sequence[Sighting], by_label_alone: bool) -> list[Sighting]:
-    """One for each thing, which is the surest. `by_label_alone`, those that have no position are one as well."""
+    """One for each thing, which is the surest. `by_label_alone`, a doubtful one without a position is no other."""
     kept: dict[str, list[tuple[int, Sighting]]] = {}
     surest_first = sorted(enumerate(sightings), key=lambda each: -(1 if each[1].score is None else each[1].score))
     for number, seen in surest_first:
@@ -180,7 +182,7 @@ def _are_one(seen: Sighting, other: Sighting, by_label_alone: bool) -> bool:
     if seen.place != other.place or seen.fields.get("id") != other.fields.get("id"):
         return False
     if seen.position is None or other.position is None:
-        return by_label_alone
+        return by_label_alone and seen.score is not None and seen.score < STRONG
     axes = min(len(seen.position), len(other.position))
     return math.dist(seen.position[:axes], other.position[:axes]) <= SAME_OBJECT
 

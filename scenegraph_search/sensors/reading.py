@@ -24,9 +24,12 @@ UNPLACED_SCORE = 0.5  # at most, for a target's detection whose position is of n
 class Frame(NamedTuple):
     """What a report may bring from a detector and a camera."""
 
-    detections: Any = ()
+    detections: Any = None  # None if no detector has run
     depth: Any = None
     intrinsics: Any = None
+
+
+NO_FRAME = Frame()
 
 
 class Reader:
@@ -39,9 +42,13 @@ class Reader:
         self._sensor = sensor
         self._is_target = is_target
 
-    def read(self, report: Report, frame: Frame) -> Report:
-        place = self._scene.resolve(report.action.place)
+    def read(self, report: Report, place: str, frame: Frame) -> Report:
+        """`place` is the path of the action's place."""
         report, image = self._with_pose(report, place, frame)
+        if frame.detections is not None or image:
+            report = report._replace(lists_all=True)
+        elif not report.seen:
+            return report
         eye = report.pose[:2] if image and report.pose else None
         check = partial(self._checked, image=image)
         seen = distinct(self._each(check, report.seen), by_label_alone=False)

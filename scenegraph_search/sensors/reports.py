@@ -108,6 +108,7 @@ class Report(NamedTuple):
     seconds: float | None = None
     pose: tuple[float, ...] | None = None
     depth: Depth | None = None
+    lists_all: bool = False  # it is a detector's whole output, even if that is empty
 
     @staticmethod
     def of(

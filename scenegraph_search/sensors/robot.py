@@ -85,6 +85,7 @@ class Robot(Detector):
     open_seconds: Seconds = 8  # to open a door or a container
     look_seconds: Seconds = 3  # for one look
     reach: Metres = Field(default=2.0, gt=0, le=MAX_HEIGHT)  # it opens nothing that lies wholly above this height
+    opens: bool = True  # false for a robot that can open nothing
     sees_rooms: bool = False  # one look, or opening a door, shows all that is not inside something closed
     # Within this it makes out furniture. None for the camera's range, or 3.5 m without one.
     furniture_range: Metres | None = Field(default=None, ge=1, le=MAX_RANGE)

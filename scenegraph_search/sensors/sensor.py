@@ -1,17 +1,18 @@
 """What an action shows: a whole place, a whole room, or whatever a subclass says."""
 
-from math import log
+from collections.abc import Collection
+from math import inf, log
 from typing import NamedTuple
 
 import numpy as np
 
 from ..inference.semiring import ZERO
-from ..reasoning import Question
 from ..scene import Scene
 from ..scene.schema import Point
 from ..scene.surveys import unexplored_rooms
 from ..scene.tree import Bools, Floats, Ints
-from .coverage import Coverage
+from .coverage import Coverage, Evidence
+from .pictures import Pictures
 from .goals import Stands
 from .reports import Action, Goal, Report
 from .robot import Detector, Robot
@@ -19,7 +20,7 @@ from .views import Views
 
 
 class Look(NamedTuple):
-    """One report, as it bears on one target. Its sightings are on the map already."""
+    """One report, for a sensor to say what it has covered. Its sightings are on the map already."""
 
     report: Report
     scene: Scene  # the expanded one
@@ -36,7 +37,7 @@ class Sensor:
     """A look covers all of one piece of furniture that is open, or a room's floor.
 
     For a sensor of your own, subclass this and write `views`, and `likelihood` too if its misses are not a detector's.
-    A sensor keeps nothing: what it has seen is in a `Coverage`.
+    A sensor keeps nothing: what it has seen is in the belief.
     """
 
     name = "places"
@@ -75,16 +76,21 @@ class Sensor:
         """Whether a picture held a thing that reaches `body` metres from a position. A look at a place gives none."""
         return False
 
-    def nothing_seen(self, question: Question, searched: Floats, robot: Robot, detector: Detector) -> Coverage:
-        """The coverage with which a search starts."""
-        return Coverage(question, searched)
+    def with_frame(self, pictures: Pictures, look: Look, time: float, scope: int, began: float) -> Pictures:
+        """The pictures after a report, in a task that `began` at some time. Only a camera takes any."""
+        return pictures
 
-    def observe(self, coverage: Coverage, look: Look, weights: Floats) -> Coverage:
-        """The coverage after a report. In each slot, it is worth the share of a look that `weights` gives."""
-        logs = self.likelihood(look)
-        if not logs.any():
-            return coverage
-        return coverage.with_looks(coverage.looks + np.multiply(logs, weights, out=logs, where=logs > ZERO))
+    def coverage(self, evidence: Evidence) -> Coverage:
+        """What all looks and pictures say of one target."""
+        return Coverage(evidence)
+
+    def reach(self, pictures: Pictures, size: Point | None) -> float:
+        """The metres within which it makes out a thing of some size."""
+        return inf
+
+    def frames_of(self, pictures: Pictures, scene: Scene, path: str, scopes: Collection[int], after: float) -> Floats:
+        """The effective number of looks that some pictures have had at each spot where a thing may lie."""
+        return np.zeros(1)
 
     def share_shown(self, scene: Scene, places: list[str]) -> Floats | float:
         """How much of each place one look shows."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..metric.grid import Array
+from ..packing import Packed
 from ..scene.schema import Point
 from .depth import Depth
 
@@ -14,7 +15,7 @@ VOXEL = 0.03  # metres; one point is kept for each, and a line of sight that pas
 
 @dataclass(frozen=True, eq=False)
 class Surroundings:
-    points: Array = field(default_factory=lambda: np.zeros((0, 3)))
+    points: Packed = field(default_factory=lambda: np.zeros((0, 3)))
 
     def with_image(self, depth: Depth, spot: Point) -> "Surroundings":
         measured = depth.points()

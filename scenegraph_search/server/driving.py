@@ -9,6 +9,7 @@ from ..errors import Error
 from ..reasoning import Target
 from ..search import Outcome, Report
 from ..search.loop import Loop
+from ..sensors.reading import Frame
 from . import robot_bodies
 from .service import Json
 
@@ -88,7 +89,7 @@ def report(search: Loop, body: robot_bodies.Report) -> list[str]:
     found = body.found if isinstance(body.found, bool) else tuple(str(_target(search, name)) for name in body.found)
     told = Report.of(body.action.to_action(), body.seen, found or False, body.failed, body.seconds, body.pose)
     depth = body.depth.to_image() if body.depth else None
-    return search.take(told, body.detections, depth, body.intrinsics)
+    return search.take(told, Frame(body.detections, depth, body.intrinsics))
 
 
 def reject(search: Loop, body: robot_bodies.Rejection | None) -> None:
@@ -97,13 +98,13 @@ def reject(search: Loop, body: robot_bodies.Rejection | None) -> None:
     place = body.place if body else None
     if place in (None, search.places_found().get(target)):
         search.reject_find(target)
-    elif not any((each.target, each.place) == (target, place) for each in search.state.rejections):
+    elif (target, place) not in search.rejections:
         raise Error(f"Nothing has been found at {place!r}, so there is nothing to reject.")
 
 
 def belief(search: Loop, top: int | None) -> Json:
     """As `/where` answers or, for several targets, as `/where-all` does."""
-    answers = [answer.to_dict(top) for answer in search.state.answers]
+    answers = [answer.to_dict(top) for answer in search.answers]
     return Json(answers[0] if len(answers) == 1 else answers)
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..errors import Error, MissingExtraError
 from ..files import StrPath
 from ..scene import HomeLike, as_scene, load
-from ..search.options import Options
+from ..search.policy import Choice
 from ..sensors import Sensor
 from .design import item_types
 from .episodes import EpisodeOptions, begin, tell
@@ -58,7 +58,7 @@ class SearchEnv(gymnasium.Env[Arrays, np.int64]):
     def step(self, action: np.int64) -> tuple[Arrays, float, bool, bool, dict[str, Any]]:
         before = self.world.seconds
         if self._mask[action]:
-            for step in self._options.route(int(self._mask[:action].sum())):
+            for step in self._choice.route(int(self._mask[:action].sum())):
                 report = self.world.perform(step._replace(step=self.search.steps))
                 tell(self.search, self.world, report)
                 if report.failed or self.world.shows(report):
@@ -74,13 +74,13 @@ class SearchEnv(gymnasium.Env[Arrays, np.int64]):
         return self._mask > 0
 
     def _observe(self) -> tuple[Arrays, dict[str, Any]]:
-        self._options = Options(self.search.state, self.search.setting.strategy)
+        self._choice = Choice(self.search.state, self.search.setting.strategy)
         self._mask = np.zeros_like(self._mask)
         chance = np.zeros(len(self._mask), dtype=np.float32)
         seconds = np.zeros(len(self._mask), dtype=np.float32)
         places = [""] * len(self._mask)
-        if self._options.wanted:
-            situation = self._options.situation
+        if self._choice.wanted:
+            situation = self._choice.situation
             self._mask[situation.sites] = 1
             chance[situation.sites] = situation.chance
             seconds[situation.sites] = situation.cost

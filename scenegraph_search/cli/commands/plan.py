@@ -9,7 +9,7 @@ from ...scene import Apartment
 from ...scene.home import is_room
 from ...search import Plan, Robot, plan
 from ...search.plans import MAX_LOOKS
-from ...search.setting import DEFAULT_ROBOT, Setting, Start
+from ...search.setting import DEFAULT_ROBOT, Start, first_map, start_of
 from ..options import and_option, home_argument, query_options, search_options
 from ..output import json_option, percent, print_json, print_table, printable
 from ..paths import PictureFile
@@ -70,7 +70,7 @@ def command(
         from ...plots import canvas
         from ...plots.home import draw
 
-        first_place = Setting.of(home, [], {"start": origin}).start
+        first_place = start_of(first_map(home), origin)[0]
         route = stops(first_place, result.steps[:shown])
         belief = where(home, Target.any_of(target, *more), **query)
         canvas.save(draw(home, belief, route, radius=robot.base_radius), output)

@@ -3,9 +3,8 @@
 from collections.abc import Collection, Iterable
 
 from ...memory import Observation
+from ..history import SETTLED
 from .household import Logs
-
-SETTLED = 3600.0  # seconds after which a robot's own sightings count towards habits; until then its map speaks for them
 
 
 def merged(remembered: Iterable[Logs], own: Logs, own_times: Collection[float], now: float) -> Logs:

@@ -1,109 +1,109 @@
 """What frames have shown of one target, room by room."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Self
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
-from ...knowledge import vocabulary
 from ...metric.camera import Camera
-from ...metric.grid import Patch
-from ...reasoning import Hint, Question
+from ...reasoning import Hint
 from ...reasoning.factors.hints import HintFactor
+from ...reasoning.factors.search_history import Missed
 from ...scene.surveys import unexplored_rooms
 from ...scene.tree import IN, ON, Floats
-from ..coverage import Coverage, Renumbering
-from ..robot import Detector, Robot
+from ..coverage import Coverage
+from ..pictures import SCOPE, TIME
 from .clues import Clue, Sought
+from .frames import likelihoods, on_cells, sides_of
 from .geometry import space_of
-from .pictures import reach_of
-from .room import HeatMap, RoomBelief
+from .room import LEAST_MISS, HeatMap, RoomBelief
+
+JUST_SEEN = 0.99  # while a thing has stayed with this chance, a view from the same side is not planned again
 
 
 @dataclass(frozen=True, eq=False)
 class CameraCoverage(Coverage):
-    """`looks` are the ordinary ones, which cover whole places. `rooms` are those that a frame has been taken in."""
-
     cell: float
     camera: Camera  # with the range within which it makes out this target
-    robot: Robot
-    detector: Detector
     hints: tuple[Hint, ...]
-    rooms: Mapping[str, RoomBelief] = field(default_factory=dict)
-    even: bool = False  # no landmark or hint favours any cell of a place
-    _unseen: dict[str, RoomBelief] = field(default_factory=dict)  # the other rooms, as they were last laid
 
     @cached_property
-    def log_likelihood(self) -> Floats:
-        return self.looks + self._frames(self.even)
+    def missed(self) -> Missed:
+        looks = self.evidence.missed
+        by_now = looks.by_now + self._of_frames(self.room, even=False)
+        if not self.evidence.history.sightings:
+            return Missed(by_now, by_now)
+        return Missed(by_now, looks.if_unmoved + self._of_frames(partial(self.room, is_unmoved=True), even=False))
 
     @cached_property
     def log_missed(self) -> Floats:
-        return self.looks + self._frames(even=True)
+        """No landmark or hint favours any cell here: a wrong one must not end a search with cells unseen."""
+        return self.evidence.missed.by_now + self._of_frames(self.room, even=True)
 
-    @property
-    def reach(self) -> float:
-        return self.camera.range
-
-    def cautious(self) -> Self:
-        """A wrong hint or landmark must not end the search with cells unseen."""
-        return replace(self, even=True)
-
-    def in_scene_of(self, question: Question, nodes: Renumbering) -> Self:
-        looks = self.looks.copy()
-        looks[nodes.has_moved] = self.log_missed[nodes.has_moved]  # what was carried off takes the views of it along
-        coverage = Coverage.in_scene_of(self.with_looks(looks), question, nodes)
-        rooms = {}
-        for name, earlier in self.rooms.items():
-            room = earlier if earlier.fits(question.scene, name) else coverage._laid(name, earlier)
-            if room:
-                rooms[name] = room
-        return replace(coverage, rooms=rooms)
-
-    def room(self, name: str) -> RoomBelief | None:
-        """None for a room without geometry."""
-        if name in self.rooms:
-            return self.rooms[name]
-        room = self._unseen.get(name)
-        if not (room and room.fits(self.question.scene, name)) and (room := self._laid(name, earlier=None)):
-            self._unseen[name] = room
+    def room(self, name: str, is_unmoved: bool = False) -> RoomBelief | None:
+        """None for a room without geometry. With `is_unmoved`, for a target that has stayed where it was seen."""
+        evidence = self.evidence
+        history = evidence.history
+        unseen = self._unseen(name)
+        seen = evidence.pictures.seen.get(name)
+        tried = evidence.pictures.tried.get(name)
+        if unseen is None or not (seen or tried):
+            return unseen
+        since = float(history.since.ravel()[self.slots(name)].max()) if is_unmoved else None
+        inputs = (unseen, id(seen), id(tried), self.camera.range, evidence.scopes, evidence.times, since, history.clock)
+        key = name, is_unmoved, evidence.times
+        if key not in evidence.kept or evidence.kept[key][0] != inputs:
+            evidence.kept[key] = inputs, self._with_frames(name, unseen, since), seen, tried  # so that ids are not reused
+        room: RoomBelief = evidence.kept[key][1]
         return room
-
-    def at_resolution_of(self, focal_length: float, camera: Camera) -> Self:
-        """A detector's image says how many pixels the target would have."""
-        kind = vocabulary().kind(self.question.meaning.type)
-        reach = reach_of(camera, self.question.target.size or (kind.size if kind else None), focal_length)
-        return self if reach == self.camera.range else replace(self, camera=replace(camera, range=reach))
-
-    def observe(self, name: str, sight: Patch) -> Self:
-        room = self.room(name)
-        return replace(self, rooms={**self.rooms, name: room.observe(sight)}) if room else self
-
-    def dismiss(self, name: str, sight: Patch) -> Self:
-        room = self.room(name)
-        return replace(self, rooms={**self.rooms, name: room.dismiss(sight)}) if room else self
 
     def slots(self, room: str) -> slice:
         """A room's flat slots."""
-        nodes = self.question.tree.below(self.question.tree.index[room])
+        tree = self.evidence.question.tree
+        nodes = tree.below(tree.index[room])
         return slice(2 * nodes.start, 2 * nodes.stop)
 
     def heat_maps(self, chances: Floats) -> dict[str, HeatMap]:
         """The probability of each cell of each room that has geometry, from those of the slots."""
-        rooms = {name: self.room(name) for name in self.question.scene.rooms}
+        rooms = {name: self.room(name) for name in self.evidence.question.scene.rooms}
         return {name: room.heat_map(chances.ravel()[self.slots(name)]) for name, room in rooms.items() if room}
 
-    def _frames(self, even: bool) -> Floats:
-        logs = np.zeros(self.looks.shape)
-        for name, room in self.rooms.items():
-            logs.flat[self.slots(name)] = np.log(room.likelihoods(even))
-        logs[unexplored_rooms(self.question.scene)] = 0  # as in `Sensor.likelihood`
+    def _of_frames(self, room_of: Callable[[str], RoomBelief | None], even: bool) -> Floats:
+        scene = self.evidence.question.scene
+        logs = np.zeros((len(scene.tree), 2))
+        for name in self.evidence.pictures.seen:
+            if name in scene.nodes and (room := room_of(name)):
+                logs.flat[self.slots(name)] = np.log(room.likelihoods(even))
+        logs[unexplored_rooms(scene)] = 0  # as in `Sensor.likelihood`
         return logs
 
-    def _laid(self, name: str, earlier: RoomBelief | None) -> RoomBelief | None:
-        question = self.question
+    def _with_frames(self, name: str, unseen: RoomBelief, since: float | None) -> RoomBelief:
+        evidence = self.evidence
+        history = evidence.history
+        space = unseen.space
+        belief = unseen.cells.copy()
+        cells, sides, rows = on_cells(evidence.pictures.seen.get(name, {}), space, self.camera.range)
+        times = rows[:, TIME]
+        survivals = history.survival_if_moved(times) if since is None else history.survival_if_unmoved(times, since)
+        first, end = evidence.times
+        survivals = survivals * (np.isin(rows[:, SCOPE], evidence.scopes) & (first <= times) & (times < end))
+        miss = max(1 - evidence.detector.hit_rate, LEAST_MISS)
+        size = space.holds.size
+        is_recent = survivals >= JUST_SEEN
+        belief.target.likelihood *= likelihoods(cells, sides, survivals, size, miss).reshape(space.holds.shape)
+        belief.target.sides = sides_of(cells[is_recent], sides[is_recent], size).reshape(space.holds.shape)
+        cells, sides, _ = on_cells(evidence.pictures.tried.get(name, {}), space, self.camera.range)
+        belief.tried = sides_of(cells, sides, size).reshape(space.holds.shape)
+        return replace(unseen, cells=belief)
+
+    def _unseen(self, name: str) -> RoomBelief | None:
+        """A room as it is before any frame."""
+        evidence = self.evidence
+        question = evidence.question
+        room: RoomBelief | None = evidence.kept.get((name, question.rejected))
+        if room and room.fits(question.scene, name):
+            return room
         space = space_of(question.scene, name, self.cell)
         if space is None:
             return None
@@ -113,13 +113,13 @@ class CameraCoverage(Coverage):
             for landmark in HintFactor(hint).landmarks(question.scene)
             if not hint.negated and landmark.relation not in ("in", "on", "at")  # those say nothing within a place
         ]
-        return RoomBelief.of(
+        room = evidence.kept[name, question.rejected] = RoomBelief.of(
             question.scene,
             name,
             space,
             sought=Sought(question.meaning.type, question.listed.tolist(), clues),
-            robot=self.robot,
-            hit_rate=self.detector.hit_rate,
+            robot=evidence.robot,
+            hit_rate=evidence.detector.hit_rate,
             can_hold=question.places.holds[:, IN] | question.places.holds[:, ON],
-            earlier=earlier,
         )
+        return room

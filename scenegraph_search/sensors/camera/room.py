@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from ...knowledge import understand
 from ...metric.belief import GridBelief
 from ...metric.camera import GridDetector
-from ...metric.grid import SAME_OBJECT, Array, Grid, Patch
+from ...metric.grid import SAME_OBJECT, Array, Grid
 from ...metric.space import FLOOR, Space
 from ...scene import Node, Scene
 from ..robot import Robot
@@ -51,7 +51,7 @@ class Extent(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class RoomBelief:
-    """What frames have shown of one target in one room. It is a value: taking in a frame gives a new one.
+    """What frames have shown of one target in one room.
 
     Slots are flat, and counted from the room's own: 2 * (node - room) + side. The scene graph's belief is no part of
     this, so methods that need it take the `chances` of those slots. With `even`, landmarks and hints favour no cell.
@@ -73,12 +73,8 @@ class RoomBelief:
         robot: Robot,
         hit_rate: float,
         can_hold: NDArray[np.bool_],
-        earlier: "RoomBelief | None" = None,
     ) -> "RoomBelief":
-        """`can_hold` marks the nodes of the home's tree in or on which a thing may be.
-
-        What an `earlier` belief has seen still counts, wherever the furniture stands as it did.
-        """
+        """A room before any frame. `can_hold` marks the nodes of the home's tree in or on which a thing may be."""
         tree = home.tree
         first = tree.index[room]
         surfaces = {i: surface_of(home, space, tree.paths[i]) for i in range(first, tree.end[first])}
@@ -101,7 +97,7 @@ class RoomBelief:
             surfaces=[name or FLOOR for name in surfaces.values()],
             extents=list(extents.values()),
             expected=expected_landmarks(sought.type, present, robot),
-            cells=_carried_over(space, GridDetector(min(hit_rate, 1 - LEAST_MISS), false_alarms=0), earlier),
+            cells=GridBelief(space, detector=GridDetector(min(hit_rate, 1 - LEAST_MISS), false_alarms=0)),
         )
 
     def fits(self, home: Scene, room: str) -> bool:
@@ -109,33 +105,21 @@ class RoomBelief:
         first = home.tree.index[room]
         return self.nodes == home.tree.nodes[first : home.tree.end[first]]
 
-    def observe(self, sight: Patch) -> "RoomBelief":
-        """The belief after a frame. A cell counts once from each side, so more frames from one pose change nothing."""
-        cells = self.cells.copy()
-        cells.observe(sight)
-        return replace(self, cells=cells)
-
-    def dismiss(self, sight: Patch) -> "RoomBelief":
-        """The belief with a view marked as tried. That is no evidence, but the view is not chosen again."""
-        cells = self.cells.copy()
-        cells.dismiss(sight)
-        return replace(self, cells=cells)
-
     def likelihoods(self, even: bool = False) -> Array:
         """The likelihood of all frames for the target in each slot, relative to its being absent."""
         return self._even_likelihoods if even else self._favoured_likelihoods
 
-    def cell_chances(self, chances: Array, even: bool = False) -> Array:
+    def cell_chances(self, chances: Array) -> Array:
         """The chance in each cell, by its flat index. What no view can show is left out."""
-        priors = chances / self.likelihoods(even)  # the chances have the frames in them, and so have the cells
+        priors = chances / self.likelihoods()  # the chances have the frames in them, and so have the cells
         prior = np.zeros(self.space.holds.size)
         for extent in self.extents:
-            prior[extent.cells] += priors[extent.slots].sum() * extent.shares(even)
-        return np.asarray(prior * self._of_cells(even))
+            prior[extent.cells] += priors[extent.slots].sum() * extent.favoured
+        return np.asarray(prior * self._with_landmarks)
 
-    def shares_in(self, weights: Array, even: bool = False) -> Array:
+    def shares_in(self, weights: Array) -> Array:
         """The share of each slot's chance that lies in some cells, which each count by their weight."""
-        return np.asarray(self._sums(self._of_cells(even) * weights.ravel(), even) / self.likelihoods(even))
+        return np.asarray(self._sums(self._with_landmarks * weights.ravel(), even=False) / self.likelihoods())
 
     def heat_map(self, chances: Array) -> HeatMap:
         """A closed inside lies on its furniture, and a place without geometry on the floor."""
@@ -199,19 +183,3 @@ def _beyond(piece: Node, surface: str) -> float:
     if surface == FLOOR:
         return ON_WALLS
     return 0.0 if piece.size and min(piece.size) > 0 else GUESSED
-
-
-def _carried_over(space: Space, detector: GridDetector, earlier: RoomBelief | None) -> GridBelief:
-    if earlier and earlier.space is space:
-        return earlier.cells
-    belief = GridBelief(space, detector=detector)
-    if earlier is None or earlier.space.outline != space.outline:
-        return belief
-    before = earlier.space
-    for name in space.surfaces.keys() & before.surfaces.keys():
-        if space.pieces.get(name) == before.pieces.get(name):
-            theirs = before.surfaces[name]
-            ours = space.surfaces[name]
-            _, there, here = np.intersect1d(before.columns(theirs), space.columns(ours), return_indices=True)
-            belief.adopt(earlier.cells, theirs[there], ours[here])
-    return belief

@@ -1,23 +1,29 @@
 """A camera as a sensor: a look covers what its picture shows."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from ...knowledge import kind_of, vocabulary
 from ...metric.camera import Pose
-from ...reasoning import Hint, Question
+from ...metric.likelihood import LOOKS
+from ...reasoning import Hint
 from ...scene import Scene
 from ...scene.home import room_of
 from ...scene.schema import Point
 from ...scene.tree import Bools, Floats, Ints
-from ..coverage import Coverage
+from ..coverage import Coverage, Evidence
+from ..depth import Depth
+from ..pictures import SCOPE, TIME, Pictures, Room
 from ..goals import Stands, stands_at
 from ..reports import Action, Goal, Report
-from ..robot import CameraSettings, Detector, Robot
+from ..robot import CameraSettings
 from ..sensor import Look, Sensor
+from . import frames
 from .coverage import CameraCoverage
 from .geometry import space_of, surface_of
-from .pictures import shows_point, sights
+from .pictures import reach_of, shows_point, sights
 from .poses import box_of, facing, share_shown, showing
 
 
@@ -31,24 +37,55 @@ class CameraSensor(Sensor):
         self.camera = settings.frustum
         self.hints = tuple(hints)
 
-    def nothing_seen(self, question: Question, searched: Floats, robot: Robot, detector: Detector) -> Coverage:
-        return CameraCoverage(question, searched, self.settings.cell, self.camera, robot, detector, self.hints)
-
-    def observe(self, coverage: Coverage, look: Look, weights: Floats) -> Coverage:
-        assert isinstance(coverage, CameraCoverage)
+    def with_frame(self, pictures: Pictures, look: Look, time: float, scope: int, began: float) -> Pictures:
         report = look.report
         if report.depth and report.depth.focal_length:
-            coverage = coverage.at_resolution_of(report.depth.focal_length, self.camera)
-        around = look.scene, room_of(look.place), look.is_open, coverage.camera, self.settings.cell
+            pictures = replace(pictures, focal_length=report.depth.focal_length)
+
+        def taken(rooms: Mapping[str, Room], pose: Pose, depth: Depth | None) -> Mapping[str, Room]:
+            cell = self.settings.cell
+            changed = {}
+            for name, sight in sights(look.scene, room_of(look.place), look.is_open, self.camera, cell, pose, depth):
+                space = space_of(look.scene, name, cell)
+                assert space is not None
+                changed[name] = frames.with_frame(rooms.get(name, {}), space, sight, pose[:2], time, scope, began)
+            return {**rooms, **changed}
+
         planned = report.action.planned_pose
-        if planned and look.is_first and report.action.action == "look":
+        pose = self._pose(look)
+        is_as_planned = pose is not None and tuple(pose) == planned and report.depth is None
+        if planned and look.is_first and report.action.action == "look" and not is_as_planned:
             # A view that failed, was hidden by clutter or was taken from elsewhere is not asked for again.
-            for name, sight in sights(*around, Pose(*planned)):
-                coverage = coverage.dismiss(name, sight)
-        if pose := self._pose(look):
-            for name, sight in sights(*around, pose, report.depth):
-                coverage = coverage.observe(name, sight)
-        return super().observe(coverage, look, weights)
+            pictures = replace(pictures, tried=taken(pictures.tried, Pose(*planned), depth=None))
+        return replace(pictures, seen=taken(pictures.seen, pose, report.depth)) if pose else pictures
+
+    def coverage(self, evidence: Evidence) -> Coverage:
+        question = evidence.question
+        kind = vocabulary().kind(question.meaning.type)
+        reach = self.reach(evidence.pictures, question.target.size or (kind.size if kind else None))
+        return CameraCoverage(evidence, self.settings.cell, replace(self.camera, range=reach), self.hints)
+
+    def reach(self, pictures: Pictures, size: Point | None) -> float:
+        """A detector's image says how many pixels a thing would have."""
+        return reach_of(self.camera, size, pictures.focal_length) if pictures.focal_length else self.camera.range
+
+    def frames_of(self, pictures: Pictures, scene: Scene, path: str, scopes: Collection[int], after: float) -> Floats:
+        tree = scene.tree
+        node = tree.index[path]
+        room = room_of(path)
+        space = space_of(scene, room, self.settings.cell) if room in pictures.seen else None
+        surface = surface_of(scene, space, path) if space and tree.around[node] <= tree.room[node] else None
+        if space is None or surface is None or surface not in pictures.seen[room]:
+            return super().frames_of(pictures, scene, path, scopes, after)
+        thing = tree.nodes[node]
+        kind = kind_of(thing.type)
+        reach = self.reach(pictures, thing.size or (kind.size if kind else None))
+        cells, sides, rows = frames.on_cells({surface: pictures.seen[room][surface]}, space, reach)
+        counts = (rows[:, TIME] > after) & np.isin(rows[:, SCOPE], list(scopes))
+        own = space.surfaces[surface]
+        if thing.position and surface != thing.name:
+            own = own[[np.hypot(*(space.points(own)[:, :2] - thing.position[:2]).T).argmin()]]
+        return np.asarray(LOOKS[frames.sides_of(cells[counts], sides[counts], space.holds.size)[own]])
 
     def covered(self, look: Look) -> Ints:
         """What has cells counts by the picture, unless the look is an ordinary one."""

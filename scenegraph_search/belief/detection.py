@@ -1,0 +1,79 @@
+"""How a robot's detector errs about one kind of thing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from math import log
+
+from ..knowledge import kind_of
+from ..language import Match, identify
+from ..reasoning import Target
+from ..scene.schema import Point
+from ..sensors import Detector, Robot, Sighting
+
+NEVER_MISSED = log(1e-30)  # stands for the log of 0, so that looks can be counted in multiples of one
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorModel:
+    target: Target
+    rates: Detector
+    fooled: float  # how often a false alarm or a look-alike passes for the target
+    mistaken_for: Mapping[str, float]  # how often the target gets each other label
+    _matches: dict[tuple[str, str, bool], Match] = field(default_factory=dict)
+
+    @staticmethod
+    def of(target: Target, robot: Robot) -> "ErrorModel":
+        rates = robot.detector(target.word)
+        fooled = rates.false_alarm_rate
+        mistaken_for = {}
+        for thing, shares in robot.confusions.items():
+            for label, share in shares.items():
+                if names(label, target) and not names(thing, target):
+                    fooled = max(fooled, share)
+                elif share and names(thing, target) and not names(label, target):
+                    mistaken_for[label] = share
+        return ErrorModel(target, rates, fooled, mistaken_for)
+
+    @property
+    def hit_rate(self) -> float:
+        return self.rates.hit_rate
+
+    @property
+    def size(self) -> Point | None:
+        kind = kind_of(self.target.word)
+        return self.target.size or (kind.size if kind else None)
+
+    @property
+    def log_miss(self) -> float:
+        """Of one look at the target's place, against its being absent."""
+        return log((1 - self.hit_rate) / (1 - self.rates.false_alarm_rate)) if self.hit_rate < 1 else NEVER_MISSED
+
+    def match(self, seen: Sighting) -> Match:
+        """Whether a sighting is of the target, or may be: by its label, or by one that the target is sometimes given."""
+        key = seen.name, seen.type, bool(seen.fields.get("closed"))
+        if key not in self._matches:
+            # A detector's bare label cannot say which one of a kind it has seen.
+            is_of_its_kind = seen.name == seen.type and any(seen.match(kind) for kind in self.target.kinds)
+            may_be = is_of_its_kind or self.share_called(seen.name) > 0
+            self._matches[key] = seen.match(self.target) or (Match.MAYBE if may_be else Match.NO)
+        return self._matches[key]
+
+    def share_called(self, label: str) -> float:
+        """How often the target gets a label by mistake."""
+        return next((share for other, share in self.mistaken_for.items() if identify(other, label)), 0)
+
+
+def names(label: str, target: Target) -> bool:
+    return bool(Sighting(label).match(target))
+
+
+def covers(words: tuple[str, ...], target: Target) -> bool:
+    """Whether what holds of all things called by some words holds of a target: no mug is no red mug either."""
+    return all(
+        any(word == member.word or identify(word, member.word) is Match.YES for word in words)
+        for member in target.members
+    )
+
+
+def words_of(*targets: Target) -> tuple[str, ...]:
+    return tuple(member.word for target in targets for member in target.members)

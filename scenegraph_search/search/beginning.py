@@ -1,0 +1,98 @@
+"""How a task begins on a belief."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..belief import Belief, Task, Track
+from ..belief.constants import LASTING, LIMITS
+from ..belief.detection import words_of
+from ..belief.existence import off_the_map
+from ..belief.map_edit import MapEdit
+from ..belief.record import logged
+from ..belief.tracks import evidence
+from ..knowledge.words import usual_relation
+from ..reasoning import Target
+from ..reasoning.factors.search_history import searched_slots
+from ..reasoning.finds import add_find
+from ..scene import Scene
+from ..scene.home import stop_of
+from ..sensors import Sighting
+from ..sensors.correlation import Stand
+from .confirmation import with_finds
+from .setting import Setting
+from .state import State
+
+
+def first_belief(scene: Scene, setting: Setting) -> Belief:
+    """Of a robot that knows only a home's file, which is true as its first task begins."""
+    now = setting.task.began
+    return Belief(scene, born=now, time=now, at=stop_of(setting.start), point=setting.point, came_from=stop_of(setting.start))
+
+
+def begin(belief: Belief, setting: Setting) -> State:
+    """The first state of a task, with what its options say: where the robot is, and what is searched and found."""
+    task = setting.task
+    belief = replace(belief, time=task.began, finds=()).with_task(task.began)
+    if task.began > belief.born:
+        belief = _without_doubtful_targets(_tidied(logged(belief)), task)
+    at = stop_of(setting.start)
+    if at != belief.at or setting.point not in (None, belief.point):
+        belief = replace(belief, at=at, came_from=at, point=setting.point, moves=belief.moves + 1)
+    for word in sorted(setting.found):
+        belief = _with_found(belief, task, word, setting.found[word])
+    if setting.searched:
+        slots = np.flatnonzero(searched_slots(belief.scene, setting.searched))
+        belief, scope = belief.with_scope(words_of(*task.targets))
+        looks = belief.looks.plus(slots, np.full(len(slots), np.inf), task.began, scope, Stand(moves=-1))
+        belief = replace(belief, looks=looks)
+    state = with_finds(State(task, belief, now=task.began))
+    state.model(setting.strategy.weights_for(task.assumptions.weights))  # a bad hint or memory is refused now
+    return state
+
+
+def _tidied(belief: Belief) -> Belief:
+    """Without what only the last task needed, and what is past the limits."""
+    unmapped = [number for number, track in belief.tracks.items() if not track.path]
+    unmapped.sort(key=lambda number: belief.tracks[number].last_seen)
+    oldest = set(unmapped[: -LIMITS.tracks])
+    tracks = {
+        number: replace(track, visits=(), replaces=None) if track.visits or track.replaces else track
+        for number, track in belief.tracks.items()
+        if number not in oldest
+    }
+    return replace(
+        belief,
+        tracks=tracks,
+        pictures=replace(belief.pictures, tried={}),
+        refusals=tuple(each for each in belief.refusals if belief.time - each.time < LASTING.blocked),
+        opened={path: time for path, time in belief.opened.items() if belief.time - time < LASTING.open},
+    )
+
+
+def _without_doubtful_targets(belief: Belief, task: Task) -> Belief:
+    """What went on the map as a bystander must be confirmed as a target, so it counts alike whenever it was seen."""
+    doubtful = [
+        track.path
+        for track in belief.tracks.values()
+        for errors in task.errors.values()
+        if track.path and track.sides and track.sighting.match(errors.target) and not evidence(track, errors).is_sure
+    ]
+    return off_the_map(belief, [path for path in doubtful if not belief.scene.children(path)])
+
+
+def _with_found(belief: Belief, task: Task, word: str, place: str) -> Belief:
+    target = next((each for each in task.targets if str(each) == word), None)
+    thing = target or Target(word)
+    relation = usual_relation(belief.scene.nodes[place])
+    edit = MapEdit(belief.scene)
+    if added := add_find(edit.home, thing, place, relation):
+        edit.added.append(added)
+    belief = belief.with_map(edit)
+    there = [path for path in belief.scene.children(place) if path == added or thing.matches(belief.scene.nodes[path])]
+    if there:
+        track = Track.of_node(there[0], belief.scene.nodes[there[0]], task.began, task.began)
+    else:
+        track = Track(Sighting(thing.word, place), relation, task.began, task.began, trust=1 / len(thing.members))
+    said = (word,) if target else ()
+    return belief.with_tracks(replace(track, said_to_be=said, is_confirmed=True, is_bare=bool(added) or not there))

@@ -1,0 +1,196 @@
+"""Which tracks are believed to be a target, which is worth a look from another side, and what a rejection undoes."""
+
+from dataclasses import replace
+from functools import partial
+from math import exp, inf
+
+import numpy as np
+
+from ..belief import Belief, Track
+from ..belief.constants import SCORES
+from ..belief.detection import words_of
+from ..belief.map_edit import MapEdit
+from ..belief.tracks import evidence
+from ..language import Match
+from ..metric.grid import Array
+from ..reasoning import Target
+from ..scene.heights import floor_level
+from ..scene.home import room_of
+from ..scene.layout import Layout
+from ..scene.schema import clean_name, name_fault
+from ..sensors import Action
+from ..sensors.correlation import points_of
+from .aiming import Wish, aimed, has_another_side
+from .constants import CONFIRMATION as RULE
+from .routes import route_to
+from .state import Doubtful, Find, State
+
+
+def with_finds(state: State) -> State:
+    """The state in which each target that this task has seen beyond doubt is found, or has its candidate."""
+    for target in state.sought:
+        errors = state.task.errors[target]
+        least = Match.YES if target in state.found else Match.MAYBE  # only the very thing settles a candidate
+        ranks = {}
+        for number, track in state.belief.tracks.items():
+            if track.last_seen >= state.task.began and track.task is not None and (match := track.match(errors)) >= least:
+                own = evidence(track, errors)
+                if own.is_sure or (target not in state.found and _is_confirmed(state, target, state.weighed(target, number, own))):
+                    ranks[number] = (-match, not own.is_sure, -own.odds, number)
+        if ranks:
+            number = min(ranks, key=ranks.__getitem__)
+            belief = _confirmed(state.belief, number)
+            track = belief.tracks[number]
+            found = {**state.found, target: Find(track.place, number, is_candidate=track.match(errors) is not Match.YES)}
+            belief = replace(belief, finds=tuple(find.place for find in found.values()))
+            state = replace(state, belief=belief, found=found)
+    return state
+
+
+def rejected(state: State, target: Target, number: int) -> State:
+    """The state once a track has been said not to be a target. The looks that showed it count as misses from now on."""
+    belief = state.belief
+    track = belief.tracks.get(number)
+    found = {other: find for other, find in state.found.items() if other != target}
+    belief = replace(belief, finds=tuple(find.place for find in found.values()))
+    if track:
+        said = tuple(each for each in track.said_to_be if each != str(target))
+        denied = replace(track, rejected=(*track.rejected, *words_of(target)), said_to_be=said, replaces=None)
+        belief = replace(belief, tracks={**belief.tracks, number: denied})
+        if track.is_bare:
+            belief = _without_word_of(belief, track)
+        if track.replaces:  # the other one has not come here after all
+            belief = _restored(belief, track.replaces)
+    return with_finds(replace(state, belief=belief, found=found))
+
+
+def check(state: State, layout: Layout, given_up: set[Target]) -> list[Action]:
+    """The way to a look at the likeliest doubtful track that is worth one. There may be none."""
+    chances = [(chance_of(state, target, each), target, each) for target in state.sought for each in fresh(state, target)]
+    for chance, target, doubtful in sorted(chances, key=lambda each: each[0], reverse=True):
+        track = doubtful.track
+        if not _is_worth_a_look(doubtful, chance, target in given_up):
+            continue
+        if _can_be_checked(state, target, track) and layout.distances([state.at], [track.place])[0, 0] < inf:
+            wish = _wish(state, target, track)
+            why = f"the {track.sighting.name} that was detected there may be a false alarm, so look from another side"
+            look = Action("look", wish.place, chance=state.task.errors[target].hit_rate * chance, reason=why)
+            return route_to(aimed(state, wish, look), state, layout, is_repeat=True)
+    return []
+
+
+def candidate(state: State, target: Target, is_last: bool, has_seen_all_furniture: bool) -> Find | None:
+    """The track to offer when none can be checked: at the last, or if it is likely and no look could confirm it.
+
+    One whose scores are all weak may be a look-alike in a likely place, so it waits for a look at the other furniture.
+    """
+    tracks = fresh(state, target)
+    chances = [chance_of(state, target, each) for each in tracks]
+    if sum(chances) < RULE.candidate:
+        return None
+    best = tracks[chances.index(max(chances))]
+    at_most = max(chances) / (max(chances) + state.answers[state.task.targets.index(target)].absent)
+    is_stalled = at_most < (RULE.settled if best.own.is_scored else RULE.believed) or not _is_supported(best)
+    may_be_offered = is_stalled if best.own.score_odds >= 1 else has_seen_all_furniture
+    if is_last or (may_be_offered and max(chances) >= RULE.likely):
+        return Find(best.track.place, best.number, is_candidate=True)
+    return None
+
+
+def fresh(state: State, target: Target) -> list[Doubtful]:
+    """The doubtful tracks that this task has seen. Older ones only raise their places."""
+    return [each for each in state.doubtful[target] if each.track.last_seen >= state.task.began]
+
+
+def chance_of(state: State, target: Target, doubtful: Doubtful) -> float:
+    """That a track is the target, with all else that is known of where that is."""
+    number = state.task.targets.index(target)
+    slots = state.slots_of(doubtful.track)
+    chances = state.answers[number].located.ravel()[slots]
+    logs = state.own_log_likelihoods[number].ravel()[slots]
+    return sum(float(chance) * exp(min(doubtful.log_ratio - log, 0)) for chance, log in zip(chances, logs))
+
+
+def _is_confirmed(state: State, target: Target, doubtful: Doubtful) -> bool:
+    """Whether all else that is known settles it. Other tracks are no evidence against it: a home may well have two."""
+    if not _is_supported(doubtful):
+        return False
+    rivals = sum(chance_of(state, target, each) for each in state.doubtful[target] if each.number != doubtful.number)
+    chance = chance_of(state, target, doubtful)
+    if chance >= RULE.believed * (1 - rivals):
+        return True
+    is_settled = doubtful.own.is_scored and chance >= RULE.settled * (1 - rivals)
+    return is_settled and not _can_be_checked(state, target, doubtful.track)
+
+
+def _is_supported(doubtful: Doubtful) -> bool:
+    """Whether its own detections are enough, once all else speaks for it. To be where it is expected is not."""
+    own = doubtful.own
+    if not own.is_scored:
+        return own.odds >= SCORES.confirmed
+    return doubtful.track.is_seconded and own.odds >= RULE.gained and own.score_odds >= 1
+
+
+def _is_worth_a_look(doubtful: Doubtful, chance: float, is_last: bool) -> bool:
+    if is_last:
+        return chance >= RULE.worth_a_last_look
+    is_new = not doubtful.track.checks and len(doubtful.track.sides) == 1
+    return chance >= RULE.worth_a_look or (is_new and doubtful.own.odds >= RULE.worth_a_look)
+
+
+def _can_be_checked(state: State, target: Target, track: Track) -> bool:
+    wish = _wish(state, target, track)
+    is_blocked = any(state.failures.get(need) for need in wish.needs)
+    return track.checks < RULE.most_checks and not is_blocked and has_another_side(state, wish)
+
+
+def _wish(state: State, target: Target, track: Track) -> Wish:
+    site = state.site_of(track)
+    earlier = points_of([side.stand for side in track.sides])
+    in_sight = partial(_in_sight, state, target, track) if len(track.surroundings.points) else None
+    return Wish(site.place, site.is_inside, earlier, track.position, points_of(track.visits), in_sight)
+
+
+def _in_sight(state: State, target: Target, track: Track, points: Array) -> Array:
+    """From which of (n, 2) points a track is near enough to be made out, and behind nothing that depth has shown."""
+    spot = track.position
+    assert spot is not None
+    height = floor_level(state.scene, room_of(track.place)) + state.task.robot.base_height
+    eyes = np.column_stack([points, np.full(len(points), height)])
+    reach = state.task.sensor.reach(state.belief.pictures, state.task.errors[target].size)
+    is_near = np.hypot(*(points - spot[:2]).T) <= reach
+    return np.asarray(is_near & ~track.surroundings.hide(spot, track.body, eyes))
+
+
+def _confirmed(belief: Belief, number: int) -> Belief:
+    """The belief with a track settled, and on the map if it has a name of its own."""
+    track = replace(belief.tracks[number], is_confirmed=True)
+    if track.path or track.trust < 1 or name_fault(clean_name(track.sighting.name)):
+        return replace(belief, tracks={**belief.tracks, number: track})
+    edit = MapEdit(belief.scene)
+    path = f"{track.place}/{clean_name(track.sighting.name)}"
+    known = edit.identify(track.sighting, track.place, path)
+    if known and not belief.track_of(known).rejected:
+        path = edit.correct(known, track.sighting, track.place, track.relation)
+    else:
+        path = edit.add(track.sighting.name, track.place, track.relation, track.sighting.fields)
+    belief = belief.with_map(edit)
+    tracks = {other: each for other, each in belief.tracks.items() if each.path != path}
+    return replace(belief, tracks={**tracks, number: replace(track, path=path)})
+
+
+def _without_word_of(belief: Belief, said: Track) -> Belief:
+    """Without the tracks, and the node, that only one `found` has spoken for."""
+    edit = MapEdit(belief.scene)
+    if said.path:
+        edit.remove(said.path)
+    tracks = {number: track for number, track in belief.tracks.items() if not (track.is_bare and track.last_seen == said.last_seen)}
+    return replace(belief, tracks=tracks).with_map(edit)
+
+
+def _restored(belief: Belief, track: Track) -> Belief:
+    edit = MapEdit(belief.scene)
+    if track.place not in belief.scene.nodes:
+        return belief
+    path = track.path and edit.add(track.sighting.name, track.place, track.relation, track.sighting.fields)
+    return belief.with_map(edit).with_tracks(replace(track, path=path))

@@ -1,0 +1,199 @@
+"""What a report has covered, and what it has missed there. A look counts in full only from a side that is new."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from math import dist
+
+import numpy as np
+
+from ..belief import Track
+from ..belief.belief import EVERYTHING
+from ..belief.constants import ASSOCIATION
+from ..belief.detection import NEVER_MISSED, ErrorModel, words_of
+from ..belief.existence import without_missed
+from ..belief.tracks import evidence
+from ..scene.home import room_of
+from ..scene.positions import position
+from ..scene.surveys import progress
+from ..scene.tree import Floats, Ints
+from ..sensors import Look, Sighting
+from ..sensors.correlation import Stand, points_of, weight
+from ..sensors.goals import AVOIDED
+from .aiming import Wish, has_another_side
+from .state import State
+from .visits import Site
+
+STUCK = 3  # moves that end at one pose
+KEPT_STANDS = 24  # for each site; more would only slow a long search
+
+
+def after_look(state: State, look: Look, stand: Stand, lists_all: bool) -> State:
+    """The state with a report's negative evidence. Unless it `lists_all`, that is only about the targets."""
+    task = state.task
+    sensor = task.sensor
+    if not (sensor.shows(look.report) or look.report.pose):
+        return state
+    belief = state.belief
+    scope = EVERYTHING
+    if not lists_all:
+        belief, scope = belief.with_scope(words_of(*state.sought))
+
+    sites = _sites(state, sensor.covered(look))
+    # A survey does not count for the floor, so it uses up no side of that.
+    unexplored = {room for room, own in progress(state.scene).items() if not own.is_explored}
+    sites = {site: slots for site, slots in sites.items() if site.place not in unexplored}
+    worths = _worths(state, look, sites, stand).ravel()
+    slots = np.flatnonzero(worths)
+    looks = belief.looks
+    if len(slots):
+        looks = looks.repeated(slots, stand, before=task.began).plus(slots, worths[slots], belief.time, scope, stand)
+    pictures = sensor.with_frame(belief.pictures, look, belief.time, scope, task.began)
+    state = state.with_belief(replace(belief, looks=looks, pictures=pictures))
+    return _with_visit(state, look, sites, stand)
+
+
+def with_unlisted_missed(before: State, state: State, look: Look, listed: Collection[int], lists_all: bool) -> State:
+    """The things that a report may have shown, and whose tracks it has not `listed`, may leave the map."""
+    belief = state.belief
+    if belief.looks is before.belief.looks and belief.pictures is before.belief.pictures:
+        return state
+    tree = look.scene.tree
+    is_covered = np.zeros(2 * len(tree), dtype=bool)
+    is_covered[belief.looks.slots_at(belief.time)] = True
+    is_shown = is_covered[tree.holder]
+    for room, own in belief.pictures.seen.items():
+        if own is not before.belief.pictures.seen.get(room):
+            is_shown[tree.below(tree.index[room])] = True
+    if not lists_all:
+        is_sought = np.zeros(len(tree), dtype=bool)
+        for target in state.sought if is_shown.any() else ():
+            is_sought[target.listed(tree)] = True
+        is_shown &= is_sought
+    there = {belief.tracks[number].path or belief.tracks[number].place for number in listed} | {look.place}
+    there |= {path[:end] for path in there for end, letter in enumerate(path) if letter == "/"}  # and all that holds them
+    paths = [tree.paths[node] for node in np.flatnonzero(is_shown).tolist()]
+    unlisted = [path for path in paths if path not in there and path in belief.scene.nodes]
+    return state.with_belief(without_missed(belief, state.task, unlisted))
+
+
+def with_doubtful_weighed(
+    state: State, look: Look, stand: Stand, listed: Collection[int], lists_all: bool, surveyed: Collection[str]
+) -> State:
+    """Each doubtful track that a report shows, and has not `listed`, is missed. `surveyed` is the furniture that it does."""
+    changed = {}
+    is_check = look.is_first and look.report.action.action == "look" and not look.report.failed
+    for number, track in state.belief.tracks.items():
+        if not track.sides or not (errors := _doubted_as(state, track)):
+            continue
+        is_sought = errors.target in state.sought
+        is_at_place = is_check and room_of(track.place) == room_of(look.place) and state.site_of(track).place == look.place
+        new = track
+        if is_at_place and is_sought:
+            new = replace(new, visits=(*new.visits, Stand(state.point, state.belief.moves)))
+        if number not in listed:
+            centre = track.position or position(look.scene, track.place)
+            if track.path and state.scene.nodes[track.path].unconfirmed:
+                new = new.missed(stand, centre) if track.path in surveyed else new
+            elif is_sought and (rival := _rival(look, track, errors)):
+                new = new.missed(stand, centre, rival.score)
+            elif (is_sought or lists_all) and _is_shown(state, look, track, errors, is_at_place):
+                new = new.missed(stand, centre)
+        if is_sought:
+            new = _with_surroundings(new, look)
+        if new is not track:
+            changed[number] = new
+    return state.with_belief(replace(state.belief, tracks={**state.belief.tracks, **changed})) if changed else state
+
+
+def _worths(state: State, look: Look, sites: dict[Site, Ints], stand: Stand) -> Floats:
+    """The effective number of looks that a report is worth in each slot."""
+    log_miss = state.task.errors[state.task.targets[0]].log_miss
+    worths = np.maximum(state.task.sensor.likelihood(look), NEVER_MISSED) / log_miss
+    for site, slots in sites.items():
+        if earlier := state.visits.stands.get(site):
+            worths.flat[slots] *= weight(stand, earlier, position(look.scene, site.place))
+    return worths
+
+
+def _with_visit(state: State, look: Look, sites: Collection[Site], stand: Stand) -> State:
+    """The state with a stand at some sites, and with those that have no side left to look from."""
+    task = state.task
+    spent = set(_sites(state, task.sensor.beyond_sight(look)))
+    if not (sites or spent):
+        return state
+    stands = dict(state.visits.stands)
+    for site in sites:
+        stands[site] = (*stands.get(site, ())[-KEPT_STANDS:], stand)
+    if any(errors.hit_rate < 1 for errors in task.errors.values()):
+        for site in sites:
+            wish = Wish(site.place, site.is_inside, points_of(stands[site]))
+            if _is_stuck(stands[site]) or (site.place == look.place and not has_another_side(state, wish)):
+                spent.add(site)
+    return state.with_visits(replace(state.visits, stands=stands, spent=state.visits.spent | spent))
+
+
+def _is_stuck(stands: Sequence[Stand]) -> bool:
+    """Whether going to another side keeps ending at the pose that the robot had."""
+    last = stands[-1].point
+    moves = {stand.moves for stand in stands if last and stand.point and dist(last, stand.point) < AVOIDED}
+    return len(moves) >= STUCK
+
+
+def _sites(state: State, slots: Ints) -> dict[Site, Ints]:
+    """The sites that have any of some flat slots, each with all its slots."""
+    if not len(slots):
+        return {}
+    views = state.views
+    sites = set(views.sites_of(slots).tolist())
+    return {Site.of(state.alternatives.scene, views, site): views.slots_of(site) for site in sorted(sites)}
+
+
+def _doubted_as(state: State, track: Track) -> ErrorModel | None:
+    """What a track may falsely be taken for: a target of this search, or else what it is called. None if it is sure."""
+    task = state.task
+    readings = [task.errors[target] for target in state.sought if track.match(task.errors[target])]
+    for errors in readings or [task.errors_about(track.sighting.type)]:
+        if not evidence(track, errors).is_sure:
+            return errors
+    is_unconfirmed = track.path and state.scene.nodes[track.path].unconfirmed
+    return task.errors_about(track.sighting.type) if is_unconfirmed else None
+
+
+def _rival(look: Look, track: Track, errors: ErrorModel) -> Sighting | None:
+    """The detection of a thing at a track's own position, which calls it something else."""
+    spot = track.position
+    for seen in look.report.seen if spot and len(spot) == 3 else ():
+        mapped = look.scene.nodes.get(f"{seen.place}/{seen.name}")
+        there = seen.position or (mapped.position if mapped else None)
+        is_there = spot and there and len(there) == 3 and dist(there, spot) <= ASSOCIATION.very_spot
+        if is_there and not errors.match(seen):
+            return seen
+    return None
+
+
+def _is_shown(state: State, look: Look, track: Track, errors: ErrorModel, is_at_place: bool) -> bool:
+    """Whether a report would have had a track. Depth says so of any position; without it, no lid is seen into."""
+    sensor = state.task.sensor
+    spot = track.position
+    is_measured = spot is not None and look.report.depth is not None
+    is_in_room = room_of(track.place) == room_of(look.place)
+    if is_in_room and not is_measured and np.isin(state.slots_of(track), sensor.covered(look)).any():
+        return True
+    if spot is None:
+        return is_at_place
+    eye = look.report.pose or state.point
+    if eye and dist(eye[:2], spot[:2]) > sensor.reach(state.belief.pictures, errors.size):
+        return False
+    if state.site_of(track).is_inside and not is_measured:
+        return False
+    return sensor.shows_point(look.scene, look.report, look.place, spot, track.body)
+
+
+def _with_surroundings(track: Track, look: Look) -> Track:
+    report = look.report
+    spot = track.position
+    if not (report.depth and report.pose and spot and len(spot) == 3):
+        return track
+    if dist(report.pose[:2], spot[:2]) > ASSOCIATION.in_detail:
+        return track
+    return replace(track, surroundings=track.surroundings.with_image(report.depth, spot))
