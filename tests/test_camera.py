@@ -16,8 +16,10 @@ import scenegraph_search as sgs
 from scenegraph_search import Action, Error, Robot, Search, Sighting
 from scenegraph_search.cli.commands import show, simulate
 from scenegraph_search.metric.camera import Pose
-from scenegraph_search.metric.space import Piece, Space
+from scenegraph_search.metric.space import Space
 from scenegraph_search.metric.visibility import in_sight, see
+from scenegraph_search.scene.pieces import Piece
+from scenegraph_search.scene.room_geometry import RoomGeometry
 from scenegraph_search.scene.shapes import footprint
 from scenegraph_search.sensors.camera.clues import Sought
 from scenegraph_search.sensors.camera.geometry import space_of
@@ -179,7 +181,7 @@ def test_a_wrong_hint_leaves_no_cell_unseen():
 def test_sight_agrees_with_stepping_along_each_line():
     pieces = [Piece("wardrobe", 2, 2, 1, 0.4, 0.5, 0, 2), Piece("table", 1.2, 1, 0.8, 0.6, 0, 0, 0.7)]
     pieces.append(Piece("wall cabinet", 1, 2.5, 0.6, 0.3, 0, 1.4, 2))
-    space, rng = Space([(0, 0), (4, 0), (4, 4), (0, 4)], pieces, 0.05, None), np.random.default_rng(0)
+    space, rng = Space(RoomGeometry(((0, 0), (4, 0), (4, 4), (0, 4)), pieces), 0.05), np.random.default_rng(0)
     points, eye = rng.uniform(0, (2.4, 3, 2.2), (400, 3)), np.array([0.3, 1.8, 1.2])
     steps = eye + np.linspace(0, 1, 2000)[:, None, None] * (points - eye)
     hidden = np.zeros(len(points), bool)

@@ -13,8 +13,10 @@ from scenegraph_search.metric.camera import PERFECT, Camera, Detection, GridDete
 from scenegraph_search.metric.grid import Grid, Patch
 from scenegraph_search.metric.masks import RINGS, Mask, Rings, chain, fit_thresholds
 from scenegraph_search.metric.mixtures import Mixture
-from scenegraph_search.metric.space import Piece, Space
+from scenegraph_search.metric.space import Space
 from scenegraph_search.metric.visibility import see
+from scenegraph_search.scene.pieces import Piece
+from scenegraph_search.scene.room_geometry import RoomGeometry
 
 L_ROOM = [(3, -1), (6, -1), (6, 0), (4.5, 0), (4.5, 1.5), (3, 1.5)]
 KEYBOARD = (0.773, 0.143, 0.046, 0.038)
@@ -87,7 +89,7 @@ def test_ring_masks_at_the_papers_size_equal_equation_13(gap):
 
 def test_surfaces_above_each_other_follow_the_same_equations():
     pieces = [Piece("desk", 1.5, 1, 1, 0.5, 0, 0, 0.7), Piece("shelf", 1.5, 1, 0.5, 1, 0, 1.4, 1.6, shelved=True)]
-    space, rng = Space([(0, 0), (3, 0), (3, 2), (0, 2)], pieces, 0.25), np.random.default_rng(0)
+    space, rng = Space(RoomGeometry(((0, 0), (3, 0), (3, 2), (0, 2)), pieces), 0.25), np.random.default_rng(0)
     prior, mask = rng.random(space.holds.shape), Mask(rng.random((5, 5)), 0.1)
     belief, likelihood = GridBelief(space, prior), np.ones(prior.shape)
     belief.relate("lamp", mask, GridDetector(0.9, 0.01))

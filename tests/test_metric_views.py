@@ -24,6 +24,7 @@ from scenegraph_search.metric.views import ViewSet, sample_views
 from scenegraph_search.metric.visibility import in_sight, in_view, see
 from scenegraph_search.plots.metric import draw_heat_map, draw_route, draw_views
 from scenegraph_search.scene.occupancy import OccupancyMap
+from scenegraph_search.scene.room_geometry import RoomGeometry
 from scenegraph_search.simulation.intervals import wilson
 
 ALL_ROUND = Camera(fov=math.tau, range=9)
@@ -75,7 +76,7 @@ def test_a_maps_cells_block_the_lines_that_cross_them(seed):
     eye, *ends = spots[~shapely.intersects_xy(solid, *spots.T)]
     crossed = shapely.intersects(solid, shapely.linestrings([[eye, end] for end in ends]))
     points = np.column_stack([ends, rng.uniform(0, 2, len(ends))])
-    assert np.array_equal(in_sight(Space(outline, [], 0.1, chart), ALL_ROUND, eye, points), ~crossed)
+    assert np.array_equal(in_sight(Space(RoomGeometry(outline, chart=chart), 0.1), ALL_ROUND, eye, points), ~crossed)
 
 
 @pytest.mark.parametrize("order", [1, -1])

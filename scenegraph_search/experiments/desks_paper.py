@@ -16,11 +16,12 @@ from ..errors import Error, suggest
 from ..metric.belief import GridBelief
 from ..metric.camera import PERFECT, Camera, Pose
 from ..metric.fitting import Placed, fit_relations
-from ..metric.grid import Array, Grid, footprint, turn
+from ..metric.grid import Array, Grid, footprint
 from ..metric.moves import sees
 from ..metric.relations import LearnedRelation, LearnedRelations, rank_landmarks
 from ..metric.views import ViewSet, sample_views
 from ..metric.visibility import see
+from ..scene.shapes import turn
 from .desk_generator import DEPTH, OBJECTS, WIDTH, Item, generate_desk
 from .paper_trials import TrialResult, run_trials
 

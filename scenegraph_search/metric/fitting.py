@@ -12,8 +12,9 @@ from ..errors import Error, FileError
 from ..files import StrPath
 from ..scene import Node
 from ..scene.graph import HomeLike, as_home
+from ..scene.shapes import turn
 from ..tables import read_rows
-from .grid import Array, Grid, turn
+from .grid import Array, Grid
 from .masks import THRESHOLDS, Rings
 from .mixtures import Mixture
 from .relations import LearnedRelation, LearnedRelations, numbers, rank_landmarks, type_name

@@ -9,14 +9,15 @@ import shapely
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import Error
-from .obstacles import Obstacle, sides_of, walls_of
+from ..scene.obstacles import Obstacle, inner_walls_of, sides_of
+from ..scene.pieces import OBJECT_HEIGHT
+from ..scene.shapes import corners
 
 Array = NDArray[Any]
 Cell = tuple[int, int]
 Window = tuple[slice, slice]
 Outline = Sequence[Sequence[float]] | shapely.Polygon
 MAX_CELLS = 16_000_000  # 200 m square at 5 cm
-OBJECT_HEIGHT = 0.05  # the point that must be seen is this far above its surface
 SAME_OBJECT = 0.2  # metres: reports this near each other are one sighting
 
 
@@ -76,7 +77,7 @@ class Grid:
         self.holds = self.inside
         self.heights: Array = np.zeros(self.shape)
         self.obstacles: Array = np.zeros((0, len(Obstacle._fields)))
-        self.block(walls_of(self.outline))
+        self.block(inner_walls_of(self.outline))
 
     @classmethod
     def rectangle(cls, width: float, depth: float, cell: float = 0.05) -> "Grid":
@@ -119,9 +120,9 @@ class Grid:
             self.bare = self.bare & ~cells
         return cells
 
-    def block(self, obstacles: Sequence[Obstacle]) -> None:
+    def block(self, obstacles: Sequence[Obstacle] | Array) -> None:
         """Add boxes that block sight."""
-        self.obstacles = np.vstack([self.obstacles, *obstacles])
+        self.obstacles = np.vstack([self.obstacles, np.reshape(obstacles, (-1, len(Obstacle._fields)))])
 
     def free(self, radius: float = 0.0) -> Array:
         """The cells on which a robot of this radius can stand."""
@@ -196,26 +197,9 @@ class Grid:
         return span(left, right, 0), span(bottom, top, 1)
 
 
-def turn(points: ArrayLike, angle: float) -> Array:
-    """Rotate (..., 2) points anticlockwise about the origin."""
-    cos, sin = math.cos(angle), math.sin(angle)
-    return np.asarray(np.asarray(points, float) @ np.array([[cos, sin], [-sin, cos]]))
-
-
 def footprint(x: float, y: float, width: float, depth: float, yaw: float = 0.0) -> shapely.Polygon:
     """The outline of a rectangle with its centre at (x, y), turned by `yaw`. Units are metres and radians."""
-    corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * (width / 2, depth / 2)
-    return shapely.Polygon(turn(corners, yaw) + np.array([x, y]))
-
-
-def group_in_squares(points: Array, size: float, kinds: Array | int = 0) -> tuple[Array, Array]:
-    """Group (n, 2) points of each kind by squares: the point nearest each group's middle, and each point's group."""
-    squares, within = np.divmod(points / size, 1)
-    i, j = squares.astype(int).T
-    code = (kinds * (i.max() + 1) + i) * (j.max() + 1) + j
-    order = np.argsort(np.hypot(*(within - 0.5).T), kind="stable")
-    codes, first = np.unique(code[order], return_index=True)
-    return order[first], np.searchsorted(codes, code)
+    return shapely.Polygon(corners(x, y, width, depth, yaw))
 
 
 def _polygon(outline: Outline) -> shapely.Polygon:

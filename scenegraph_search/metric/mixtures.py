@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import Error
+from ..scene.shapes import turn
 from . import calculus
-from .grid import Array, turn
+from .grid import Array
 from .masks import Mask, offsets
 
 PRIOR_SPREAD = 0.15  # metres: each Gaussian gets one made-up sample this far out, so that none is a spike

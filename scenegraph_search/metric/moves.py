@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import Error
+from ..scene.pieces import OBJECT_HEIGHT
 from .belief import GridBelief
 from .camera import Camera, Pose
-from .grid import OBJECT_HEIGHT, Array, Grid
+from .grid import Array, Grid
 from .likelihood import Landmark
 from .visibility import visible
 

@@ -8,9 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..scene.obstacles import to_local, unblocked
+from ..scene.pieces import OBJECT_HEIGHT
+from ..scene.shapes import turn
 from .camera import Camera, Pose
-from .grid import OBJECT_HEIGHT, Array, Grid, Patch, turn
-from .obstacles import to_local, unblocked
+from .grid import Array, Grid, Patch
 
 SIDES = 8  # looks at a cell from the same eighth of the compass are one look
 DOOR_WIDTH = 0.8  # metres; a home does not say, and few doors are narrower

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from math import ceil, cos, sin
+from math import ceil
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ..inference.semiring import ZERO
 from ..knowledge import Vocabulary, vocabulary
 from ..knowledge.vocabulary import word_cache
 from ..scene import IN, Apartment, Node, Scene
+from ..scene.shapes import turn
 from ..scene.surveys import BESIDE, REFUTED, SURE, progress
 from ..scene.tree import Floats
 from .places import IMAGINED, Places, are_kin, is_shut
@@ -47,15 +48,19 @@ def _unknown_furniture(scene: Scene, room: str, known: Vocabulary) -> Floats:
         node = scene.nodes[path]
         kind = known.kind(places.types[places.type[scene.tree.index[path]]])
         if node.position and kind and kind.furniture and (size := node.size or kind.size):
-            offsets = (own.ground.cells - node.position[:2]) @ _axes(node.yaw or 0)
+            offsets = turn(own.ground.cells - node.position[:2], -(node.yaw or 0))
             is_explained |= (np.abs(offsets) <= np.array(size[:2]) / 2 + BESIDE).all(axis=1)
     # A large piece, which holds most things, is detected if any part of it is in sight.
     missed = SMALL * own.missed + (1 - SMALL) * np.where(own.ground.are_near, own.missed, 1).min(axis=1)
     return np.asarray(own.ground.weights * missed * np.where(is_explained, BESIDE_ANOTHER, 1))
 
 
-def _axes(yaw: float) -> Floats:
-    return np.array([[cos(yaw), -sin(yaw)], [sin(yaw), cos(yaw)]])
+def _unknown_share(scene: Scene, room: str) -> float:
+    """The sum of `unknown_furniture`."""
+    own = progress(scene)[room]
+    if not (own.surveys or scene.children(room)):
+        return 1.0
+    return 0.0 if own.is_explored else float(unknown_furniture(scene, room).sum())
 
 
 def _log_potential(scene: Scene, before: tuple[WeightedFactor, ...], target: Target, known: Vocabulary) -> Floats:
@@ -94,9 +99,9 @@ def _imagined(scene: Scene, known: Vocabulary) -> tuple[Scene, Floats]:
     expected = np.zeros((len(types), len(imagined.tree)))
     furniture = {room: _found_in(scene, room) for room in types}
     present = _present(scene, types, furniture)
-    for row, (room, own) in enumerate(progress(scene).items()):
+    for row, room in enumerate(progress(scene)):
         found = furniture[room]
-        unexplored = 0 if own.is_explored else float(unknown_furniture(scene, room).sum())
+        unexplored = _unknown_share(scene, room)
         for kind, share in types[room].items():
             expected[row, imagined.tree.index[typical[kind]]] = share * (unexplored or 1)  # its floor
             for piece, count in _typical_furniture(kind).items():

@@ -1,7 +1,5 @@
 """Where a home and its map disagree."""
 
-import math
-
 import numpy as np
 
 from ..errors import FileError
@@ -9,6 +7,7 @@ from .home import Home
 from .occupancy import USUAL_RADIUS, OccupancyMap, occupancy, read_map_of_home
 from .positions import position
 from .schema import Point
+from .shapes import turn
 from .snapshot import Scene
 from .tree import Floats
 
@@ -66,8 +65,7 @@ def _fits_turned_map(home: Home, grid: OccupancyMap) -> bool:
 
     rings = shapely.segmentize([shapely.LinearRing(outline) for outline in outlines], 2 * AT_A_WALL)
     points = shapely.get_coordinates(rings)
-    cos, sin = math.cos(grid.ignored_yaw), math.sin(grid.ignored_yaw)
-    turned_back = (points - grid.origin[:2]) @ np.array([[cos, -sin], [sin, cos]]) + grid.origin[:2]
+    turned_back = turn(points - grid.origin[:2], -grid.ignored_yaw) + grid.origin[:2]
     return _share_at_walls(grid, turned_back) > _share_at_walls(grid, points) + BETTER_FIT
 
 

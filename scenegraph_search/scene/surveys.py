@@ -6,7 +6,8 @@ the chance that a piece which stands at that cell would have been missed by all.
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache, partial
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -24,8 +25,6 @@ WHOLE_ROOM = 1000.0  # the range of a look that shows all of its room, also roun
 CELL = 0.35  # metres
 MAX_CELLS = 1000  # of one room; a larger room gets wider cells
 MAX_CELLS_ALONG = 500  # the same for a long, thin room
-SLIVER = 0.3  # metres: narrower free floor is a ragged edge, a ray or a crack, and holds no furniture
-POCKET = 1.0  # square metres: a smaller island of free floor lies within furniture
 BESIDE = 0.4  # metres from a cell within which furniture stands at it
 ONE_PIECE = 0.8  # metres between cells at one piece
 WALL = 0.15  # metres within an outline up to which an obstacle is the wall
@@ -63,44 +62,55 @@ NONE_LEFT = Survey(0, 0, 0, 0, 0, 0)  # ends the list of a room that was seen as
 
 
 class Ground:
-    """A room's free floor as (n, 2) `cells`. `weights` sum to 1, and say where furniture is expected."""
+    """A room's free floor as (n, 2) `cells`, on which surveys are counted. They are laid when they are first needed.
+
+    Its `geometry` has no furniture, so that what a survey has shown stays the same when a piece is found.
+    """
 
     def __init__(self, outline: tuple[Point, ...], chart: "OccupancyMap | None") -> None:
-        import shapely
+        from .room_geometry import RoomGeometry
 
-        self.chart = chart
+        self.geometry = RoomGeometry(outline, chart=chart)
+        self.shape = self.geometry.shape
         self.latest: Progress | None = None
-        self.shape = shapely.Polygon(outline)
+        self.central_stand = cache(partial(self.geometry.central_stand, height=0))  # every step asks it of every room
+
+    @cached_property
+    def spacing(self) -> float:
         left, bottom, right, top = self.shape.bounds
-        length = max(right - left, top - bottom)
-        self.spacing = max(CELL, math.sqrt(self.shape.area / MAX_CELLS), length / MAX_CELLS_ALONG)
-        step = self.spacing
-        cells = np.mgrid[left + step / 2 : right : step, bottom + step / 2 : top : step].reshape(2, -1).T.round(3)
-        cells = cells[shapely.contains_xy(self.shape, cells[:, 0], cells[:, 1])]
-        if chart and len(cells):
-            cells = cells[_is_on_open_floor(chart, cells)]
-        self.cells: Floats = cells if len(cells) else shapely.get_coordinates(self.shape.point_on_surface())
+        return max(CELL, math.sqrt(self.shape.area / MAX_CELLS), max(right - left, top - bottom) / MAX_CELLS_ALONG)
+
+    @cached_property
+    def cells(self) -> Floats:
+        cells = self.geometry.cells(self.spacing)
+        return cells if len(cells) else np.array(self.shape.point_on_surface().coords)
+
+    @property
+    def weights(self) -> Floats:
+        """Where furniture is expected. They sum to 1."""
+        return self._expected / float(self._expected.sum())
+
+    @property
+    def is_by_obstacle(self) -> Bools:
+        return np.asarray(self._expected == BY_AN_OBSTACLE)
+
+    @cached_property
+    def _expected(self) -> Floats:
+        import shapely
 
         angles = np.linspace(0, math.tau, 8, endpoint=False)
         around = self.cells[:, None] + BESIDE * np.column_stack([np.cos(angles), np.sin(angles)])
         is_within = shapely.contains_xy(self.shape.buffer(-WALL), around[..., 0], around[..., 1])
-        weights = np.where(is_within.all(axis=1), IN_THE_OPEN, BY_A_WALL)
-        if chart:
-            weights[(is_within & ~chart.is_free(around)).any(axis=1)] = BY_AN_OBSTACLE
-        self.is_by_obstacle: Bools = weights == BY_AN_OBSTACLE
-        self.weights: Floats = weights / weights.sum()
+        expected = np.where(is_within.all(axis=1), IN_THE_OPEN, BY_A_WALL)
+        if chart := self.geometry.chart:
+            expected[(is_within & ~chart.is_free(around)).any(axis=1)] = BY_AN_OBSTACLE
+        return expected
 
     def in_sight(self, points: Floats, metres: float) -> Bools:
         """(points, cells): what lies within range, with nothing between. A map has no heights, so all on it hides."""
-        import shapely
-
         is_seen = np.linalg.norm(self.cells - points[:, None], axis=2) <= metres
         rows, columns = np.nonzero(is_seen)
-        if self.chart:
-            is_seen[rows, columns] = self.chart.visible(points[rows], self.cells[columns])
-        elif len(rows):
-            lines = shapely.linestrings(np.stack([points[rows], self.cells[columns]], axis=1))
-            is_seen[rows, columns] = shapely.covers(self.shape.buffer(WALL), lines)
+        is_seen[rows, columns] = self.geometry.line_of_sight(points[rows], self.cells[columns])
         return np.asarray(is_seen)
 
     def in_wedge(self, points: Floats, yaws: Floats, fov: float) -> Bools:
@@ -132,17 +142,23 @@ class Ground:
         return int(np.linalg.norm(self.cells - point[:2], axis=1).argmin())
 
 
-class Progress(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Progress:
     """How far one room has been explored."""
 
     ground: Ground
     surveys: tuple[Survey, ...]
-    missed: Floats  # for each cell
+    after_surveys: Floats | None = None  # `missed`; a room that has had no survey needs no cells
+
+    @property
+    def missed(self) -> Floats:
+        """For each cell."""
+        return np.ones(len(self.ground.cells)) if self.after_surveys is None else self.after_surveys
 
     @property
     def unexplored(self) -> float:
         """The share of the room's furniture that is expected to be unknown still."""
-        return float(self.ground.weights @ self.missed)
+        return float(self.ground.weights @ self.missed) if self.surveys else 1.0
 
     @property
     def never_seen(self) -> Bools:
@@ -150,7 +166,9 @@ class Progress(NamedTuple):
 
     @property
     def is_explored(self) -> bool:
-        if self.surveys[-1:] == (NONE_LEFT,):
+        if not self.surveys:
+            return False
+        if self.surveys[-1] == NONE_LEFT:
             return True
         is_doubtful = self.never_seen | (self.ground.is_by_obstacle & (self.missed > EXPLORED))
         return self.unexplored <= EXPLORED and int(is_doubtful.sum()) * self.ground.spacing**2 <= NOOK
@@ -237,27 +255,8 @@ def _progress(ground: Ground, surveys: tuple[Point, ...]) -> Progress:
     """A search adds one survey at a time, so this goes on from the last one that was worked out, if it can."""
     so_far = ground.latest
     if so_far is None or so_far.surveys != surveys[: len(so_far.surveys)]:
-        so_far = Progress(ground, (), np.ones(len(ground.cells)))
+        so_far = Progress(ground, ())
     for survey in surveys[len(so_far.surveys) :]:
         so_far = so_far.after(Survey(*survey))
     ground.latest = so_far
     return so_far
-
-
-def _is_on_open_floor(chart: "OccupancyMap", points: Floats) -> Bools:
-    from scipy import ndimage
-
-    is_free = chart.is_free(points)
-    if not is_free.any():
-        return is_free
-    cells = chart.to_grid(points[is_free]).astype(np.intp)
-    side = max(round(SLIVER / chart.resolution), 1)
-    low = np.maximum(cells.min(axis=0) - side, 0)
-    high = cells.max(axis=0) + side + 1
-    window = chart.free[low[1] : high[1], low[0] : high[0]]
-    islands = ndimage.label(ndimage.grey_opening(window, (side, side), mode="constant"))[0]
-    sizes = np.bincount(islands.ravel())
-    sizes[0] = 0
-    areas = sizes[islands[cells[:, 1] - low[1], cells[:, 0] - low[0]]] * chart.resolution**2
-    is_free[is_free] = areas >= min(POCKET, areas.max())
-    return is_free

@@ -22,7 +22,7 @@ from ..sensors.goals import stands_around
 from ..sensors.reports import Goal
 from ..sensors.sides import SIDE_STEP
 from .belief import Belief
-from .outlooks import TILT, ahead, offer, stands_in
+from .outlooks import TILT, ahead, has_survey_left, offer
 from .routes import route_to
 from .situation import Situation
 from .strategies import Strategy, choices
@@ -64,8 +64,9 @@ def leftovers(belief: Belief, views: Views, spent: Bools) -> Leftovers:
     index = belief.alternatives.scene.tree.index
     is_hidden = False
     for room, own in _unexplored(belief).items():
-        is_untried = not own.surveys and room not in belief.visits.surveyed and len(stands_in(belief, room)) > 0
-        is_spent = not is_untried and not offer(belief, room, own).is_useful.any()
+        is_untried = not own.surveys and room not in belief.visits.surveyed
+        is_worth_a_try = is_untried and own.ground.central_stand(belief.task.robot.base_radius)
+        is_spent = not is_worth_a_try and not has_survey_left(belief, room, own)
         spent = np.where(views.node == index[room], is_spent, spent)
         is_hidden |= is_spent
     return Leftovers(spent, is_hidden)
@@ -226,10 +227,10 @@ class Explorer:
 
     def _anywhere(self, room: str, own: Progress) -> Vantage:
         """For a room with no stand that shows anything. The robot's report settles whether it can be seen."""
-        stands = stands_in(self._belief, room)
-        point = stands[np.linalg.norm(stands - own.ground.cells.mean(axis=0), axis=1).argmin()]
-        goal = Goal(float(point[0]), float(point[1]), 0)
-        return Vantage(room, goal, 1, float(self._travel(room, point[None])[0]), is_fresh=True)
+        point = own.ground.central_stand(self._belief.task.robot.base_radius)
+        assert point is not None  # else the room is spent
+        travel = self._travel(room, np.array([point]))
+        return Vantage(room, Goal(point[0], point[1], 0), 1, float(travel[0]), is_fresh=True)
 
     def _travel(self, room: str, points: Floats) -> Floats:
         from ..sensors.camera.ways import metres

@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..scene.home import room_of
+from ..scene.room_geometry import RoomGeometry
 from ..scene.schema import Point
 from ..scene.surveys import KEPT, Ground, Progress
 from ..scene.tree import Bools, Floats, Ints
 from ..sensors import Robot
-from ..sensors.floors import Floor, floor_of, floors_to_stand_on
+from ..sensors.floors import floors_to_stand_on
 from ..sensors.goals import AVOIDED, is_away
+from ..sensors.reports import Goal
 from ..sensors.robot import CameraSettings
 from .belief import Belief
 
@@ -42,6 +44,21 @@ class Offer(NamedTuple):
     is_useful: Bools
 
 
+class Conditions(NamedTuple):
+    """All that the surveys of a room depend on, beside its progress."""
+
+    floors: tuple[RoomGeometry, ...]  # on which to stand
+    radius: float
+    height: float
+    fov: float
+    metres: float
+    pan: float
+    hit_rate: float
+    here: Point | None
+    refused: tuple[Point, ...]
+    surveyed: tuple[Goal, ...]
+
+
 def furniture_range(robot: Robot) -> float:
     return robot.furniture_range or (robot.camera.range if robot.camera else ALL_ROUND)
 
@@ -64,57 +81,72 @@ def ahead(robot: Robot) -> float:
 
 def offer(belief: Belief, room: str, own: Progress) -> Offer:
     """The surveys that the robot may still be asked for in a room."""
-    point = belief.point if room_of(belief.at) == room else None
-    refused = belief.visits.refused_near(belief.scene, room)
+    return _offer(own, _conditions(belief, room))
+
+
+def has_survey_left(belief: Belief, room: str, own: Progress) -> bool:
+    return _has_survey_left(own, _conditions(belief, room))
+
+
+@lru_cache(KEPT)  # every step asks it of every room that has been begun
+def _has_survey_left(own: Progress, conditions: Conditions) -> bool:
+    return bool(_offer(own, conditions).is_useful.any())
+
+
+def _conditions(belief: Belief, room: str) -> Conditions:
     robot = belief.task.robot
     tilt = float(np.clip(TILT, *robot.camera.tilt)) if robot.camera else 0
-    metres = range_at(robot.camera, tilt, furniture_range(robot)) if robot.camera else furniture_range(robot)
-    fov = robot.camera.fov if robot.camera else math.tau
-    floors = floors_to_stand_on(belief.scene, room, robot.base_radius, robot.base_height)
-    bare = tuple(floor._replace(pieces=(), level=0) for floor in floors)  # so that finding a piece traces no sight anew
-    outlook = _outlook(own.ground, bare, robot.base_radius, fov, metres, point)
+    return Conditions(
+        floors=tuple(floors_to_stand_on(belief.scene, room, robot.base_radius, robot.base_height)),
+        radius=robot.base_radius,
+        height=robot.base_height,
+        fov=robot.camera.fov if robot.camera else math.tau,
+        metres=range_at(robot.camera, tilt, furniture_range(robot)) if robot.camera else furniture_range(robot),
+        pan=ahead(robot),
+        hit_rate=robot.hit_rate,
+        here=belief.point if room_of(belief.at) == room else None,
+        refused=belief.visits.refused_near(belief.scene, room),
+        surveyed=belief.visits.surveyed.get(room, ()),
+    )
 
-    is_free = np.zeros(len(outlook.points), dtype=bool)
-    for floor in floors:
-        is_free |= floor.is_free(outlook.points, robot.base_radius, robot.base_height)
-    if point:  # the robot stands there, whatever box a piece is given, but it may have stopped too near a wall
-        chart = own.ground.chart
-        is_free[0] = (
-            not chart or chart.for_robot(robot.base_radius).keeps_clear(outlook.points[:1], robot.base_radius)[0]
-        )
-    is_free &= is_away(outlook.points, refused)
-    is_allowed = is_free[outlook.stand]
-    for goal in belief.visits.surveyed.get(room, ()):  # whatever came of it, no survey is asked for twice
+
+def _offer(own: Progress, conditions: Conditions) -> Offer:
+    fov = conditions.fov
+    # Without the furniture, so that sight is not traced anew for each piece that is found.
+    bare = tuple(RoomGeometry(floor.outline, chart=floor.chart) for floor in conditions.floors)
+    outlook = _outlook(own.ground, bare, conditions.radius, fov, conditions.metres, conditions.here)
+
+    is_allowed = _can_stand(own.ground, outlook.points, conditions)[outlook.stand]
+    for goal in conditions.surveyed:  # whatever came of it, no survey is asked for twice
         is_near = np.linalg.norm(outlook.points - goal[:2], axis=1) <= AVOIDED / 2
-        is_aligned = np.cos(outlook.yaws - goal.yaw - ahead(robot)) >= math.cos(fov / 4) if fov < math.tau else True
+        is_aligned = np.cos(outlook.yaws - goal.yaw - conditions.pan) >= math.cos(fov / 4) if fov < math.tau else True
         is_allowed &= ~(is_near[outlook.stand] & is_aligned)
 
     novelty = own.ground.novelty(outlook.points, own.surveys)
-    worth = (1 - (1 - robot.hit_rate) ** novelty)[outlook.stand] * outlook.shows
+    worth = (1 - (1 - conditions.hit_rate) ** novelty)[outlook.stand] * outlook.shows
     gains = worth @ (own.ground.weights * own.missed)
     return Offer(outlook, worth, is_allowed & (gains >= USEFUL))
 
 
-def stands_in(belief: Belief, room: str) -> Floats:
-    """Where the robot fits between a room's walls and the obstacles of the map."""
-    floor = floor_of(belief.scene, room)
-    assert floor is not None
-    return _stands(floor._replace(pieces=(), level=0), belief.task.robot.base_radius, SPACING)
-
-
-@lru_cache(KEPT)
-def _stands(floor: Floor, radius: float, spacing: float) -> Floats:
-    return floor.stands(radius, 0, spacing)
+def _can_stand(ground: Ground, points: Floats, conditions: Conditions) -> Bools:
+    radius = conditions.radius
+    is_free = np.zeros(len(points), dtype=bool)
+    for floor in conditions.floors:
+        is_free |= floor.is_free(points, radius, conditions.height)
+    if conditions.here:  # the robot stands there, whatever box a piece is given, but it may be too near a wall
+        chart = ground.geometry.chart
+        is_free[0] = not chart or chart.for_robot(radius).keeps_clear(points[:1], radius)[0]
+    return np.asarray(is_free & is_away(points, conditions.refused))
 
 
 @lru_cache(KEPT)
 def _outlook(
-    ground: Ground, floors: tuple[Floor, ...], radius: float, fov: float, metres: float, here: Point | None
+    ground: Ground, floors: tuple[RoomGeometry, ...], radius: float, fov: float, metres: float, here: Point | None
 ) -> SurveySet:
     """From `here`, and then from stands all over some floors, which are no farther apart than the robot sees."""
     if here is None:
         spacing = max(SPACING, min(math.sqrt(ground.shape.area / MAX_STANDS), metres))
-        points = np.vstack([np.zeros((0, 2)), *(_stands(floor, radius, spacing) for floor in floors)])
+        points = np.vstack([np.zeros((0, 2)), *(floor.stands(radius, 0, spacing) for floor in floors)])
         return _outlook_from(ground, points, fov, metres)
     usual = _outlook(ground, floors, radius, fov, metres, None)
     own = _outlook_from(ground, np.array([here]), fov, metres)

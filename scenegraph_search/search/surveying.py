@@ -27,7 +27,7 @@ from ..sensors.furnishing import is_holder
 from ..sensors.holders import piece_under
 from .belief import Belief
 from .mapping import MapEdit
-from .outlooks import furniture_range, offer, range_at
+from .outlooks import furniture_range, has_survey_left, offer, range_at
 
 WORTH_KEEPING = 0.02  # the share of what is unexplored that a survey must take away, so that a room's list stays short
 SEEN_AGAIN = 3.0  # the least that another detection multiplies a piece's odds by,
@@ -84,10 +84,9 @@ def with_finished_rooms(belief: Belief) -> Belief:
 
 
 def _is_finished(belief: Belief, room: str, own: Progress) -> bool:
-    if not own.surveys or own.is_explored:
+    if not own.surveys or own.is_explored or has_survey_left(belief, room, own):
         return False
-    left = offer(belief, room, own)
-    return not left.is_useful.any() and own.is_mostly_seen(can_be_seen=left.outlook.shows.sum(axis=0) > 0)
+    return own.is_mostly_seen(can_be_seen=offer(belief, room, own).outlook.shows.sum(axis=0) > 0)
 
 
 def add_survey(edit: MapEdit, belief: Belief, report: Report, place: str, is_first: bool) -> None:
@@ -142,7 +141,7 @@ def _is_in_sight(belief: Belief, survey: Survey, room: str, place: str) -> bool:
     nodes = [tree.index[room], tree.index[here]]
     is_open = (belief.is_open[nodes] | ~tree.closed[nodes]).all()
     is_beside = room in scene.doors.get(here, ()) and scene.nodes[room].floor == scene.nodes[here].floor
-    return bool(is_open and is_beside and progress(scene)[room].ground.chart)
+    return bool(is_open and is_beside and progress(scene)[room].ground.geometry.chart)
 
 
 def _is_worth_keeping(own: Progress, survey: Survey) -> bool:

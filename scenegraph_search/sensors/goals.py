@@ -7,25 +7,30 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
+from numpy.typing import ArrayLike
 
-from ..metric.grid import Array, turn
-from ..metric.space import Piece
+from ..metric.grid import Array
 from ..scene import Scene
 from ..scene.home import is_room, room_of, stop_of
+from ..scene.pieces import Piece
 from ..scene.positions import position
+from ..scene.room_geometry import STEP, Bounds, RoomGeometry
 from ..scene.schema import Point
-from .floors import Floor, floor_of, floors_to_stand_on
+from ..scene.shapes import turn
+from .floors import floor_of, floors_to_stand_on
 from .reports import Goal
 from .robot import Robot
 from .sides import ANOTHER_SIDE, SOME_NOVELTY, bearings_apart, novelties
 
-BEARINGS = np.linspace(0, math.tau, 24, endpoint=False)
+SPACING = 0.2  # metres between the stands around a place
 # Metres of floor between the robot and what it looks at, and what each is taken to cost, as metres of driving.
-GAPS = {0.4: 0.0, 0.85: 0.7, 0.1: 1.5, 1.4: 3.0, 2.0: 6.0}
-GAPS_TO_A_SPOT = {0.55: 0.0, 0.8: 0.3, 0.3: 0.8, 1.1: 2.0, 1.5: 4.5, 2.0: 8.0}
+# Between two entries a cost is linear, and beyond them there is no stand.
+GAPS = {0.05: 1.75, 0.4: 0.0, 0.85: 0.7, 1.4: 3.0, 2.0: 6.0}
+GAPS_TO_A_SPOT = {0.3: 0.8, 0.55: 0.0, 0.8: 0.3, 1.1: 2.0, 1.5: 4.5, 2.0: 8.0}
 # Radians from straight in front of a container, and metres beyond its open door, likewise.
-SLANTS = {0.0: 0.0, 0.25: 3.0, -0.25: 3.0, 0.55: 5.0, -0.55: 5.0, 0.8: 8.0, -0.8: 8.0}
-GAPS_TO_A_DOOR = {0.1: 0.0, 0.4: 1.5, 0.75: 3.5, -0.15: 12.0, -0.35: 16.0}
+SLANTS = {0.0: 0.0, 0.25: 3.0, 0.55: 5.0, 0.8: 8.0}
+GAPS_TO_A_DOOR = {-0.35: 16.0, 0.0: 12.0, 0.1: 0.0, 0.4: 1.5, 0.75: 3.5}
+OFF_THE_FACE = 0.2  # metres before a thing at which a line of sight to it ends, since a map draws it a little larger
 SWING = (0.45, 0.9)  # metres that a drawer slides out, and that a door's leaf is wide at most
 NOMINAL = 0.6  # metres across furniture of unknown size
 TO_THE_OTHER_SIDE = 2.5  # metres of driving that each radian round a place is worth for a repeated look,
@@ -114,11 +119,13 @@ def stands_at(home: Scene, place: str, robot: Robot, is_inside: bool) -> Stands 
     return Stands(np.vstack([front.points, around.points]), costs, focus)
 
 
-def stands_around(floor: Floor, spot: Point, robot: Robot) -> Stands:
+def stands_around(floor: RoomGeometry, spot: Point, robot: Robot, spacing: float = SPACING) -> Stands:
     """For a look at a point. Furniture at that point does not hide it."""
-    points, costs = _rings(np.zeros(len(BEARINGS)), spot, GAPS_TO_A_SPOT, robot.base_radius)
-    stands = Stands(points, costs, spot[:2]).where(floor.is_free(points, robot.base_radius, robot.base_height))
-    return stands.preferring(floor.is_clear(stands.points, np.tile(spot[:2], (len(stands.points), 1))))
+    radius = robot.base_radius
+    points = floor.stands(radius, robot.base_height, spacing, _box([spot[:2]], radius + max(GAPS_TO_A_SPOT)))
+    costs = _costs(np.hypot(*(points - spot[:2]).T) - radius, GAPS_TO_A_SPOT)
+    stands = Stands(points, costs, spot[:2]).where(np.isfinite(costs))
+    return stands.preferring(_is_in_sight(floor, stands.points, spot[:2]))
 
 
 def before_door(home: Scene, room: str, door: Point | None, robot: Robot) -> Goal | None:
@@ -126,14 +133,14 @@ def before_door(home: Scene, room: str, door: Point | None, robot: Robot) -> Goa
     floor = floor_of(home, room)
     if floor is None or door is None:
         return None
-    stands = stands_around(floor, door, robot)
+    stands = stands_around(floor, door, robot, spacing=STEP)
     stands = stands.preferring(np.hypot(*(stands.points - door[:2]).T) >= max(SWING))
     from_walls = shapely.distance(floor.shape.exterior, shapely.points(stands.points))
     slant = np.hypot(*(stands.points - door[:2]).T) - from_walls
     return stands._replace(costs=stands.costs + IN_LINE_WITH_DOOR * slant).best(origin=None)
 
 
-def front_of(floor: Floor, piece: Piece, is_stated: bool) -> float:
+def front_of(floor: RoomGeometry, piece: Piece, is_stated: bool) -> float:
     """The direction in which a piece faces: by its yaw, unless that is into a wall; or else away from the walls."""
     quarters = np.arange(4)
     directions = piece.yaw - math.pi / 2 + quarters * math.pi / 2
@@ -158,27 +165,27 @@ def _anywhere(home: Scene, room: str, focus: Point, robot: Robot) -> Stands:
     """For a look at a room whose middle the robot cannot get near."""
     floors = floors_to_stand_on(home, room, robot.base_radius, robot.base_height)
     points = np.vstack(
-        [np.zeros((0, 2)), *(floor.stands(robot.base_radius, robot.base_height, AVOIDED) for floor in floors)]
+        [np.zeros((0, 2)), *(floor.stands(robot.base_radius, robot.base_height, SPACING) for floor in floors)]
     )
     return Stands(points, np.hypot(*(points - focus).T), focus)
 
 
 @lru_cache(1024)
-def _around(floor: Floor, piece: Piece, focus: Point, radius: float, height: float) -> Stands:
-    reach = np.array([piece.width, piece.depth]) / 2 + 0.02
-    edges = 1 / np.maximum(np.abs(np.cos(BEARINGS)) / reach[0], np.abs(np.sin(BEARINGS)) / reach[1])
-    local, costs = _rings(edges, (0, 0), GAPS, radius)
-    points = turn(local, piece.yaw) + np.array([piece.x, piece.y])
+def _around(floor: RoomGeometry, piece: Piece, focus: Point, radius: float, height: float) -> Stands:
+    points = floor.stands(radius, height, SPACING, _box(piece.outline.exterior.coords, radius + max(GAPS)))
+    centre = np.array([piece.x, piece.y])
+    half = np.array([piece.width, piece.depth]) / 2
+    nearest = turn(np.clip(turn(points - centre, -piece.yaw), -half, half), piece.yaw) + centre
+    costs = _costs(np.hypot(*(points - nearest).T) - radius, GAPS)
     costs += np.hypot(*(points - focus).T) / 2  # the long side of a table shows it better than its end
-    # A line of sight ends just before the piece, which may be tall itself.
-    ends = turn(np.clip(local, -reach, reach), piece.yaw) + np.array([piece.x, piece.y])
-    is_free = floor.is_free(points, radius, height)
-    return Stands(points.round(3), costs, focus).where(is_free).preferring(floor.is_clear(points, ends)[is_free])
+    is_near = np.isfinite(costs)
+    stands = Stands(points, costs, focus).where(is_near)
+    return stands.preferring(_is_in_sight(floor, stands.points, nearest[is_near]))
 
 
 @lru_cache(1024)
 def _in_front(
-    floor: Floor, piece: Piece, has_front: bool, focus: Point, width: float, radius: float, height: float
+    floor: RoomGeometry, piece: Piece, has_front: bool, focus: Point, width: float, radius: float, height: float
 ) -> Stands:
     direction = front_of(floor, piece, has_front)
     is_end = abs(math.sin(direction - piece.yaw)) < 0.5
@@ -187,19 +194,27 @@ def _in_front(
     face = focus + (beyond + 0.02) * ahead
     leaf = width if width <= max(SWING) else width / 2  # a wide front has two doors
     swing = float(np.clip(leaf, *SWING))
-    points = []
-    costs = []
-    for slant, slant_cost in SLANTS.items():
-        for gap, gap_cost in GAPS_TO_A_DOOR.items():
-            points.append(face + turn(ahead, slant) * (swing + radius + gap) / math.cos(slant) ** 0.5)
-            costs.append(slant_cost + gap_cost)
-    stands = Stands(np.round(points, 3), np.array(costs), focus)
-    stands = stands.where(floor.is_free(stands.points, radius, height))
-    return stands.where(floor.is_clear(stands.points, np.tile(face, (len(stands.points), 1))))
+    farthest = (swing + radius + max(GAPS_TO_A_DOOR)) / math.cos(max(SLANTS)) ** 0.5
+    points = floor.stands(radius, height, STEP, _box([face], farthest))
+    forward, aside = turn(points - face, -direction).T
+    slants = np.abs(np.arctan2(aside, forward))
+    gaps = np.hypot(forward, aside) * np.abs(np.cos(slants)) ** 0.5 - swing - radius
+    costs = _costs(slants, SLANTS) + _costs(gaps, GAPS_TO_A_DOOR)
+    stands = Stands(points, costs, focus).where(np.isfinite(costs))
+    return stands.where(_is_in_sight(floor, stands.points, face))
 
 
-def _rings(edges: Array, centre: Point, gaps: dict[float, float], radius: float) -> tuple[Array, Array]:
-    """Points on each bearing at each gap beyond an edge, and their costs."""
-    distances = edges + radius + np.array(list(gaps))[:, None]
-    points = centre[:2] + distances[..., None] * np.column_stack([np.cos(BEARINGS), np.sin(BEARINGS)])
-    return points.reshape(-1, 2).round(3), np.repeat(list(gaps.values()), len(BEARINGS))
+def _box(points: ArrayLike, margin: float) -> Bounds:
+    left, bottom = (np.min(points, axis=0) - margin).tolist()
+    right, top = (np.max(points, axis=0) + margin).tolist()
+    return left, bottom, right, top
+
+
+def _costs(values: Array, table: dict[float, float]) -> Array:
+    return np.asarray(np.interp(values, list(table), list(table.values()), left=math.inf, right=math.inf))
+
+
+def _is_in_sight(floor: RoomGeometry, points: Array, ends: ArrayLike) -> Array:
+    back = points - np.asarray(ends)
+    metres = np.maximum(np.hypot(*back.T), OFF_THE_FACE)
+    return floor.line_of_sight(points, ends + back * (OFF_THE_FACE / metres)[:, None])

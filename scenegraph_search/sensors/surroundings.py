@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..metric.grid import Array
+from ..scene.obstacles import unblocked
 from ..scene.schema import Point
 from .depth import Depth
 
 RADIUS = 1.0  # metres around the spot
-VOXEL = 0.03  # metres; one point is kept for each, and a line of sight that passes this near to one is blocked
+VOXEL = 0.03  # metres; one point is kept for each, and blocks sight in a cube that reaches this far around it
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +32,6 @@ class Surroundings:
             return np.zeros(len(eyes), dtype=bool)
         offsets = self.points - spot
         # A thing is not hidden by the surface that it lies on, however flat the line of sight.
-        offsets = offsets[(np.hypot(*offsets[:, :2].T) > body) & (np.abs(offsets[:, 2]) > VOXEL)]
-        lengths = np.linalg.norm(eyes - spot, axis=1)
-        along = offsets @ ((eyes - spot) / lengths[:, None]).T
-        squared_misses = (offsets**2).sum(axis=1)[:, None] - along**2
-        return np.asarray(((along > 0) & (along < lengths) & (squared_misses < VOXEL**2)).any(axis=0))
+        x, y, z = self.points[(np.hypot(*offsets[:, :2].T) > body) & (np.abs(offsets[:, 2]) > VOXEL)].T
+        cubes = np.column_stack(np.broadcast_arrays(x, y, 2 * VOXEL, 2 * VOXEL, 0, z - VOXEL, z + VOXEL))
+        return ~unblocked(cubes, eyes, np.array(spot))

@@ -12,9 +12,10 @@ from ...metric.space import FLOOR, Space
 from ...metric.visibility import Doorway, see
 from ...scene import Scene
 from ...scene.home import stop_of
+from ...scene.room_geometry import RoomGeometry
 from ...scene.schema import Point
 from ...scene.tree import Bools
-from ..floors import Floor, floor_of
+from ..floors import floor_of
 
 KEPT_ROOMS = 64
 IN_THE_WALL = 0.4  # metres from both rooms' outlines within which a door is in a wall that they share
@@ -58,9 +59,9 @@ def surface_of(home: Scene, space: Space, path: str) -> str | None:
     return FLOOR if node.position and space.contains(*node.position[:2]) else None
 
 
-def _space_on(floor: Floor, cell: float) -> Space:
+def _space_on(floor: RoomGeometry, cell: float) -> Space:
     """Equal rooms share one space."""
-    return _space(floor.outline, floor.pieces, cell, floor.chart, floor.level)
+    return _space(floor._replace(doors=(), start=None), cell)
 
 
 def _doors_in_walls(home: Scene, room: str) -> list[tuple[str, Point, float]]:

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...metric.camera import Camera, Pose
-from ...metric.grid import OBJECT_HEIGHT, Array, Patch
+from ...metric.grid import Array, Patch
 from ...metric.space import Space
 from ...metric.visibility import sight_where, visible
 from ...scene import Scene
+from ...scene.pieces import OBJECT_HEIGHT
 from ...scene.schema import Point
 from ...scene.tree import Bools
 from ..depth import Depth

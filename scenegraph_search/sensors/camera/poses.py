@@ -6,12 +6,15 @@ from itertools import product
 import numpy as np
 
 from ...metric.camera import Camera, Pose
-from ...metric.grid import Array, turn
-from ...metric.space import Piece, Space
-from ...metric.visibility import in_sight, in_view
+from ...metric.grid import Array
+from ...metric.space import Space
+from ...metric.visibility import in_view
 from ...scene import Scene
 from ...scene.home import stop_of
+from ...scene.obstacles import unblocked
+from ...scene.pieces import Piece
 from ...scene.schema import Point
+from ...scene.shapes import turn
 from ..floors import floor_of
 from ..goals import Stands
 from .pictures import with_height
@@ -51,9 +54,8 @@ def showing(box: Piece, stands: Stands, space: Space, camera: Camera) -> Stands:
     corners[:, :2] = turn(corners[:, :2], box.yaw)
     poses = np.reshape([facing(box, point, camera) for point in stands.points.tolist()], (-1, 5))
     held = in_view(camera, poses, *np.vstack([centre, centre + corners]).T)
-    is_shown = held[:, 0].copy()
-    for number in np.flatnonzero(is_shown).tolist():
-        is_shown[number] = in_sight(space, camera, poses[number], centre[None])[0]
+    lenses = np.column_stack([stands.points, np.full(len(poses), camera.height)])
+    is_shown = held[:, 0] & unblocked(space.obstacles, lenses, centre)
     return stands._replace(costs=stands.costs + WHOLE * (1 - held.mean(axis=1))).where(is_shown)
 
 

@@ -13,7 +13,8 @@ from ...metric.space import Space
 from ...metric.views import ViewSet
 from ...metric.visibility import Doorway
 from ...scene import Scene
-from ..floors import Floor, floor_of
+from ...scene.room_geometry import RoomGeometry
+from ..floors import floor_of
 from .geometry import KEPT_ROOMS
 
 SPACING = 0.5  # metres between stands,
@@ -41,9 +42,13 @@ def outlook_of(
 
 @lru_cache(KEPT_ROOMS)
 def _outlook(
-    space: Space, floors: tuple[tuple[str, Floor], ...], doorways: tuple[Doorway, ...], camera: Camera, radius: float
+    space: Space,
+    floors: tuple[tuple[str, RoomGeometry], ...],
+    doorways: tuple[Doorway, ...],
+    camera: Camera,
+    radius: float,
 ) -> Outlook:
-    groups = [stands(floor, radius, camera.height) for _, floor in floors]
+    groups = [floor.stands(radius, camera.height, _spacing(floor)) for _, floor in floors]
     for number, doorway in enumerate(doorways, 1):
         to_door = np.hypot(*(groups[number] - (doorway.x, doorway.y)).T)
         groups[number] = groups[number][to_door <= camera.range - DEPTH_SEEN]
@@ -53,7 +58,5 @@ def _outlook(
     return Outlook(views, points, rooms, views.stand_of_view, doorways)
 
 
-@lru_cache(KEPT_ROOMS)
-def stands(floor: Floor, radius: float, height: float) -> Array:
-    """(n, 2) points, spread over the floor that a round robot of this height can reach."""
-    return floor.stands(radius, height, spacing=max(SPACING, math.sqrt(floor.shape.area / MAX_STANDS)))
+def _spacing(floor: RoomGeometry) -> float:
+    return max(SPACING, math.sqrt(floor.shape.area / MAX_STANDS))
