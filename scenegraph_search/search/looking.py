@@ -7,6 +7,7 @@ from math import dist
 import numpy as np
 
 from ..scene.positions import position
+from ..scene.surveys import progress
 from ..scene.tree import Floats, Ints
 from ..sensors import Look
 from ..sensors.goals import AVOIDED
@@ -22,6 +23,9 @@ KEPT_STANDS = 24  # for each site; more would only slow a long search
 def after_look(belief: Belief, look: Look, stand: Stand) -> Belief:
     task = belief.task
     sites = _sites(belief, task.sensor.covered(look))
+    # A survey does not count for the floor, so it uses up no side of that.
+    unexplored = {room for room, own in progress(belief.scene).items() if not own.is_explored}
+    sites = {site: slots for site, slots in sites.items() if site.place not in unexplored}
     weights = _weights(belief, sites, stand)
     coverage = list(belief.coverage)
     for number, target in enumerate(task.targets):

@@ -67,7 +67,9 @@ class _Problem:
         self.mass = s.chance[sites] * s.hit_rate
         self.looks = s.looks_left[sites]
         self.travel = np.zeros((self.n + 1, self.n + 1))
-        self.travel[:-1, :-1] = s.between(sites)
+        between = s.between(sites)
+        # A map may have no way between two sites, though each can be reached from here through a door that it lacks.
+        self.travel[:-1, :-1] = np.where(np.isinf(between), s.travel[sites, None] + s.travel[sites], between)
         self.travel[-1, :-1] = s.travel[sites]
         self.is_free = np.zeros((self.n + 1, self.n + 1), dtype=bool)  # the row's look has made the column's too
         shown = np.array([s.also_shows.get(site, np.nan) for site in s.sites[sites].tolist()])

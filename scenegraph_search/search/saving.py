@@ -31,6 +31,7 @@ from .strategies import STRATEGIES, Strategy
 
 FORMAT = "scenegraph-search search"
 VERSION = 2
+EARLIER_RADIUS = 0.2  # metres, of a robot that releases up to 0.2.0 saved without one
 MAX_BYTES = 512 * 2**20
 
 Document = dict[str, Any]
@@ -73,7 +74,7 @@ def to_document(saved: Saved) -> Document:
         "home": to_dict(setting.scene),
         "targets": [_target_document(target) for target in task.targets],
         "strategy": setting.strategy.name,
-        "robot": task.robot.model_dump(),
+        "robot": _robot_document(task.robot),
         "sensor": type(task.sensor).__name__ if is_own_sensor else None,
         "tables": [[table.name, table.rows, table.categories] for table in assumed.knowledge.tables],
         "blend": [[table.name, table.rows, table.categories] for table in assumed.knowledge.blend],
@@ -115,7 +116,7 @@ def restore(document: Document, own: OwnParts) -> Saved:
     _check_own_parts(document, own)
     options: SearchOptions = {
         "strategy": own.strategy or document["strategy"],
-        "robot": Robot(**document["robot"]),
+        "robot": _robot(document["robot"]),
         "sensor": own.sensor,
         "knowledge": Knowledge(
             *_tables(document["tables"]), blend=_tables(document["blend"]), sources=document["sources"]
@@ -145,6 +146,17 @@ def restore(document: Document, own: OwnParts) -> Saved:
         rejections=[_rejection(each, setting.task.targets) for each in document["rejections"]],
         passed_candidates=document.get("passed_candidates", False),
     )
+
+
+def _robot_document(robot: Robot) -> Document:
+    """The radius is written out, so that a search keeps it whatever a later release takes for the usual one."""
+    return robot.model_dump() | ({} if robot.camera else {"radius": robot.base_radius})
+
+
+def _robot(document: Document) -> Robot:
+    if document.get("radius") is None and not document["camera"]:
+        document = document | {"radius": EARLIER_RADIUS}
+    return Robot(**document)
 
 
 def _check_own_parts(document: Document, own: OwnParts) -> None:

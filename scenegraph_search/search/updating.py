@@ -19,7 +19,7 @@ from .checking import is_confirmed
 from .looking import after_look
 from .mapping import MapEdit
 from .recognising import Resemblance, detect
-from .surveying import add_survey
+from .surveying import add_survey, with_finished_rooms
 from .suspects import Suspect, suspect_of
 
 BELIEVED = 0.5  # the score from which a thing other than a target goes on the map
@@ -61,6 +61,7 @@ def update(belief: Belief, step: Step) -> Belief:
     belief = belief.with_map(edit)
     if step.is_first:
         belief = after_action(belief, report, place)
+    belief = with_finished_rooms(belief)
 
     look = look_at(belief, step, place)
     stand = Stand(tuple(report.pose[:2]) if report.pose else belief.point, belief.moves)

@@ -10,13 +10,15 @@ import shapely
 
 from ..knowledge import kind_of, understand, vocabulary
 from ..knowledge.vocabulary import Kind
-from ..metric.space import FLOOR, Piece, resting_on
+from ..metric.space import FLOOR, resting_on
 from ..reasoning.places import are_kin, is_shut
 from ..scene import Apartment, Node, PlaceError, Scene
 from ..scene.home import is_room, room_of
+from ..scene.pieces import Piece
+from ..scene.room_geometry import RoomGeometry
 from ..scene.schema import Point, clean_name
 from ..scene.surveys import SURE, progress
-from .floors import Floor, floor_of, piece_of, rooms_at
+from .floors import floor_of, piece_of, rooms_at
 from .reports import Sighting
 
 FAINT = 0.3  # the score below which furniture stays off the map
@@ -115,7 +117,7 @@ class Furnisher:
             room = next(iter(rooms_around(self.scene, seen.position, room)), "")
         return room if room in self._rooms else None
 
-    def _floor(self, room: str) -> Floor:
+    def _floor(self, room: str) -> RoomGeometry:
         floor = floor_of(self.scene, room)
         assert floor is not None  # it has an outline
         return floor
@@ -226,7 +228,7 @@ def _again(seen: Sighting, node: Node) -> Sighting:
     return Sighting(node.name, node.parent, node.relation, fields, score=seen.score)
 
 
-def _back_to_wall(floor: Floor, point: Point, depth: float) -> float | None:
+def _back_to_wall(floor: RoomGeometry, point: Point, depth: float) -> float | None:
     """The yaw of a piece that stands against the nearest wall. None if that is far."""
     spot = shapely.Point(point[:2])
     on_wall = shapely.get_coordinates(shapely.shortest_line(floor.shape.exterior, spot))[0]

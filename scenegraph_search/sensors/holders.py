@@ -4,9 +4,10 @@ import math
 from typing import NamedTuple
 
 from ..errors import Error
-from ..metric.space import FLOOR, Piece, resting_on
+from ..metric.space import FLOOR, resting_on
 from ..scene import Relation, Scene
 from ..scene.home import is_room, room_of, stop_of
+from ..scene.pieces import Piece
 from ..scene.schema import Point
 from .floors import floor_of, rooms_at
 from .furnishing import is_holder, rooms_around

@@ -11,10 +11,10 @@ import shapely
 
 from ..knowledge import kind_of, understand
 from ..metric.grid import SAME_OBJECT
-from ..metric.space import Piece
 from ..reasoning.places import are_kin, is_part
 from ..scene import Scene
 from ..scene.home import is_room, room_of, stop_of
+from ..scene.pieces import Piece
 from ..scene.schema import Point, clean_name
 from .floors import floor_of, rooms_at
 from .furnishing import is_large

@@ -13,12 +13,13 @@ from ...knowledge import understand
 from ...knowledge.companions import SIBLING, affinity
 from ...knowledge.vocabulary import word_cache
 from ...metric.calculus import DIRECTIONS, NEAR, applicability
-from ...metric.grid import Array, turn
+from ...metric.grid import Array
 from ...metric.masks import Rings, SpatialRelation
 from ...metric.relations import household_relations
 from ...metric.space import Space
 from ...scene import Home, Node
 from ...scene.positions import position
+from ...scene.shapes import turn
 
 COMPANIONS = Rings((0.4, 0.2, 0.1, 0.3))  # assumed for things that are kept together but have no learned relation
 BESIDE = 0.4  # metres from an item at which a hint about it holds e^-1 as well
