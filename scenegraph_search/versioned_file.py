@@ -40,7 +40,9 @@ class VersionedFile:
     def _check_unchanged(self, path: StrPath, file: Path) -> None:
         known = self._digests.get(file)
         if known and known != _digest(file.read_text("utf-8-sig", errors="replace")):
-            message = "Another program has saved it since this one did, or loaded it. Load it again, or name another file."
+            message = (
+                "Another program has saved it since this one did, or loaded it. Load it again, or name another file."
+            )
             raise FileError.at(path, 0, message)
 
 

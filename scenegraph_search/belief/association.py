@@ -217,18 +217,24 @@ class Association:
         nodes = np.flatnonzero((tree.types.each(_folded_type) == fold(seen.type))[tree.types.codes] & ~tree.is_room)
         tracks = [belief.track_of(tree.paths[node]) for node in nodes[: MANY + 1].tolist()]
         tracks += [track for number, track in self._unmapped.items() if number not in self.seen | self._others]
-        return tracks if len(nodes) > MANY else [track for track in tracks if existence.label_of(track.sighting) == label]
+        return (
+            tracks if len(nodes) > MANY else [track for track in tracks if existence.label_of(track.sighting) == label]
+        )
 
     def _may_have_come(self, track: Track, seen: Sighting, holder: str) -> bool:
         """Whether a thing may be the one that is seen now at a holder."""
         home = self.edit.home
-        if track.path and (track.path not in home.nodes or is_within(holder, track.path) or home.nodes[track.path].elsewhere):
+        if track.path and (
+            track.path not in home.nodes or is_within(holder, track.path) or home.nodes[track.path].elsewhere
+        ):
             return False
         if track.rejected or ("id" in seen.fields and "id" in track.sighting.fields):
             return False
         if track.place == holder and self._is_listed_too(track):
             return False
-        if track.task == self._task.began and not (_is_at(track, seen, holder) and seen.name == default_type(seen.name)):
+        if track.task == self._task.began and not (
+            _is_at(track, seen, holder) and seen.name == default_type(seen.name)
+        ):
             return False
         if not existence.can_move(track):
             return False
@@ -293,7 +299,9 @@ class Association:
 
     def _is_passing(self, seen: Sighting) -> bool:
         """Whether it is no thing of the home: a person, or what the robot's own gripper holds."""
-        if "id" in seen.fields and any(node.id == str(seen.fields["id"]) for node in self._belief.carried.nodes.values()):
+        if "id" in seen.fields and any(
+            node.id == str(seen.fields["id"]) for node in self._belief.carried.nodes.values()
+        ):
             return True
         return _is_person(seen.type)
 

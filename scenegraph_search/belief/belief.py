@@ -169,4 +169,6 @@ def _numbers_by_path(before: Alternatives, after: Alternatives, edit: MapEdit) -
     listed = before.is_listed.tolist()
     copies = {path for path, is_listed in zip(old.paths, listed) if not is_listed}
     now = [edit.moved(path) if is_listed else path for path, is_listed in zip(old.paths, listed)]
-    return np.array([-1 if is_listed and path in copies else index.get(path, -1) for path, is_listed in zip(now, listed)])
+    return np.array(
+        [-1 if is_listed and path in copies else index.get(path, -1) for path, is_listed in zip(now, listed)]
+    )

@@ -7,8 +7,8 @@ from math import exp
 import numpy as np
 
 from ..knowledge import kind_of, understand
-from ..reasoning.history import STILL_THERE
 from ..language import Match
+from ..reasoning.history import STILL_THERE
 from ..reasoning.persistence import FIXED, Persistence, mobility
 from ..reasoning.places import is_part
 from ..scene import RELATIONS, Home

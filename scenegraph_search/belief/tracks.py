@@ -46,7 +46,9 @@ class Viewpoint(NamedTuple):
 class Track:
     """A thing at one place. One without `sides` was listed, or seen or put there beyond doubt."""
 
-    sighting: Annotated[Sighting, stored_as(read_sighting, Sighting.to_dict)]  # the best placed; its `place` is the full path of its holder
+    sighting: Annotated[
+        Sighting, stored_as(read_sighting, Sighting.to_dict)
+    ]  # the best placed; its `place` is the full path of its holder
     relation: Relation
     last_seen: float  # Unix seconds
     task: float | None = None  # when the task that last saw it began; None if only the home's file lists it
@@ -66,7 +68,9 @@ class Track:
     @staticmethod
     def of_node(path: str, node: Node, time: float, task: float | None = None) -> "Track":
         fields = {"type": node.type, "position": node.position, "id": node.id, "closed": node.closed}
-        sighting = Sighting(node.name, node.parent, node.relation, {key: value for key, value in fields.items() if value})
+        sighting = Sighting(
+            node.name, node.parent, node.relation, {key: value for key, value in fields.items() if value}
+        )
         first = Viewpoint(Stand(moves=-1), weight=1, hits=(Hit(node.name, node.unconfirmed),))
         return Track(sighting, node.relation, time, task, path, sides=(first,) if node.unconfirmed else ())
 

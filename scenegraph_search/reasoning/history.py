@@ -204,7 +204,9 @@ class History:
         if not sure:
             return 0, -inf
         latest = max(sure, key=lambda each: (not each.is_listed, each.time))
-        return STILL_THERE[Match.YES] * self.chance(latest.time, latest.trust), -inf if latest.is_listed else latest.time
+        return STILL_THERE[Match.YES] * self.chance(
+            latest.time, latest.trust
+        ), -inf if latest.is_listed else latest.time
 
     def _shares(self, sightings: Sequence[LastSeen]) -> Floats:
         """Several things share the chance that any of them is still there."""

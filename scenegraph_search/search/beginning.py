@@ -27,7 +27,9 @@ from .state import State
 def first_belief(scene: Scene, setting: Setting) -> Belief:
     """Of a robot that knows only a home's file, which is true as its first task begins."""
     now = setting.task.began
-    return Belief(scene, born=now, time=now, at=stop_of(setting.start), point=setting.point, came_from=stop_of(setting.start))
+    return Belief(
+        scene, born=now, time=now, at=stop_of(setting.start), point=setting.point, came_from=stop_of(setting.start)
+    )
 
 
 def begin(belief: Belief, setting: Setting) -> State:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, Unpack
 
-from ..errors import Error
 from ..belief import Outcome
+from ..errors import Error
 from ..reasoning import Answer, Target
-from ..reasoning.model import MAX_TARGETS
 from ..reasoning.factors.search_history import as_list
+from ..reasoning.model import MAX_TARGETS
 from ..scene import HomeLike
 from ..sensors import Action, Report
 from ..sensors.reading import Frame

@@ -33,15 +33,24 @@ def with_finds(state: State) -> State:
         least = Match.YES if target in state.found else Match.MAYBE  # only the very thing settles a candidate
         ranks = {}
         for number, track in state.belief.tracks.items():
-            if track.last_seen >= state.task.began and track.task is not None and (match := track.match(errors)) >= least:
+            if (
+                track.last_seen >= state.task.began
+                and track.task is not None
+                and (match := track.match(errors)) >= least
+            ):
                 own = evidence(track, errors)
-                if own.is_sure or (target not in state.found and _is_confirmed(state, target, state.weighed(target, number, own))):
+                if own.is_sure or (
+                    target not in state.found and _is_confirmed(state, target, state.weighed(target, number, own))
+                ):
                     ranks[number] = (-match, not own.is_sure, -own.odds, number)
         if ranks:
             number = min(ranks, key=ranks.__getitem__)
             belief = _confirmed(state.belief, number)
             track = belief.tracks[number]
-            found = {**state.found, target: Find(track.place, number, is_candidate=track.match(errors) is not Match.YES)}
+            found = {
+                **state.found,
+                target: Find(track.place, number, is_candidate=track.match(errors) is not Match.YES),
+            }
             belief = replace(belief, finds=tuple(find.place for find in found.values()))
             state = replace(state, belief=belief, found=found)
     return state
@@ -66,7 +75,9 @@ def rejected(state: State, target: Target, number: int) -> State:
 
 def check(state: State, layout: Layout, given_up: set[Target]) -> list[Action]:
     """The way to a look at the likeliest doubtful track that is worth one. There may be none."""
-    chances = [(chance_of(state, target, each), target, each) for target in state.sought for each in fresh(state, target)]
+    chances = [
+        (chance_of(state, target, each), target, each) for target in state.sought for each in fresh(state, target)
+    ]
     for chance, target, doubtful in sorted(chances, key=lambda each: each[0], reverse=True):
         track = doubtful.track
         if not _is_worth_a_look(doubtful, chance, target in given_up):
@@ -184,7 +195,11 @@ def _without_word_of(belief: Belief, said: Track) -> Belief:
     edit = MapEdit(belief.scene)
     if said.path:
         edit.remove(said.path)
-    tracks = {number: track for number, track in belief.tracks.items() if not (track.is_bare and track.last_seen == said.last_seen)}
+    tracks = {
+        number: track
+        for number, track in belief.tracks.items()
+        if not (track.is_bare and track.last_seen == said.last_seen)
+    }
     return replace(belief, tracks=tracks).with_map(edit)
 
 

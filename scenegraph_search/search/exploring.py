@@ -7,26 +7,23 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
 from ..metric.camera import Pose
 from ..reasoning.unexplored import unknown_furniture
 from ..scene.home import is_room
 from ..scene.layout import Layout
-from ..scene.schema import Point
-from ..scene.surveys import Progress, progress
-from ..scene.tree import Bools, Floats, Ints
-from ..sensors import Action, Views
+from ..scene.surveys import Progress
+from ..scene.tree import Floats
+from ..sensors import Action
 from ..sensors.floors import floor_of
 from ..sensors.goals import stands_around
 from ..sensors.reports import Goal
-from ..sensors.correlation import SIDE_STEP
-from .state import State
-from .outlooks import TILT, ahead, offer, stands_in, unexplored
-from .routes import route_to
 from .candidates import Candidates
-from .wanted import Wanted
+from .outlooks import TILT, ahead, offer, unexplored
+from .routes import route_to
+from .state import State
 from .surveying import room_types
+from .wanted import Wanted
 
 ROOMS = 6  # the most promising ones, in which surveys are planned
 SURVEYS = 4  # in each
@@ -79,7 +76,9 @@ class Explorer:
         unknown = np.where(is_unexplored, self._chances[looks.sites.clip(0)], 0)
         chance = known * max(1 - unknown.sum(), 1e-9) / (known.sum() or 1) + unknown
         best = np.argsort(-unknown / (looks.travel + ROOM_SECONDS), kind="stable")[: min(ROOMS, is_unexplored.sum())]
-        planned = [(row, each) for row in best.tolist() if is_unexplored[row] for each in self.vantages(looks.places[row])]
+        planned = [
+            (row, each) for row in best.tolist() if is_unexplored[row] for each in self.vantages(looks.places[row])
+        ]
 
         if looks_ahead:
             chance = np.where(is_unexplored, ON_THE_BEST, 1) * chance
@@ -195,10 +194,10 @@ class Explorer:
 
     def _anywhere(self, room: str, own: Progress) -> Vantage:
         """For a room with no stand that shows anything. The robot's report settles whether it can be seen."""
-        stands = stands_in(self._state, room)
-        point = stands[np.linalg.norm(stands - own.ground.cells.mean(axis=0), axis=1).argmin()]
-        goal = Goal(float(point[0]), float(point[1]), 0)
-        return Vantage(room, goal, 1, float(self._travel(room, point[None])[0]), is_fresh=True)
+        point = own.ground.central_stand(self._state.task.robot.base_radius)
+        assert point is not None  # else the room is spent
+        travel = self._travel(room, np.array([point]))
+        return Vantage(room, Goal(point[0], point[1], 0), 1, float(travel[0]), is_fresh=True)
 
     def _travel(self, room: str, points: Floats) -> Floats:
         from ..sensors.camera.ways import metres

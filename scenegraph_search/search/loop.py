@@ -241,7 +241,9 @@ class Loop:
         return {**offered, **state.found}
 
     def _may_be_target(self, seen: Sighting) -> bool:
-        return any(errors.match(seen) and not errors.share_called(seen.name) for errors in self._state.task.errors.values())
+        return any(
+            errors.match(seen) and not errors.share_called(seen.name) for errors in self._state.task.errors.values()
+        )
 
     def _path_of(self, place: str) -> str:
         """From a path or a person's words. It may be that of a thing which has left the map."""

@@ -70,7 +70,9 @@ def with_unlisted_missed(before: State, state: State, look: Look, listed: Collec
             is_sought[target.listed(tree)] = True
         is_shown &= is_sought
     there = {belief.tracks[number].path or belief.tracks[number].place for number in listed} | {look.place}
-    there |= {path[:end] for path in there for end, letter in enumerate(path) if letter == "/"}  # and all that holds them
+    there |= {
+        path[:end] for path in there for end, letter in enumerate(path) if letter == "/"
+    }  # and all that holds them
     paths = [tree.paths[node] for node in np.flatnonzero(is_shown).tolist()]
     unlisted = [path for path in paths if path not in there and path in belief.scene.nodes]
     return state.with_belief(without_missed(belief, state.task, unlisted))
@@ -86,7 +88,9 @@ def with_doubtful_weighed(
         if not track.sides or not (errors := _doubted_as(state, track)):
             continue
         is_sought = errors.target in state.sought
-        is_at_place = is_check and room_of(track.place) == room_of(look.place) and state.site_of(track).place == look.place
+        is_at_place = (
+            is_check and room_of(track.place) == room_of(look.place) and state.site_of(track).place == look.place
+        )
         new = track
         if is_at_place and is_sought:
             new = replace(new, visits=(*new.visits, Stand(state.point, state.belief.moves)))

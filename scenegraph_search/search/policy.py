@@ -6,7 +6,6 @@ from functools import cached_property
 from math import log
 from typing import TYPE_CHECKING
 
-import numpy as np
 from numpy.random import Generator
 
 from ..belief import Outcome

@@ -10,9 +10,9 @@ from ..scene.doorways import NOWHERE
 from ..scene.home import room_of, stop_of
 from ..scene.layout import Layout
 from ..sensors import Action
+from ..sensors.correlation import SIDE_STEP
 from ..sensors.floors import rooms_at
 from ..sensors.goals import HERE, before_door
-from ..sensors.correlation import SIDE_STEP
 from .state import State
 
 

@@ -63,10 +63,14 @@ class State:
         return {name: getattr(self, name) for name in self.__dataclass_fields__} | {"_kept": {}}
 
     def with_belief(self, belief: Belief) -> "State":
-        return self if belief is self.belief else State(self.task, belief, self.now, self.visits, self.found, self._kept)
+        return (
+            self if belief is self.belief else State(self.task, belief, self.now, self.visits, self.found, self._kept)
+        )
 
     def with_visits(self, visits: Visits) -> "State":
-        return self if visits is self.visits else State(self.task, self.belief, self.now, visits, self.found, self._kept)
+        return (
+            self if visits is self.visits else State(self.task, self.belief, self.now, visits, self.found, self._kept)
+        )
 
     def as_of(self, now: float) -> "State":
         return self if now == self.now else replace(self, now=now, _kept=self._kept.setdefault("later", {}))

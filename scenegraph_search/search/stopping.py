@@ -17,8 +17,8 @@ from ..reasoning.factors.search_history import Missed
 from ..reasoning.model import TargetModel
 from ..scene.layout import Layout
 from ..scene.tree import Bools, Floats, Ints
-from .constants import STOPPING
 from . import outlooks
+from .constants import STOPPING
 from .reach import Access
 from .state import State
 from .unseen_things import UnseenThings
@@ -128,7 +128,9 @@ def _spent(state: State) -> tuple[Bools, bool]:
     index = state.alternatives.scene.tree.index
     is_spent = np.zeros(len(views), dtype=bool)
     if mapped := [site for site in state.visits.spent if site.place in index]:
-        is_spent = views.are(np.array([index[site.place] for site in mapped]), np.array([site.is_inside for site in mapped]))
+        is_spent = views.are(
+            np.array([index[site.place] for site in mapped]), np.array([site.is_inside for site in mapped])
+        )
     is_hidden = False
     for room, own in outlooks.unexplored(state).items():
         has_no_survey = outlooks.is_spent(state, room, own)

@@ -20,8 +20,8 @@ from ..sensors import Sensor
 from ..versioned_file import VersionedFile
 from . import migration
 from .blackboard import Blackboard
-from .stored_task import AnyLoop, Document, OwnParts, StoredTask
 from .loop import Loop
+from .stored_task import AnyLoop, Document, OwnParts, StoredTask
 
 OPENING = 100  # bytes within which a file names its format
 

@@ -181,12 +181,16 @@ class StoredTask(BaseModel):
             search.add_report(report)
         if self.route is not None:
             given_up = {targets[number]: outcome for number, outcome in self.given_up.items()}
-            search.decision = Decision(self.route, given_up, {targets[number]: find for number, find in self.offered.items()})
+            search.decision = Decision(
+                self.route, given_up, {targets[number]: find for number, find in self.offered.items()}
+            )
         return search
 
     def setting(self, scene: Scene, own: OwnParts, memory: Memory | None = None) -> Setting:
         weights: Document = {name: inf if weight is None else weight for name, weight in self.weights.items()}
-        recall = self.memory and Recall(memory or Memory(self.memory.path), self.memory.now, self.memory.now, self.memory.read)
+        recall = self.memory and Recall(
+            memory or Memory(self.memory.path), self.memory.now, self.memory.now, self.memory.read
+        )
         options: SearchOptions = {
             "strategy": own.strategy or self.strategy,
             "robot": Robot(**self.robot),
@@ -211,7 +215,9 @@ class StoredTask(BaseModel):
             raise Error("The search used a function as its prior. Pass it as prior=.")
         for key, names, given in ("factors", self.factors, own.factors), ("evidence", self.evidence, own.evidence):
             if lacking := set(names) - {part.name for part in given}:
-                raise Error(f"The search used {key} that the file does not hold ({', '.join(lacking)}). Pass {key}= again.")
+                raise Error(
+                    f"The search used {key} that the file does not hold ({', '.join(lacking)}). Pass {key}= again."
+                )
 
 
 def progress_of(search: Loop, decision: Decision | None) -> Document:

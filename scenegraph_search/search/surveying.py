@@ -2,6 +2,9 @@
 
 import math
 
+from ..belief.existence import without_doubtful
+from ..belief.map_edit import MapEdit
+from ..belief.tracks import evidence
 from ..knowledge import vocabulary
 from ..knowledge.words import usual_relation
 from ..metric.camera import Pose
@@ -27,11 +30,8 @@ from ..scene.tree import Floats
 from ..sensors import Report
 from ..sensors.furnishing import is_holder
 from ..sensors.holders import piece_under
+from .outlooks import furniture_range, has_survey_left, offer, range_at
 from .state import State
-from ..belief.existence import without_doubtful
-from ..belief.map_edit import MapEdit
-from ..belief.tracks import evidence
-from .outlooks import furniture_range, offer, range_at
 
 WORTH_KEEPING = 0.02  # the share of what is unexplored that a survey must take away, so that a room's list stays short
 NAMED = 0.9  # the chance from which a room's type is written on the map
@@ -77,10 +77,9 @@ def with_finished_rooms(state: State) -> State:
 
 
 def _is_finished(state: State, room: str, own: Progress) -> bool:
-    if not own.surveys or own.is_explored:
+    if not own.surveys or own.is_explored or has_survey_left(state, room, own):
         return False
-    left = offer(state, room, own)
-    return not left.is_useful.any() and own.is_mostly_seen(can_be_seen=left.outlook.shows.sum(axis=0) > 0)
+    return own.is_mostly_seen(can_be_seen=offer(state, room, own).outlook.shows.sum(axis=0) > 0)
 
 
 def add_survey(edit: MapEdit, state: State, report: Report, place: str, is_first: bool) -> list[str]:
@@ -97,7 +96,11 @@ def add_survey(edit: MapEdit, state: State, report: Report, place: str, is_first
     _file_on_new_pieces(edit, state.scene, place)
     doubtful = {path: node for path, node in state.scene.nodes.items() if node.unconfirmed and is_first}
     has_not_opened = report.action.action == "open" and report.failed
-    return [path for path, node in doubtful.items() if (has_not_opened and path == place) or _is_shown(node, survey, in_sight)]
+    return [
+        path
+        for path, node in doubtful.items()
+        if (has_not_opened and path == place) or _is_shown(node, survey, in_sight)
+    ]
 
 
 def with_furniture_weighed(before: State, state: State) -> State:
@@ -155,7 +158,7 @@ def _is_in_sight(state: State, survey: Survey, room: str, place: str) -> bool:
     nodes = [tree.index[room], tree.index[here]]
     is_open = (state.is_open[nodes] | ~tree.closed[nodes]).all()
     is_beside = room in scene.doors.get(here, ()) and scene.nodes[room].floor == scene.nodes[here].floor
-    return bool(is_open and is_beside and progress(scene)[room].ground.chart)
+    return bool(is_open and is_beside and progress(scene)[room].ground.geometry.chart)
 
 
 def _is_worth_keeping(own: Progress, survey: Survey) -> bool:

@@ -53,7 +53,9 @@ def _after_failure(state: State, report: Report, place: str) -> State:
     visits = state.visits
     if action.action != "open" and (doubted := _left_open(state)):
         # What an earlier task left open may be shut again, so this says nothing of the place.
-        return state.with_belief(replace(belief, opened={k: time for k, time in belief.opened.items() if k not in doubted}))
+        return state.with_belief(
+            replace(belief, opened={k: time for k, time in belief.opened.items() if k not in doubted})
+        )
     if action.goal and action.action != "open":
         key = f"{action.action} {place}"
         visits = visits.with_aborts(key, visits.aborts.get(key, 0) + 1)
@@ -80,7 +82,9 @@ def _with_door(belief: Belief, place: str, is_there: bool) -> Belief:
     """The belief once it is settled whether a door that was only guessed is there."""
     edit = MapEdit(belief.scene)
     edit.home.update(place, closed=is_there)
-    return replace(belief.with_map(edit), failures=tuple(each for each in belief.failures if each[:2] != ("open", place)))
+    return replace(
+        belief.with_map(edit), failures=tuple(each for each in belief.failures if each[:2] != ("open", place))
+    )
 
 
 def _left_open(state: State) -> list[str]:

@@ -15,7 +15,7 @@ from ..metric.camera import Pose
 from ..scene.home import room_of
 from ..scene.layout import Layout
 from ..scene.positions import position
-from ..scene.tree import Bools, Floats, Ints
+from ..scene.tree import Floats, Ints
 from ..sensors import Action
 from ..sensors.camera.coverage import CameraCoverage
 from ..sensors.camera.geometry import doorways_of, sight_of
@@ -25,12 +25,11 @@ from ..sensors.camera.stands import Outlook, outlook_of
 from ..sensors.camera.ways import metres
 from ..sensors.goals import is_away
 from ..sensors.reports import Goal
-from ..sensors.correlation import SIDE_STEP
-from .state import State
-from .planner import INSTANT
 from .candidates import Candidates
 from .constants import STOPPING
+from .planner import INSTANT
 from .routes import route_to
+from .state import State
 from .wanted import Wanted
 
 ROOMS = 3  # that are covered by views, beside the robot's own

@@ -29,7 +29,9 @@ def _from_pairs(pairs: Any) -> dict[Any, Any]:
 
 # JSON's keys are text, so it is stored as pairs.
 Stands = Annotated[
-    dict[Site, tuple[Stand, ...]], BeforeValidator(_from_pairs), WrapSerializer(lambda each, write: [*write(each).items()])
+    dict[Site, tuple[Stand, ...]],
+    BeforeValidator(_from_pairs),
+    WrapSerializer(lambda each, write: [*write(each).items()]),
 ]
 
 

@@ -133,7 +133,9 @@ class WorldModel:
         now = self._board.now() + TICK
         if (when := options.pop("when", None)) is not None:
             if seconds(when) < self._board.belief.time - 1:
-                raise Error(f"A world knows how things are since {iso(self._board.belief.time)}. Ask a memory of earlier times.")
+                raise Error(
+                    f"A world knows how things are since {iso(self._board.belief.time)}. Ask a memory of earlier times."
+                )
             now = max(seconds(when), self._board.belief.time + TICK)
         setting = self._setting([Target.of(target)], options, now)  # one may ask about what the robot cannot see
         return begin(self._board.belief, setting).answers[0]

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,13 +10,15 @@ import shapely
 from ..knowledge import kind_of, understand, vocabulary
 from ..knowledge.vocabulary import Kind
 from ..language import resolve_place
-from ..metric.space import FLOOR, Piece, resting_on
+from ..metric.space import FLOOR, resting_on
 from ..reasoning.places import are_kin
 from ..scene import Apartment, Node, PlaceError, Scene
 from ..scene.home import is_room, room_of
+from ..scene.pieces import Piece
+from ..scene.room_geometry import RoomGeometry
 from ..scene.schema import Point
 from ..scene.surveys import SURE, progress
-from .floors import Floor, floor_of, piece_of, rooms_at
+from .floors import floor_of, piece_of, rooms_at
 from .reports import Sighting
 
 FAINT = 0.3  # the score below which furniture stays off the map
@@ -60,7 +61,11 @@ class Furnisher:
         """Whether a detection is of furniture that stands by itself, in a room that is being explored."""
         kind = _kind_of(seen)
         room = kind and self._room_of(seen)
-        if not (kind and room) or seen.relation == "on" or (seen.place and not is_room(resolve_place(self.scene, seen.place))):
+        if (
+            not (kind and room)
+            or seen.relation == "on"
+            or (seen.place and not is_room(resolve_place(self.scene, seen.place)))
+        ):
             return False
         if seen.score is not None and seen.score < FAINT:
             return False
@@ -105,7 +110,7 @@ class Furnisher:
             room = next(iter(rooms_around(self.scene, seen.position, room)), "")
         return room if room in self._rooms else None
 
-    def _floor(self, room: str) -> Floor:
+    def _floor(self, room: str) -> RoomGeometry:
         floor = floor_of(self.scene, room)
         assert floor is not None  # it has an outline
         return floor
@@ -199,9 +204,7 @@ def _misfit(seen: Sighting, node: Node, level: float, is_taken: bool, by_depth: 
 def _may_be_mistaken(kind: Kind, node: Node, box: Piece) -> bool:
     """Whether two labels may be of one piece, and searching the mapped one would do for both."""
     ratio = kind.size[0] * kind.size[1] / (box.width * box.depth)
-    return (
-        0.5 <= ratio <= 2 and abs(kind.size[2] - (box.top - box.bottom)) <= APART and (node.closed or not kind.door)
-    )
+    return 0.5 <= ratio <= 2 and abs(kind.size[2] - (box.top - box.bottom)) <= APART and (node.closed or not kind.door)
 
 
 def _again(seen: Sighting, node: Node) -> Sighting:
@@ -214,7 +217,7 @@ def _again(seen: Sighting, node: Node) -> Sighting:
     return Sighting(node.name, node.parent, node.relation, fields, score=seen.score)
 
 
-def _back_to_wall(floor: Floor, point: Point, depth: float) -> float | None:
+def _back_to_wall(floor: RoomGeometry, point: Point, depth: float) -> float | None:
     """The yaw of a piece that stands against the nearest wall. None if that is far."""
     spot = shapely.Point(point[:2])
     on_wall = shapely.get_coordinates(shapely.shortest_line(floor.shape.exterior, spot))[0]

@@ -12,8 +12,8 @@ from ..scene.schema import Point
 from ..scene.surveys import unexplored_rooms
 from ..scene.tree import Bools, Floats, Ints
 from .coverage import Coverage, Evidence
-from .pictures import Pictures
 from .goals import Stands
+from .pictures import Pictures
 from .reports import Action, Goal, Report
 from .robot import Detector, Robot
 from .views import Views

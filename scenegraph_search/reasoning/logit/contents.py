@@ -27,9 +27,7 @@ class PlaceContents(NamedTuple):
     shown: Floats  # the same, but 1 where it does list something
 
     @staticmethod
-    def of(
-        choices: Choices, meanings: Sequence[Meaning], hidden: Ints | None = None
-    ) -> "PlaceContents":
+    def of(choices: Choices, meanings: Sequence[Meaning], hidden: Ints | None = None) -> "PlaceContents":
         """`hidden` has a type of the tree for each object, which it does not see: an example is not its own context."""
         stock = choices.listing.contents
         types = choices.tree.types

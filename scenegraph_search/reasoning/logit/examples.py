@@ -18,9 +18,7 @@ MAX_EXAMPLES = 64  # this bounds the cost
 LEAST_EXPOSURE = 0.05  # of a place where a thing is listed after all, as when a camera has seen it in passing
 
 
-def examples(
-    scene: Scene, shipped: Knowledge, weights: Mapping[str, float]
-) -> Examples | None:
+def examples(scene: Scene, shipped: Knowledge, weights: Mapping[str, float]) -> Examples | None:
     """Each type of thing that is listed, as if it were the target and the others were its context.
 
     A thing is listed only if the map shows its place, so each alternative counts as far as it is shown. `weights` are

@@ -77,7 +77,9 @@ def with_radius(robot: Document) -> Document:
 def _reject_as_then(loop: Loop, old: Document) -> None:
     """A rejection passed over all that looked like the target at its place. Version 1 walked past any candidate."""
     for number, target in enumerate(loop.setting.task.targets):
-        places = [each["place"] for each in old["rejections"] if (each["target"], each["steps"]) == (number, loop.steps)]
+        places = [
+            each["place"] for each in old["rejections"] if (each["target"], each["steps"]) == (number, loop.steps)
+        ]
         while places and loop.places_found().get(target) in places:
             loop.reject_find(target)
         while old.get("passed_candidates") and target in loop.state.found and target in loop.state.sought:

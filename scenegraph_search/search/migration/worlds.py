@@ -43,7 +43,9 @@ def world(old: Document, own_sensor: Sensor | None) -> Document:
             if (track.path or track.place) in belief.scene.nodes
         }
         paths = {track.path for track in own.values()}
-        others = [each for each in belief.tracks.values() if (each.path not in paths if each.path else each.task != began)]
+        others = [
+            each for each in belief.tracks.values() if (each.path not in paths if each.path else each.task != began)
+        ]
         first = max(loop.board.belief.tracks, default=0) + 1
         belief = replace(belief, tracks=own | dict(enumerate(others, first))).with_task(began)
     kept = {key: old[key] for key in ("id", "sensor", "memory", "records", "leaves_open")}
@@ -61,7 +63,10 @@ def _belief(old: Document, sensor: Sensor) -> Belief:
         came_from=old["at"],
         moves=int(old["moves"]),
         pictures=Pictures(
-            seen={name: {surface: _pictured(*each) for surface, each in room.items()} for name, room in old["pictured"].items()},
+            seen={
+                name: {surface: _pictured(*each) for surface, each in room.items()}
+                for name, room in old["pictured"].items()
+            },
             focal_length=old["focal_length"],
         ),
         opened={path: time for path, time in old["opened"].items() if path in scene.nodes},

@@ -54,7 +54,12 @@ class CameraCoverage(Coverage):
         inputs = (unseen, id(seen), id(tried), self.camera.range, evidence.scopes, evidence.times, since, history.clock)
         key = name, is_unmoved, evidence.times
         if key not in evidence.kept or evidence.kept[key][0] != inputs:
-            evidence.kept[key] = inputs, self._with_frames(name, unseen, since), seen, tried  # so that ids are not reused
+            evidence.kept[key] = (
+                inputs,
+                self._with_frames(name, unseen, since),
+                seen,
+                tried,
+            )  # so that ids are not reused
         room: RoomBelief = evidence.kept[key][1]
         return room
 

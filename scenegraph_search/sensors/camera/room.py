@@ -6,7 +6,7 @@ so the slot's is the sum of w(c | s) L(c): that is all the scene graph needs, an
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 

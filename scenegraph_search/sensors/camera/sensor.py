@@ -15,8 +15,8 @@ from ...scene.schema import Point
 from ...scene.tree import Bools, Floats, Ints
 from ..coverage import Coverage, Evidence
 from ..depth import Depth
-from ..pictures import SCOPE, TIME, Pictures, Room
 from ..goals import Stands, stands_at
+from ..pictures import SCOPE, TIME, Pictures, Room
 from ..reports import Action, Goal, Report
 from ..robot import CameraSettings
 from ..sensor import Look, Sensor
