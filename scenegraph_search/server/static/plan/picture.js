@@ -4,6 +4,7 @@ import { classes, h } from "../dom.js";
 import { distance, minus, nearestOn, nearestSide, overlap, plus, signedArea, square, times } from "./geometry.js";
 import { boxLabels, planLabels } from "./labels.js";
 import { curve } from "./routes.js";
+import { BADGE } from "./sheet.js";
 
 const FAINT = 0.003; // chances below this stay grey, unless all are small
 const MAX_GLOWING = 12;
@@ -37,7 +38,7 @@ export function badge({ at, text, kind = "" }) {
   return h(
     "g",
     { class: `badge ${kind}`, transform: `translate(${at})` },
-    h("circle", { r: 9.5 }),
+    h("circle", { r: BADGE }),
     h("text", { y: 4 }, text),
   );
 }
@@ -49,7 +50,7 @@ export function badge({ at, text, kind = "" }) {
 export function picture(layout, options = {}) {
   const { chances = NONE, totals = NONE, crosses = [], lines = [], badges = [], underlay, isBrief = false } = options;
   const rooms = [...layout.rooms.values()];
-  const placed = layout.isSchematic ? badges : sideBySide(badges);
+  const placed = layout.isSchematic ? uppermost(badges) : sideBySide(badges, layout.width);
   const stairs = layout.doors.filter((door) => isStair(layout, door)).map((door) => door.at);
   const points = [...placed.map(({ at }) => at), ...crosses, ...stairs];
   const tint = (room) => Math.min(0.3, 0.45 * (totals.get(room.place) ?? 0));
@@ -129,12 +130,18 @@ function doorway(layout, door) {
   return h("path", { class: "door", d: `M${start}L${end}` });
 }
 
-/** Badges that would cover each other move to the right. */
-function sideBySide(badges) {
+/** A box has space for one badge, which is the last. */
+function uppermost(badges) {
+  return [...new Map(badges.map((each) => [`${each.at}`, each])).values()];
+}
+
+/** Badges that would cover each other move sideways, away from the nearer edge. */
+function sideBySide(badges, width) {
   const placed = [];
   for (const each of badges) {
     let { at } = each;
-    while (placed.some((other) => overlap(square(other.at, 9), square(at, 8)))) at = plus(at, [5, 0]);
+    const step = [at[0] < width / 2 ? 4 : -4, 0];
+    while (placed.some((other) => overlap(square(other.at, BADGE), square(at, BADGE)))) at = plus(at, step);
     placed.push({ ...each, at });
   }
   return placed;
