@@ -4,6 +4,7 @@ import base64
 import gzip
 import json
 import math
+import time
 
 import pytest
 import shapely
@@ -58,14 +59,25 @@ def test_a_marked_row_is_ruled_out_and_nothing_else(http, place, relation):
         ("hoover", "vacuum", True),
         ("mug", "blue mug", True),
         ("xyzzy", "Xyzzy", True),
+        ("wallet", "walet", True),
+        ("pen or pencil", "pen", True),
         ("blue mug", "mug", False),
         ("pen", "pen or pencil", False),
         ("wallet", "keys", False),
     ],
 )
 def test_marks_hold_for_the_thing_that_was_missed(http, marked_for, asked, holds):
-    answer = post(http, "belief", request=asked, marked_for=marked_for, marks=[{"place": "sofa"}])
-    assert answer["hasMarks"] == holds and answer["start"] == ("living room/sofa" if holds else "hall")
+    other = {"place": "study/desk", "request": "umbrella"}
+    answer = post(http, "belief", request=asked, marks=[{"place": "sofa", "request": marked_for}, other])
+    assert answer["markedFor"] == [marked_for] * holds
+    assert answer["start"] == ("living room/sofa" if holds else "hall")
+
+
+def test_a_find_is_of_the_same_thing_only_if_each_request_covers_the_other(http):
+    same = ["find my mug, maybe upstairs", "Mugs"]
+    found = [*same, "blue mug", "mug or plate", "plate", " ", "x" * 600]
+    assert post(http, "belief", request="a mug in the kitchen", found=found)["foundAs"] == same
+    assert post(http, "belief", request="wallet", found=["walet"])["foundAs"] == ["walet"]
 
 
 @pytest.mark.parametrize(
@@ -105,6 +117,26 @@ def test_the_race_has_the_librarys_strategies_and_hides_a_listed_thing_anywhere(
     assert max(p["probability"] for p in places) < 0.9
 
 
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [("mug", ["thing"]), ("mug or plate", ["thing", "unused"]), ("my mug, not in the kitchen", ["thing", "unused"])],
+)
+def test_a_race_says_which_parts_of_a_request_it_does_without(http, text, kinds):
+    read = post(http, "hiding", request=text)["reading"]
+    assert [part["kind"] for part in read["parts"]] == kinds
+    assert any("alone" in note for note in read["notes"]) == ("unused" in kinds)
+
+
+def test_a_find_that_waited_keeps_its_time_and_none_lies_ahead(tmp_path):
+    memory = sgs.Memory(tmp_path / "memory.db")
+    http = client(Service(HOUSE, memory=memory))
+    find = {"request": "wallet", "home": HOUSE.name, "place": "study/desk", "relation": "on", "id": "1"}
+    post(http, "found", **find, when=1_600_000_000)
+    assert [seen.time for seen in memory.observations()] == [1_600_000_000]
+    post(http, "found", **find, when=1e11)
+    assert 1_600_000_000 < memory.observations()[0].time <= time.time()
+
+
 def test_a_find_is_remembered_once_and_only_at_a_served_place(tmp_path):
     memory = sgs.Memory(tmp_path / "memory.db")
     http = client(Service(HOUSE, memory=memory.path))
@@ -127,7 +159,7 @@ def test_a_find_is_put_right_or_taken_back_and_other_sightings_stay(tmp_path):
     post(http, "found", **find)
     post(http, "found", **find | {"place": "study/desk"})
     assert [seen.place for seen in memory.observations()] == ["study/desk", "living room/sofa"]
-    post(http, "found", **find, is_undone=True)
+    assert "another sighting, on living room/sofa" in post(http, "found", **find, is_undone=True)["note"]
     assert memory.observations() == [earlier]
     assert sgs.where(HOUSE, "wallet", memory=memory).places[0].probability == pytest.approx(
         before.probability, abs=0.01

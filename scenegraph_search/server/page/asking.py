@@ -17,7 +17,7 @@ from ..queries import MAX_SECONDS
 from ..service import Service
 from .drafts import Drafted
 from .ways import with_ways
-from .wording import is_same_thing, reading, split_suggestion
+from .wording import is_covered, is_same_thing, reading, split_suggestion
 
 PLACES = 300  # the most that are ranked
 LOOKS = 24  # the most that are planned
@@ -29,12 +29,13 @@ class Mark(Body):
 
     place: Text
     relation: Relation | None = None
+    request: str = ""  # under which it was made; by default the present one
 
 
 class Question(Drafted):
     request: Text
-    marks: list[Mark] = Field([], max_length=MAX_PLACES)
-    marked_for: Text | None = None  # the request under which the marks were made
+    marks: list[Mark] = Field([], max_length=MAX_PLACES)  # for any things
+    found: list[str] = Field([], max_length=MAX_PLACES)  # the requests under which things were found
 
 
 class Marks(NamedTuple):
@@ -44,15 +45,18 @@ class Marks(NamedTuple):
 
 def answer(body: Question, home: Scene, service: Service) -> dict[str, Any]:
     request = Request.parse(body.request)
-    has_marks = is_same_thing(request, Request.parse(body.marked_for or body.request))
-    marks = _resolved(home, body.marks if has_marks else [])
+    marked_for = {mark.request for mark in body.marks}
+    covering = {text for text in marked_for if is_covered(body.request, by=text or body.request)}
+    marks = _resolved(home, [mark for mark in body.marks if mark.request in covering])
     searched = [str(Slot(mark.relation, mark.place)) if mark.relation else mark.place for mark in marks.known]
     start = stop_of(marks.known[-1].place) if marks.known else home.start
     belief = where(home, body.request, searched, knowledge=service.knowledge, memory=service.memory)
     return {
         "reading": reading(request, belief),
-        "hasMarks": has_marks,
-        "marks": [mark.model_dump() for mark in marks.known],
+        "thing": " or ".join([request.object, *request.alternatives]),
+        "markedFor": sorted(covering),  # the requests whose marks count
+        "foundAs": [text for text in body.found if is_same_thing(body.request, text)],
+        "marks": [mark.pick("place", "relation") for mark in marks.known],
         "unknownMarks": marks.unknown,
         "home": home.name,
         "bareRooms": [room for room in home.rooms if not home.children(room)],
@@ -85,12 +89,12 @@ def _route(request: str, searched: list[str], start: str, home: Scene, service: 
 def _resolved(home: Scene, marks: list[Mark]) -> Marks:
     """A shared address or an edit may leave a mark without a place. The answer does without it."""
     resolved = Marks([], [])
-    for index, mark in enumerate(marks):
+    for mark in marks:
         try:
             resolved.known.append(Mark(place=resolve_place(home, mark.place), relation=mark.relation))
         except PlaceError as error:
             note, meant = split_suggestion(str(error))
-            resolved.unknown.append({"index": index, "place": mark.place, "note": note, "meant": meant})
+            resolved.unknown.append({"place": mark.place, "note": note, "meant": meant})
     return resolved
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
+from ...language import Request
 from ...reasoning import Target, where
 from ...scene import Apartment, Relation, Scene
 from ...search.strategies import STRATEGIES
@@ -13,6 +14,7 @@ from ..queries import episode
 from ..service import Service
 from .drafts import Drafted
 from .ways import with_ways
+from .wording import reading
 
 MAX_HIDING_PLACES = 500
 FIRST_RIVALS = "planner", "likeliest", "propagation", "greedy"  # the others can be added
@@ -49,7 +51,11 @@ def hiding_places(body: Hiding, home: Scene, service: Service) -> dict[str, Any]
     order = belief.model.scene.tree.index
     places = [place for place in belief.best(MAX_HIDING_PLACES) if place.probability]
     places.sort(key=lambda place: order[place.place])
-    return {"thing": body.target.word, "places": [place._asdict() for place in places]}
+    request = Request.parse(body.request)
+    read = reading(request, belief)
+    if any(part["kind"] == "unused" for part in read["parts"]):
+        read["notes"].append(f"A race hides one thing and takes no hints, so this one is for {request.object!r} alone.")
+    return {"reading": read, "places": [place._asdict() for place in places]}
 
 
 def race(body: Race, home: Scene, service: Service) -> list[dict[str, Any]]:

@@ -4,7 +4,9 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from ...errors import Error
 from ...knowledge.spelling import split
+from ...knowledge.typos import read
 from ...language import Hint, Match, Request, identify
 from ...language.relations import CERTAIN, HEDGED, USUAL
 from ...language.requests import MAX_REQUEST
@@ -16,14 +18,16 @@ HEDGES = {HEDGED: "maybe ", CERTAIN: "definitely "}
 
 
 def reading(request: Request, answer: Answer) -> dict[str, Any]:
-    """Each part has its `words`, and the request's text `without` them."""
+    """Each part has its `words`, and the request's text `without` them. Its `kind` says how the answer used it."""
     question = answer.model.question
+    sought = [member.word for member in question.target.members]
     parts = []
     things = [request.object, *request.alternatives]
     for thing in things:
         first, *others = [other for other in things if other != thing] or [""]
         rest = replace(request, object=first, alternatives=tuple(others))
-        parts.append({"kind": "thing", "words": thing, "without": sentence(rest) if first else ""})
+        kind = "thing" if thing in sought else "unused"
+        parts.append({"kind": kind, "words": thing, "without": sentence(rest) if first else ""})
     readings = []
     for hint in request.hints:
         rest = replace(request, hints=tuple(other for other in request.hints if other != hint))
@@ -58,21 +62,33 @@ def sentence(request: Request) -> str:
     return "; ".join([things, *hints]).replace(";", ",", 1) + percentage
 
 
-def is_same_thing(request: Request, other: Request) -> bool:
-    """Whether a place that was searched in vain for one request was also searched for the other."""
-
-    def is_among(thing: str, things: tuple[str, ...]) -> bool:
-        return any(split(thing) == split(each) or identify(each, thing, thing) is Match.YES for each in things)
-
+def is_covered(text: str, *, by: str) -> bool:
+    """Whether a search for one request is also a search for another: one for a mug covers the blue mug."""
+    try:
+        narrow = Request.parse(text)
+        wide = Request.parse(by)
+    except Error:  # an address may hold any text
+        return False
     return all(
-        is_among(thing, (other.object, *other.alternatives)) for thing in (request.object, *request.alternatives)
+        any(_is_kind_of(thing, sought) for sought in (wide.object, *wide.alternatives))
+        for thing in (narrow.object, *narrow.alternatives)
     )
+
+
+def is_same_thing(text: str, other: str) -> bool:
+    """Whether two requests ask for one thing, in whatever words and with whatever hints."""
+    return is_covered(text, by=other) and is_covered(other, by=text)
 
 
 def split_suggestion(message: str) -> tuple[str, str | None]:
     """A message without its "Did you mean", and the word that this offers."""
     offer = SUGGESTION.search(message)
     return (SUGGESTION.sub("", message), offer[2]) if offer else (message, None)
+
+
+def _is_kind_of(thing: str, sought: str) -> bool:
+    mended = read(thing).read_as or thing  # `identify` mends typos only in what is sought
+    return split(thing) == split(sought) or Match.YES in (identify(sought, thing), identify(sought, mended))
 
 
 def _hedged(hint: Hint) -> str:

@@ -3,7 +3,7 @@
 import { finishEdit, isTypingDraft, noteValid, refuseEdit } from "./draft.js";
 import { askToOpen } from "./edit/files.js";
 import { ask, forget } from "./replies.js";
-import { askToRecord } from "./search/finds.js";
+import { allFinds, askToRecord } from "./search/records.js";
 import { isTyping, state, update } from "./state.js";
 import { isSameSlot } from "./words.js";
 
@@ -74,8 +74,9 @@ function askEdit(known) {
 }
 
 function askBelief(known, about) {
-  const { marks, markedFor } = state.question;
-  const body = { ...about, marks, marked_for: markedFor.trim() || undefined };
+  const found = new Set(allFinds().map((find) => find.request));
+  found.delete(state.question.request); // the server need not say that this is the same thing
+  const body = { ...about, marks: state.question.marks, found: [...found].sort() };
   const asked = JSON.stringify(about);
   const belief = ask("belief", "page/belief", body, {
     delay: isTyping() ? TYPING_DELAY : 0,
@@ -103,7 +104,7 @@ function askRace(known, about) {
   const { places } = hiding.value;
   known.hidden = places.find((slot) => hidden && isSameSlot(slot, hidden)) ?? drawPlace(places, 0.5);
   const { place, relation } = known.hidden;
-  const body = { ...about, request: hiding.value.thing, place, relation, strategies: known.strategies, seed };
+  const body = { ...about, place, relation, strategies: known.strategies, seed };
   const race = ask("race", "page/race", body, { answered: startClock });
   known.replies.push(race);
   known.race = race.value;

@@ -1,24 +1,39 @@
-// Marking places as searched.
+// Marking places as searched. Each mark has the `request` under which it was made, and so belongs to that thing.
 
 import { guarded, singly } from "../controls.js";
 import { go, state, update } from "../state.js";
 import { isSameSlot, slotWords } from "../words.js";
+import { holdStill } from "./steady.js";
 
-/** The marks that count for the present request. Those for another thing wait, in case it is asked for again. */
-export const marksOf = (belief) => (belief?.hasMarks ? state.question.marks : []);
-
-export function setMarks(marks) {
-  go({ marks, markedFor: state.question.request });
+/** The marks that count for the present request. Those for other things wait, until these are asked for again. */
+export function marksOf(belief) {
+  const { marks, request } = state.question;
+  return belief ? marks.filter((mark) => mark.request === request || belief.markedFor.includes(mark.request)) : [];
 }
 
-/** A button that marks a slot, or takes its mark back. Without a `belief` the list is out of date, and it waits. */
-export function markButton(belief, slot, label = "Not here") {
+export function addMarks(added) {
+  const { marks, request } = state.question;
+  const owned = marks.map((mark) => ({ ...mark, request: mark.request || request })); // an address may name no thing
+  const isNew = (mark) => !owned.some((other) => isSameSlot(other, mark) && other.request === mark.request);
+  go({ marks: [...owned, ...added.filter(isNew)] });
+}
+
+export function removeMarks(removed) {
+  go({ marks: state.question.marks.filter((mark) => !removed.includes(mark)) });
+}
+
+export const marksAt = (belief, slot) => marksOf(belief).filter((mark) => isSameSlot(mark, slot));
+
+/** A button that marks a slot, or takes its mark back. It waits while the list is out of date. */
+export function markButton({ belief, shownBelief }, slot, label = "Not here") {
   const { place, relation = null } = slot;
-  const marks = marksOf(belief);
-  const others = marks.filter((mark) => !isSameSlot(mark, slot));
-  const isMarked = others.length < marks.length;
-  const toggle = singly(() => setMarks(isMarked ? others : [...marks, { place, relation }]));
-  const words = isMarked ? "Undo" : label;
+  const marks = marksAt(shownBelief, slot);
+  const toggle = singly((event) => {
+    holdStill(event.currentTarget);
+    if (marks.length) removeMarks(marks);
+    else addMarks([{ place, relation, request: state.question.request }]);
+  });
+  const words = marks.length ? "Undo" : label;
   return guarded(words, Boolean(belief), toggle, { "aria-label": `${words}: ${slotWords(slot, belief?.bareRooms)}` });
 }
 

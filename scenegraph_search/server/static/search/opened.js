@@ -7,14 +7,14 @@ import { inside } from "../plan/geometry.js";
 import { go } from "../state.js";
 import { isRoom, percent, roomOf } from "../words.js";
 import { foundButton } from "./finds.js";
-import { markButton, pointing } from "./marks.js";
+import { markButton, marksOf, pointing } from "./marks.js";
 
 const NOTABLE = 0.005; // the chance from which the top of a small thing gets a row
 const MAX_NAMED = 12; // things in one slot
 
 export function openedCard({ home, belief, shownBelief }, shape) {
   const chances = new Map(shownBelief?.slots.map(([place, relation, chance]) => [`${relation} ${place}`, chance]));
-  const context = { belief, chances, hasAnswer: Boolean(shownBelief), least: shownBelief?.leastChance };
+  const context = { belief, shownBelief, chances };
   const close = () => {
     go({ opened: null });
     focusSoon("ranking-title");
@@ -34,7 +34,7 @@ export function openedCard({ home, belief, shownBelief }, shape) {
         ? slot(room, "in", room.holds.length ? "the floor" : "somewhere in it", [], context)
         : slots(shape, context),
     ),
-    shownBelief && h("p", { class: "whole" }, markButton(belief, { place: shape.place }, wholeWords(shape, whole))),
+    shownBelief && h("p", { class: "whole" }, markButton(context, { place: shape.place }, wholeWords(shape, whole))),
     beside.length > 0 &&
       h("p", { class: "choices" }, shape !== room && h("small", {}, "Above or below it:"), beside.map(opener)),
   );
@@ -76,10 +76,11 @@ function slots(thing, context, isNested = false) {
 }
 
 function slot(thing, relation, words, held, context) {
-  const { belief, chances, hasAnswer, least } = context;
+  const { belief, shownBelief, chances } = context;
   const here = { place: thing.place, relation };
   const isLikely = (each) => chances.has(`in ${each.place}`) || chances.get(`on ${each.place}`) >= NOTABLE;
-  const opens = (each) => each.closed || each.holds.length || isLikely(each);
+  const isMarked = (each) => marksOf(shownBelief).some((mark) => mark.place === each.place); // its row has the Undo
+  const opens = (each) => each.closed || each.holds.length || isLikely(each) || isMarked(each);
   const names = held.filter((each) => !opens(each)).map((each) => each.name);
   const listed = [
     ...names.slice(0, MAX_NAMED),
@@ -91,7 +92,7 @@ function slot(thing, relation, words, held, context) {
     h(
       "div",
       { class: "slot", "data-place": thing.place, "data-relation": relation },
-      hasAnswer && h("b", {}, percent(chances.get(`${relation} ${thing.place}`) ?? least)),
+      shownBelief && h("b", {}, percent(chances.get(`${relation} ${thing.place}`) ?? shownBelief.leastChance)),
       h(
         "div",
         { class: "what" },
@@ -99,7 +100,7 @@ function slot(thing, relation, words, held, context) {
         relation === "in" && thing.closed && h("span", { class: "tag" }, "closed"),
         h("small", {}, listed.join(", ")),
       ),
-      hasAnswer && h("div", { class: "actions" }, markButton(belief, here), foundButton(belief, here)),
+      shownBelief && h("div", { class: "actions" }, markButton(context, here), foundButton(belief, here)),
     ),
     h(
       "ul",

@@ -1,13 +1,13 @@
 // The likeliest places, best first.
 
-import { bar, button, card, waiting } from "../controls.js";
+import { bar, button, card, focusSoon, waiting } from "../controls.js";
 import { h } from "../dom.js";
 import { heat } from "../plan/picture.js";
 import { go, state, update } from "../state.js";
 import { nameOf, parentOf, percent, pieceOf, trail } from "../words.js";
 import { foundButton } from "./finds.js";
 import { markButton, pointing } from "./marks.js";
-import { askFor } from "./request.js";
+import { searchedPlaces } from "./request.js";
 
 const EXAMPLES = ["sunglasses", "batteries", "my phone, maybe near the sofa", "tape measure, not in the kitchen"];
 
@@ -20,6 +20,11 @@ export function ranking({ belief, shownBelief, trouble }) {
     null,
     trouble ? h("p", { class: "small" }, "There is no answer yet.") : waiting("Thinking…"),
   );
+}
+
+function askFor(request) {
+  go({ request });
+  focusSoon("request");
 }
 
 function welcome() {
@@ -51,7 +56,7 @@ function list(shown, belief) {
     h(
       "ol",
       { id: "places", "aria-busy": !belief },
-      places.map((slot) => row(slot, places[0].probability, belief)),
+      places.map((slot) => row(slot, places[0].probability, { belief, shownBelief: shown })),
     ),
     h(
       "div",
@@ -59,10 +64,11 @@ function list(shown, belief) {
       h("span", {}, rest > 1e-9 && `Elsewhere ${percent(rest)} · `, `Not in the home ${percent(shown.absent)}`),
       shown.places.length > state.rows && button("Show more", showMore, { class: "link" }),
     ),
+    searchedPlaces(shown), // below the list, which they would otherwise push down
   ];
 }
 
-function row(slot, most, belief) {
+function row(slot, most, known) {
   const { place, label, probability, reason } = slot;
   const share = probability / most;
   const name = [
@@ -81,6 +87,6 @@ function row(slot, most, belief) {
       button(name, () => go({ opened: pieceOf(place) }), { class: "plain", title: "Show what is there" }),
       h("small", {}, reason),
     ),
-    h("div", { class: "actions" }, markButton(belief, slot), foundButton(belief, slot)),
+    h("div", { class: "actions" }, markButton(known, slot), foundButton(known.belief, slot)),
   );
 }

@@ -3,15 +3,17 @@
 import { button, focusSoon, singly, submitting } from "../controls.js";
 import { h } from "../dom.js";
 import { go, state, typeRequest } from "../state.js";
-import { slotWords } from "../words.js";
+import { isSameSlot, slotWords } from "../words.js";
 import { findNotice } from "./finds.js";
-import { marksOf, setMarks } from "./marks.js";
+import { marksAt, marksOf, removeMarks } from "./marks.js";
 
 const MAX_REQUEST = 500;
-const KINDS = { thing: "thing", hint: "hint", unused: "not used" };
+const KINDS = { thing: "thing", hint: "hint", unused: "not used", mark: "searched" };
 
-export function askFor(request) {
-  go({ request });
+/** The marks that were made under the mistyped request were for the thing that was meant. */
+function respell(request) {
+  const { marks, request: mistyped } = state.question;
+  go({ request, marks: marks.map((mark) => (mark.request === mistyped ? { ...mark, request } : mark)) });
   focusSoon("request");
 }
 
@@ -36,54 +38,56 @@ export function requestBox(known) {
       h("label", { for: "request" }, "Looking for"),
       box,
     ),
-    view === "search" && reading(known),
+    view === "search" ? reading(known.shownBelief, findNotice(known.shownBelief)) : reading(known.hiding),
   ];
 }
 
-function chip(kind, label, words, remove) {
+/** A part of the question. When a click has removed it, the element with the id `list` takes the focus. */
+function chip(kind, words, list, remove) {
   const click = singly(() => {
     remove();
-    focusSoon("parts");
+    focusSoon(list);
   });
+  const label = KINDS[kind];
   const content = [h("small", {}, label), " ", words];
   return h("li", {}, button(content, click, { class: `part ${kind}`, "aria-label": `Remove ${label}: ${words}` }));
 }
 
-function reading({ shownBelief: belief }) {
-  const { parts = [], understood, notes = [], meant } = belief?.reading ?? {};
-  const marks = marksOf(belief);
-  const unknown = belief?.unknownMarks.filter(({ index, place }) => marks[index]?.place === place) ?? [];
-  const markChip = (mark, i) => {
-    const isUsed = !unknown.some(({ index }) => index === i);
-    const remove = () => setMarks(marks.toSpliced(i, 1));
-    return chip(
-      isUsed ? "mark" : "unused",
-      isUsed ? "searched" : KINDS.unused,
-      slotWords(mark, belief.bareRooms),
-      remove,
-    );
+/** The marks that count, the latest first. */
+export function searchedPlaces(belief) {
+  const marks = marksOf(belief).filter((mark, i, all) => all.findLastIndex((other) => isSameSlot(other, mark)) === i);
+  const markChip = (mark) => {
+    const kind = belief.unknownMarks.some(({ place }) => place === mark.place) ? "unused" : "mark";
+    return chip(kind, slotWords(mark, belief.bareRooms), "searched", () => removeMarks(marksAt(belief, mark)));
   };
-  const markNote = ({ index, note, meant: place }) => {
-    const mend = () => setMarks(marks.with(index, { ...marks[index], place }));
-    return h("li", {}, `${note} The answer does without it. `, place && didYouMean(place, mend));
-  };
+  return h("ul", { id: "searched", tabindex: -1, "aria-label": "Searched places" }, marks.toReversed().map(markChip));
+}
+
+function unknownMarkNote({ place, note, meant }) {
+  const mend = () =>
+    go({ marks: state.question.marks.map((mark) => (mark.place === place ? { ...mark, place: meant } : mark)) });
+  return h("li", {}, `${note} The answer does without it. `, meant && didYouMean(meant, mend));
+}
+
+/** How the request was read for an `answer`, which is a belief or the hiding places of a race. */
+function reading(answer, notice) {
+  const { parts = [], understood, notes = [], meant } = answer?.reading ?? {};
   return h(
     "div",
     { id: "reading" },
     h(
       "ul",
       { id: "parts", tabindex: -1, "aria-label": "How the request was read" },
-      parts.map(({ kind, words, without }) => chip(kind, KINDS[kind], words, () => go({ request: without }))),
-      marks.map(markChip),
+      parts.map(({ kind, words, without }) => chip(kind, words, "parts", () => go({ request: without }))),
     ),
     h(
       "ul",
       { id: "notes", "aria-live": "polite" },
-      understood && h("li", {}, understood, " ", meant && didYouMean(meant.words, () => askFor(meant.request))),
+      understood && h("li", {}, understood, " ", meant && didYouMean(meant.words, () => respell(meant.request))),
       notes.map((note) => h("li", {}, note)),
-      unknown.map(markNote),
+      answer?.unknownMarks?.map(unknownMarkNote),
     ),
-    findNotice(),
+    notice,
   );
 }
 

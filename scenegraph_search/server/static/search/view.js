@@ -11,6 +11,7 @@ import { isRoom, percent, pieceOf, roomOf, trail } from "../words.js";
 import { openedCard } from "./opened.js";
 import { ranking } from "./ranking.js";
 import { routeCard, stopsOf } from "./route.js";
+import { keepSteady } from "./steady.js";
 
 const NARROWEST = 400; // pixels for a floor beside another
 const TALLEST = 520;
@@ -45,7 +46,8 @@ const pictureOf = remembered((layout, start, belief) => {
 });
 
 export function searchView(known) {
-  const { home, shownBelief } = known;
+  const { home, belief, shownBelief, trouble } = known;
+  keepSteady(Boolean(belief || trouble));
   const opened = home && findPlace(home.shapes, state.question.opened);
   return h(
     "div",
