@@ -11,10 +11,7 @@ export function readAddress(fragment) {
   return {
     view: VIEWS.find((view) => view === fields.get("view")) ?? "search",
     request,
-    marks: [...fields]
-      .filter(([key, place]) => Object.hasOwn(MARKS, key) && place)
-      .map(([key, place]) => ({ place, relation: MARKS[key] })),
-    markedFor: fields.get("for") || request,
+    marks: readMarks(fields, request),
     opened: fields.get("open") || null,
     hidden: hiddenBy ? { place: fields.get(`hidden-${hiddenBy}`), relation: hiddenBy } : null,
     strategies: fields.getAll("strategy"),
@@ -22,12 +19,25 @@ export function readAddress(fragment) {
   };
 }
 
-export function writeAddress({ view, request, marks, markedFor, opened, hidden, strategies, seed }) {
+/** Marks belong to the request in the next `for` or, if none follows, to the present one. */
+function readMarks(fields, request) {
+  const marks = [];
+  let owner = request;
+  for (const [key, value] of [...fields].reverse()) {
+    if (key === "for") owner = value;
+    else if (Object.hasOwn(MARKS, key) && value) marks.unshift({ place: value, relation: MARKS[key], request: owner });
+  }
+  return marks;
+}
+
+export function writeAddress({ view, request, marks, opened, hidden, strategies, seed }) {
   const fields = [
     ["view", view !== "search" && view],
     ["target", request],
-    ...marks.map(({ place, relation }) => [MARK_KEYS[relation] ?? "searched", place]),
-    ["for", marks.length && markedFor !== request && markedFor],
+    ...marks.flatMap((mark, i) => [
+      [MARK_KEYS[mark.relation] ?? "searched", mark.place],
+      ["for", mark.request !== (marks[i + 1]?.request ?? request) && mark.request],
+    ]),
     ["open", opened],
     [`hidden-${hidden?.relation}`, hidden?.place],
     ...strategies.map((name) => ["strategy", name]),
