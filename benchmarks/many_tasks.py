@@ -14,10 +14,10 @@ from collections import defaultdict
 
 import numpy as np
 from bare_map import first_maps
+from scenegraph_search.search.world.things import is_loose
 
 import scenegraph_search as sgs
 from scenegraph_search.progress import track
-from scenegraph_search.search.world.things import is_loose
 from scenegraph_search.simulation.bare import BareWorld, Perception
 from scenegraph_search.simulation.comparison import item_types
 from scenegraph_search.simulation.episodes import run, world_of

@@ -13,7 +13,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from scenegraph_search.knowledge import understand, vocabulary
-from scenegraph_search.knowledge.words import room_type
+from scenegraph_search.lexicon.words import room_type
 from scenegraph_search.tables import to_csv
 
 KNOWLEDGE = Path(__file__).parents[1] / "knowledge"

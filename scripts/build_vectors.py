@@ -13,8 +13,8 @@ from huggingface_hub import hf_hub_download
 
 from scenegraph_search.knowledge import embeddings, vocabulary
 from scenegraph_search.knowledge.encoder import MODEL
-from scenegraph_search.knowledge.spelling import forms, split
 from scenegraph_search.knowledge.vectors import DIMENSIONS
+from scenegraph_search.lexicon.spelling import forms, split
 
 FOLDER = Path(__file__).parents[1] / "knowledge" / "vectors"
 OTHER_WORDS = 8000  # beside those of the vocabulary

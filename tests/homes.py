@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 import scenegraph_search as sgs
-from scenegraph_search.knowledge.words import usual_relation
+from scenegraph_search.scene.doors import usual_relation
 
 seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 ROOMS = ["kitchen", "study", "bedroom"]

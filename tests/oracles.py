@@ -8,7 +8,7 @@ import numpy as np
 
 import scenegraph_search as sgs
 from scenegraph_search.knowledge.companions import memberships
-from scenegraph_search.knowledge.words import usual_relation
+from scenegraph_search.scene.doors import usual_relation
 
 
 def family_weight(state, parent, edge, direct, exclusion, transitivity):

@@ -21,7 +21,7 @@ from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
 import scenegraph_search as sgs
 from scenegraph_search.knowledge import embeddings, encoder
-from scenegraph_search.knowledge.vocabulary import vocabulary
+from scenegraph_search.lexicon.vocabulary import vocabulary
 
 FILES = encoder.TOKENIZER, encoder.NETWORK
 

@@ -10,12 +10,12 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scenegraph_search.memory.learning import DAY
 
 import scenegraph_search as sgs
 from scenegraph_search import Error, Search, Target, explain, from_dict, load, loads, where
 from scenegraph_search.cli import main
 from scenegraph_search.memory import Memory, Observation, learning
-from scenegraph_search.memory.learning import DAY
 from scenegraph_search.reasoning import habits
 from scenegraph_search.simulation import household
 from scenegraph_search.simulation.episodes import begin

@@ -6,8 +6,8 @@ import pytest
 
 import scenegraph_search as sgs
 from scenegraph_search.knowledge import Row, add_type, add_types, understand, vocabulary
-from scenegraph_search.knowledge.vocabulary import set_vocabulary
-from scenegraph_search.knowledge.words import room_type
+from scenegraph_search.lexicon.vocabulary import set_vocabulary
+from scenegraph_search.lexicon.words import room_type
 
 
 @pytest.fixture(autouse=True)

@@ -15,7 +15,7 @@ from scenegraph_search.cli import main
 from scenegraph_search.knowledge import add_type, embeddings, guesses, vocabulary
 from scenegraph_search.knowledge.learning import learn
 from scenegraph_search.knowledge.sheets import read_sheet
-from scenegraph_search.knowledge.vocabulary import set_vocabulary
+from scenegraph_search.lexicon.vocabulary import set_vocabulary
 
 TEXT = """
 rooms:

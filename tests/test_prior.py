@@ -12,7 +12,7 @@ from scipy.special import logsumexp
 import scenegraph_search as sgs
 from scenegraph_search.knowledge import Row, add_type, understand, vocabulary
 from scenegraph_search.knowledge.vectors import likeness_vector, type_vector
-from scenegraph_search.knowledge.vocabulary import set_vocabulary
+from scenegraph_search.lexicon.vocabulary import set_vocabulary
 from scenegraph_search.reasoning.factors.physical_constraints import overshoot
 from scenegraph_search.reasoning.logit.adapting import adapted_weights, general_weights
 from scenegraph_search.reasoning.logit.choices import Choices

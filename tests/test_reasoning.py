@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import scenegraph_search as sgs
 from scenegraph_search.knowledge import Row, embeddings, understand
-from scenegraph_search.knowledge.words import room_type
+from scenegraph_search.lexicon.words import room_type
 from scenegraph_search.reasoning import PRESETS
 
 seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)

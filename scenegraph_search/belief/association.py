@@ -10,11 +10,11 @@ import numpy as np
 
 from ..errors import Error
 from ..knowledge import understand
-from ..knowledge.vocabulary import word_cache
-from ..knowledge.words import usual_relation
 from ..language import is_person, resolve_place
+from ..lexicon.vocabulary import word_cache
 from ..reasoning import Target
 from ..scene import PlaceError, Relation
+from ..scene.doors import usual_relation
 from ..scene.home import is_within, room_of
 from ..scene.positions import position
 from ..scene.schema import clean_name, default_type, fold, name_fault

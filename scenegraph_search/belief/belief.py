@@ -7,7 +7,6 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from ..knowledge.words import usual_relation
 from ..memory import Observation
 from ..packing import stored_as
 from ..reasoning import Target
@@ -91,7 +90,7 @@ class Belief:
     @property
     def alternatives(self) -> Alternatives:
         """Slots are those of the expanded scene, which is the map itself unless it has uncertain edges."""
-        return self.scene.derived(expand, usual_relation)
+        return self.scene.derived(expand)
 
     @cached_property
     def mapped(self) -> dict[str, int]:
@@ -149,7 +148,7 @@ class Belief:
         if not len(self.looks):
             return self.looks
         before = self.alternatives
-        after = scene.derived(expand, usual_relation)
+        after = scene.derived(expand)
         tree = after.scene.tree
         if edit.moves or edit.removed or before.edges or after.edges:
             number_of = _numbers_by_path(before, after, edit)

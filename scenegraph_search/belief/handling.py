@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from ..errors import Error
-from ..knowledge.words import usual_relation
 from ..language import Match
 from ..language.places import split_relation
 from ..reasoning import Target
 from ..scene import RELATIONS, Apartment, Home, Relation, Scene
+from ..scene.doors import usual_relation
 from ..scene.home import MAX_NAMED, is_room, is_within, stop_of
 from ..scene.schema import default_type, fold
 from .belief import GRIPPER, Belief

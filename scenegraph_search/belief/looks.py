@@ -36,7 +36,7 @@ class Looks:
 
     def slots_at(self, time: float) -> Ints:
         """Those that the looks of one time have covered."""
-        return self.rows[self.rows[:, TIME] == time, SLOT].astype(np.intp)
+        return self.slots[self.rows[:, TIME] == time]
 
     def plus(self, slots: Ints, worths: Floats, time: float, scope: int, stand: Stand) -> "Looks":
         new = np.empty((len(slots), 7))

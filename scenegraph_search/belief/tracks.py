@@ -12,10 +12,10 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from ..knowledge import kind_of
-from ..knowledge.words import usual_relation
 from ..language import Match
 from ..packing import stored_as
 from ..scene import Node, Relation, Scene
+from ..scene.doors import usual_relation
 from ..scene.schema import Point
 from ..sensors import Sighting
 from ..sensors.correlation import ANOTHER_POSE, SOME_NOVELTY, Stand, novelty

@@ -7,7 +7,7 @@ from typing import Any
 import shapely
 
 from ..knowledge import vocabulary
-from ..knowledge.spelling import split
+from ..lexicon.spelling import split
 from ..scene.schema import Point
 from .geometry import usable
 from .source import Entity, ForeignModel, Number, Opening, SourceScene

@@ -6,7 +6,7 @@ from itertools import count, groupby
 from typing import Any
 
 from ..errors import Error
-from ..knowledge.spelling import split
+from ..lexicon.spelling import split
 from ..scene import Apartment
 from ..scene.schema import CONTROL, default_type, fold
 from .containment import Containment

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..knowledge.spelling import split
-from ..knowledge.words import room_type
+from ..lexicon.spelling import split
+from ..lexicon.words import room_type
 from ..scene.schema import Relation, fold
 from .source import Entity, ForeignModel, NumericId, Opening, SourceScene, Triple, rectangle, z_up
 

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from ..lexicon.vocabulary import vocabulary, word_cache
 from .shipped import groups, listed_groups
-from .vocabulary import vocabulary, word_cache
 
 SIBLING = 1.0  # affinity by the hierarchy, where a group of companions gives 1 to 3
 COUSIN = 0.25

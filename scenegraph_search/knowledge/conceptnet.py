@@ -11,13 +11,13 @@ from pathlib import Path
 
 from ..errors import FileError
 from ..files import StrPath
+from ..lexicon.vocabulary import vocabulary
+from ..lexicon.words import content_words
 from ..progress import track
 from ..scene import Relation
 from .roles import is_room, sides, type_name
 from .table import Table
 from .tally import Tally
-from .vocabulary import vocabulary
-from .words import content_words
 
 AT_LOCATION = b"\t/r/AtLocation\t"
 BLOCK = 2**20  # bytes read at a time, and the limit of a line

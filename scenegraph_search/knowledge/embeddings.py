@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from ..errors import Error, MissingExtraError
 from ..files import write_atomically
+from ..lexicon.vocabulary import vocabulary, word_cache
 from ..progress import track
-from .vocabulary import vocabulary, word_cache
 
 if TYPE_CHECKING:
     from .encoder import Encoder

@@ -6,10 +6,10 @@ from typing import Literal
 
 from ..errors import Error, FileError, suggest
 from ..files import StrPath
+from ..lexicon.spelling import split
+from ..lexicon.vocabulary import Vocabulary, set_vocabulary, vocabulary
 from ..scene import schema
 from ..tables import number, read_rows
-from .spelling import split
-from .vocabulary import Vocabulary, set_vocabulary, vocabulary
 
 MAX_ANCESTORS = 50
 MAX_TYPES_IN_FILE = 20_000

@@ -4,8 +4,8 @@ The model reads a rare word in pieces, and then its neighbours only sound like i
 So a guess needs English words, and neighbours that are spelled otherwise and agree with each other.
 """
 
+from ..lexicon.vocabulary import vocabulary
 from . import embeddings, typos
-from .vocabulary import vocabulary
 
 SAME_START = 3  # letters
 SAME_END = 4

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..errors import Error, FileError
 from ..files import StrPath, files_below
+from ..lexicon.words import content_words, room_type, understand
 from ..progress import track
 from ..scene import Home, HomeLike, Relation, load
 from ..scene.graph import as_home
@@ -14,7 +15,6 @@ from ..scene.tree import ITEM
 from .roles import is_furniture
 from .table import Table
 from .tally import Tally
-from .words import content_words, room_type, understand
 
 SUFFIXES = (".yaml", ".yml", ".json")
 PSEUDOCOUNT = 1.0  # as if one more home had the object somewhere else

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 from ..errors import Error, suggest
 from ..files import StrPath
+from ..lexicon.vocabulary import vocabulary
+from ..lexicon.words import Meaning, content_words, room_type, understand
 from ..scene import RELATIONS
 from . import guesses, shipped, typos
 from .roles import is_room, type_name
 from .shipped import PlaceType, SourcePrior
 from .table import Row, Table
-from .vocabulary import vocabulary
-from .words import Meaning, content_words, room_type, understand
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from ..errors import FileError
 from ..files import StrPath, files_below, read_text
+from ..lexicon.spelling import forms, split
+from ..lexicon.vocabulary import vocabulary
 from ..tables import column_name
-from .spelling import forms, split
 from .table import Table, TableLine
-from .vocabulary import vocabulary
 
 MAX_BYTES = 2**20  # of each file; the organisers' have a few kilobytes
 MAX_CLASSES = 200

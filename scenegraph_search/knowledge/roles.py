@@ -1,8 +1,8 @@
 """What a word in a table stands for: a type of thing, a room, or furniture with an inside and a top."""
 
+from ..lexicon.vocabulary import vocabulary
+from ..lexicon.words import content_words, kind_of, room_type, understand
 from ..scene import RELATIONS, Relation
-from .vocabulary import vocabulary
-from .words import content_words, kind_of, room_type, understand
 
 MINOR_SIDE = 0.1  # a side that holds less than this share of a piece's contents is not what people mean
 

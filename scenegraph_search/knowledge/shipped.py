@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple, TypeVar
 
+from ..lexicon.vocabulary import amounts, shipped_rows, vocabulary, word_cache
 from ..scene import ON, RELATIONS
-from .vocabulary import amounts, shipped_rows, vocabulary, word_cache
 
 K = TypeVar("K")
 PlaceType = tuple[str, int, str]  # a room type or "", IN or ON, and a furniture type

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..lexicon.vocabulary import vocabulary
+from ..lexicon.words import room_type, understand
 from ..scene import Home
 from ..scene.units import METRES, bounds, show
-from .vocabulary import vocabulary
-from .words import room_type, understand
 
 # Times the typical size. The nearest wrong unit, inches, makes it 39.
 ITEM_RATIO = 15

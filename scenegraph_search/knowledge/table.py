@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import Error, FileError, Problem
 from ..files import StrPath, write_atomically
+from ..lexicon.spelling import forms, split
+from ..lexicon.vocabulary import Vocabulary, vocabulary, word_cache
+from ..lexicon.words import DETERMINERS, Meaning, content_words, understand
 from ..scene import RELATIONS, Relation
 from ..tables import column_name, number, read_rows, to_csv
 from .roles import is_room, sides
-from .spelling import forms, split
 from .typos import read
-from .vocabulary import Vocabulary, vocabulary, word_cache
-from .words import DETERMINERS, Meaning, content_words, understand
 
 if TYPE_CHECKING:
     import pandas as pd

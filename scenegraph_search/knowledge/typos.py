@@ -5,9 +5,9 @@ The libraries are imported on first use, since most questions have no typo and m
 
 from collections.abc import Collection
 
-from .spelling import forms, split
-from .vocabulary import vocabulary, word_cache
-from .words import DETERMINERS, PREPOSITIONS, Meaning, content_words, understand
+from ..lexicon.spelling import forms, split
+from ..lexicon.vocabulary import vocabulary, word_cache
+from ..lexicon.words import DETERMINERS, PREPOSITIONS, Meaning, content_words, understand
 
 SHORTEST = 3  # letters of a word that can be mended
 LONG = 8  # letters from which a word may have two slips

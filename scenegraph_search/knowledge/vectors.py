@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..files import bundled
+from ..lexicon.spelling import forms
+from ..lexicon.vocabulary import vocabulary, word_cache
+from ..lexicon.words import PREPOSITIONS, Meaning, content_words
 from .shipped import groups, listed_groups
-from .spelling import forms
-from .vocabulary import vocabulary, word_cache
-from .words import PREPOSITIONS, Meaning, content_words
 
 Vector = NDArray[np.float32]
 DIMENSIONS = 96

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..knowledge import Vocabulary, typos
-from ..knowledge.spelling import same_word, split
-from ..knowledge.vocabulary import vocabulary, word_cache
-from ..knowledge.words import DETERMINERS, room_type, understand
+from ..lexicon.spelling import same_word, split
+from ..lexicon.vocabulary import vocabulary, word_cache
+from ..lexicon.words import DETERMINERS, room_type, understand
 from ..scene import Home, Node, Tree
 from ..scene.schema import default_type, fold
 from ..scene.tree import PIECE, ROOM, Bools, Named, Typed

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from ..errors import Error
-from ..knowledge.vocabulary import vocabulary
-from ..knowledge.words import room_type, understand
+from ..lexicon.vocabulary import vocabulary
+from ..lexicon.words import room_type, understand
 from .relations import ARTICLE, CERTAIN, HEDGED, PREPOSITION, RELATION_OF, STOREY, USUAL, phrases, tidy
 
 MAX_CLAUSES = 100

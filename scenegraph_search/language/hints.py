@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..errors import Error, suggest
-from ..knowledge.words import content_words
+from ..lexicon.words import content_words
 from .relations import ARTICLE, KINDS, PREPOSITION, RELATION_OF, RELATIONS, STOREY, USUAL
 
 MAX_TEXT = 3000  # characters

@@ -4,10 +4,10 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from ..knowledge import Knowledge, Meaning
-from ..knowledge.spelling import same_word, split
 from ..knowledge.typos import read
-from ..knowledge.vocabulary import vocabulary, word_cache
-from ..knowledge.words import content_words, is_package, understand
+from ..lexicon.spelling import same_word, split
+from ..lexicon.vocabulary import vocabulary, word_cache
+from ..lexicon.words import content_words, is_package, understand
 from ..scene.schema import default_type
 from .people import SPEAKER, split_owner
 

@@ -2,9 +2,9 @@
 
 import re
 
-from ..knowledge.spelling import split
-from ..knowledge.vocabulary import vocabulary, word_cache
-from ..knowledge.words import PREPOSITIONS, content_words, understand
+from ..lexicon.spelling import split
+from ..lexicon.vocabulary import vocabulary, word_cache
+from ..lexicon.words import PREPOSITIONS, content_words, understand
 
 SPEAKER = "my"  # the owner of "my keys"
 # The names of one relative, the usual one first.

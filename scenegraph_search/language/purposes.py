@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from ..knowledge import Meaning
 from ..knowledge.companions import SIBLING, affinity
-from ..knowledge.spelling import forms, same_word, split
-from ..knowledge.vocabulary import amounts, shipped_rows, vocabulary, word_cache
-from ..knowledge.words import PREPOSITIONS, content_words, is_package, understand
+from ..lexicon.spelling import forms, same_word, split
+from ..lexicon.vocabulary import amounts, shipped_rows, vocabulary, word_cache
+from ..lexicon.words import PREPOSITIONS, content_words, is_package, understand
 from .identity import ATTRIBUTES
 from .people import split_owner
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ..knowledge.vocabulary import vocabulary
-from ..knowledge.words import understand
+from ..lexicon.vocabulary import vocabulary
+from ..lexicon.words import understand
 from .hint_grammar import FILLER, NEGATION, TIME, UNSURE, Said, names_place, read_text
 from .people import is_person
 from .relations import PREPOSITION, STOREY, phrases

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from ..errors import Error
-from ..knowledge.vocabulary import vocabulary, word_cache
-from ..knowledge.words import content_words
+from ..lexicon.vocabulary import vocabulary, word_cache
+from ..lexicon.words import content_words
 from .hints import Hint, hint_of
 from .identity import describe
 from .people import is_person

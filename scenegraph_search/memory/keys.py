@@ -1,8 +1,8 @@
 """The spelling under which a memory files an object."""
 
-from ..knowledge.spelling import split
-from ..knowledge.vocabulary import word_cache
-from ..knowledge.words import DETERMINERS, understand
+from ..lexicon.spelling import split
+from ..lexicon.vocabulary import word_cache
+from ..lexicon.words import DETERMINERS, understand
 
 
 @word_cache

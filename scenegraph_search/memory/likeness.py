@@ -8,8 +8,8 @@ import numpy as np
 
 from ..knowledge import embeddings, vectors
 from ..knowledge.pool import SHIPPED
-from ..knowledge.vocabulary import vocabulary, word_cache
-from ..knowledge.words import content_words, understand
+from ..lexicon.vocabulary import vocabulary, word_cache
+from ..lexicon.words import content_words, understand
 
 NEAREST = 12
 # The log of likeness is a weighted sum of cosines, less the sum at which an object says as much as common sense.

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from ..errors import Error, FileError
 from ..files import StrPath
 from ..knowledge.pool import MAX_TARGET
-from ..knowledge.words import usual_relation
 from ..language.places import resolve_place, resolve_places, split_relation
 from ..scene import RELATIONS, Home
+from ..scene.doors import usual_relation
 from ..scene.home import is_room
 from ..scene.schema import fold
 from ..tables import CONTROL, number, read_rows

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from zlib import crc32
 
-from ..knowledge.vocabulary import Vocabulary, vocabulary
-from ..knowledge.words import room_type, understand
+from ..lexicon.vocabulary import Vocabulary, vocabulary
+from ..lexicon.words import room_type, understand
 from ..scene import Scene
 from ..scene.schema import clean_name, fold
 

@@ -5,8 +5,6 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
 from ..language import Hint, resolve_place
 from ..scene import RELATIONS, HomeLike
 from ..scene.tree import Floats
@@ -131,6 +129,7 @@ def _stages(answer: Answer) -> dict[str, Floats]:
     if model.earlier is not None and model.earlier.any() and model.question.weights.history:
         weighted = model.question.weights.history * model.earlier
         stages[EARLIER] = model.alternatives.fold(model.prior.solve(weighted).normalised()[0])
-    if model.observed is not None and model.observed.any() and not np.array_equal(model.observed, model.earlier):
+    earlier = 0 if model.earlier is None else model.earlier
+    if model.observed is not None and (model.observed != earlier).any():
         stages[HISTORY] = answer.chances
     return stages

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from ..errors import Error
-from ..knowledge.words import usual_relation
 from ..language import resolve_place
 from ..scene import Apartment, Relation, Scene
+from ..scene.doors import usual_relation
 from ..scene.schema import clean_name, name_fault
 from .target import Target
 

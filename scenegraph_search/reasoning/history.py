@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..knowledge.words import usual_relation
 from ..language import Match
 from ..scene import RELATIONS, Relation
 from ..scene.alternatives import expand
+from ..scene.doors import usual_relation
 from ..scene.tree import Floats
 from .factors.search_history import NO_MISSES, Missed, Misses
 from .persistence import Persistence
@@ -138,7 +138,7 @@ class History:
         misses = looks.plus(self._recent[1])
         if times != ALWAYS:
             misses = misses.where((times[0] <= misses.times) & (misses.times < times[1]))
-        nodes = len(expand(self.question.scene, usual_relation).scene.tree)
+        nodes = len(expand(self.question.scene).scene.tree)
         if self.is_in_hand and times == ALWAYS:
             return Missed(*np.full((2, nodes, 2), -inf))
         moved = self.survival_if_moved(misses.times)
@@ -178,7 +178,7 @@ class History:
     @cached_property
     def since(self) -> Floats:
         """For each expanded slot, the time of the latest sighting there."""
-        alternatives = expand(self.question.scene, usual_relation)
+        alternatives = expand(self.question.scene)
         times = np.full((len(self.question.tree), 2), -inf)
         for each in self.sightings:
             for slot, _ in self._slots(each):

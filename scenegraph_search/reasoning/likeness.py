@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..knowledge import Vocabulary, vocabulary
-from ..knowledge.vocabulary import word_cache
+from ..lexicon.vocabulary import word_cache
 from ..scene.tree import Floats
 from .places import Holder, Side, capacity
 from .rooms import RoomTypes

@@ -14,7 +14,6 @@ from ..inference.hierarchy import STATES
 from ..inference.semiring import ZERO
 from ..knowledge import Meaning
 from ..knowledge.companions import Group
-from ..knowledge.words import usual_relation
 from ..scene import Scene, Tree
 from ..scene.alternatives import Alternatives, expand
 from ..scene.tree import Bools, Floats
@@ -97,7 +96,7 @@ def compile_model(known: Sequence[Known], assumptions: Assumptions) -> Model:
         raise Error("The apartment has no rooms.")
     if len(known) > MAX_TARGETS:
         raise Error(f"At most {MAX_TARGETS} targets are reasoned about jointly. Pass related=False for more.")
-    alternatives = expand(scene, usual_relation)
+    alternatives = expand(scene)
     return Model(scene, alternatives, tuple(_compile_target(each, alternatives, assumptions) for each in known))
 
 

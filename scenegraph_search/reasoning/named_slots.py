@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..knowledge import Vocabulary, understand, vocabulary
-from ..knowledge.spelling import split
-from ..knowledge.vocabulary import word_cache
-from ..knowledge.words import room_type
 from ..language.gazetteer import Found, of_type
 from ..language.places import read_place, split_relation
 from ..language.slots import named_slot
+from ..lexicon.spelling import split
+from ..lexicon.vocabulary import word_cache
+from ..lexicon.words import room_type
 from ..scene import IN, ON, RELATIONS, PlaceError, Scene
 from ..scene.surveys import progress
 from ..scene.tree import Bools, Floats

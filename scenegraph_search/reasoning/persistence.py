@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..knowledge import vocabulary
-from ..knowledge.vocabulary import word_cache
+from ..lexicon.vocabulary import word_cache
 from ..scene.tree import Floats
 
 DAY = 86_400.0

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..knowledge import Vocabulary, understand, vocabulary
-from ..knowledge.vocabulary import word_cache
+from ..lexicon.vocabulary import word_cache
 from ..scene import IN, ON, Scene, Tree
 from ..scene.surveys import progress, stated_type
 from ..scene.tree import ITEM, PIECE, ROOM, Bools, Ints, Typed

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from ..errors import Error
 from ..inference.semiring import ZERO, divide
-from ..knowledge.words import usual_relation
 from ..scene import Apartment, Scene
 from ..scene.alternatives import Candidate, expand
 from ..scene.home import is_within
@@ -92,7 +91,7 @@ def _terms(scene: Scene, target: Target, factors: Sequence[WeightedFactor]) -> l
     """A thing whose place is uncertain changes each potential by the mean, over its candidates, of its effect there."""
     listed = _potentials(scene, target, factors)
     potentials = listed
-    for edge in expand(scene, usual_relation).edges:
+    for edge in expand(scene).edges:
         with np.errstate(divide="ignore"):
             log_chances = np.log([candidate.chance for candidate in edge.candidates])
         means = [log_chances[0] + logs for logs in listed]

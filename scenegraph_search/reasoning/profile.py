@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..knowledge import Knowledge, Meaning, SourcePrior
-from ..knowledge.vocabulary import word_cache
+from ..lexicon.vocabulary import word_cache
 from ..scene import Scene
 from ..scene.tree import Bools, Floats
 from .likeness import room_fit

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..errors import suggest
 from ..knowledge import understand, vocabulary
-from ..knowledge.words import content_words, usual_relation
+from ..lexicon.words import content_words
 from ..scene import HomeLike, Scene
 from ..scene.alternatives import expand
 from ..scene.map_review import map_notes
@@ -19,7 +19,7 @@ OUTSIDE = 0.5  # metres beyond an outline; less is ordinary mapping error
 
 def review(home: Scene) -> list[str]:
     on_map = map_notes(home)  # a map that cannot be read is an error
-    expand(home, usual_relation)
+    expand(home)
     return [
         *on_map,
         *_cut_off(home),

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..knowledge import vocabulary
 from ..knowledge.pool import room_key
-from ..knowledge.vocabulary import word_cache
+from ..lexicon.vocabulary import word_cache
 from ..scene.tree import Floats
 
 STRAY_PIECES = 0.02  # how many pieces of a type a room holds where that type does not belong

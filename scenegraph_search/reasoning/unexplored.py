@@ -8,7 +8,7 @@ import numpy as np
 
 from ..inference.semiring import ZERO
 from ..knowledge import Vocabulary, vocabulary
-from ..knowledge.vocabulary import word_cache
+from ..lexicon.vocabulary import word_cache
 from ..scene import IN, Apartment, Node, Scene
 from ..scene.doors import with_door
 from ..scene.shapes import turn

@@ -4,7 +4,6 @@ Each is a variable over its candidate places. The expanded scene has a copy of t
 every candidate, so that whatever is said or seen of a place needs no special case for what may stand there.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -13,7 +12,8 @@ import numpy as np
 
 from ..errors import Error
 from .apartment import Apartment
-from .schema import MAX_CANDIDATES, MAX_NODES, TOO_MANY_CANDIDATES, Node, Relation
+from .doors import usual_relation
+from .schema import MAX_CANDIDATES, MAX_NODES, TOO_MANY_CANDIDATES, Relation
 from .snapshot import Scene
 from .tree import Bools, Floats, Ints
 
@@ -88,15 +88,14 @@ class Alternatives:
         return np.flatnonzero(self.origin == self.origin[node]) if self.edges else np.array([node])
 
 
-def expand(scene: Scene, usual_relation: Callable[[Node], Relation]) -> Alternatives:
-    """`usual_relation` says how a candidate place holds a thing, which a home does not."""
+def expand(scene: Scene) -> Alternatives:
     if scene.tree.uncertain.any():
-        return scene.derived(_expand, usual_relation)
+        return scene.derived(_expand)
     nodes = np.arange(len(scene.tree))
     return Alternatives(scene, [], nodes, np.zeros_like(nodes), np.zeros((1, 0), dtype=np.intp))
 
 
-def _edges(scene: Scene, usual_relation: Callable[[Node], Relation]) -> list[UncertainEdge]:
+def _edges(scene: Scene) -> list[UncertainEdge]:
     edges = []
     for index in np.flatnonzero(scene.tree.uncertain).tolist():
         node = scene.tree.nodes[index]
@@ -111,8 +110,8 @@ def _edges(scene: Scene, usual_relation: Callable[[Node], Relation]) -> list[Unc
     return edges
 
 
-def _expand(scene: Scene, usual_relation: Callable[[Node], Relation]) -> Alternatives:
-    edges = _edges(scene, usual_relation)
+def _expand(scene: Scene) -> Alternatives:
+    edges = _edges(scene)
     as_listed = {edge.path: ((number, 0),) for number, edge in enumerate(edges)}
     guests: dict[str, list[tuple[int, int]]] = {}  # for each place, what may stand there without being listed there
     for number, edge in enumerate(edges):

@@ -271,10 +271,9 @@ class Apartment(Home):
 
     def _with_fields(self, node: Node, fields: dict[str, Any]) -> Node:
         values = self._checked(node, fields)
+        closed = stated_door(node)
         if "closed" in fields:
             closed = None if fields["closed"] is None else values["closed"]
-        else:
-            closed = stated_door(node)
         return with_door(node._replace(**values), closed)
 
     def _checked(self, node: Node, fields: dict[str, Any]) -> dict[str, Any]:

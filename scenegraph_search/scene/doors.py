@@ -1,13 +1,12 @@
 """A thing whose type has a door or a lid is closed, unless its home says otherwise."""
 
+from ..lexicon.words import kind_of
 from .home import is_room
-from .schema import Node
+from .schema import Node, Relation
 
 
 def door_chance(node: Node) -> float:
     """The share of things of a node's type that have a door, by the vocabulary's table. A room's type says nothing."""
-    from ..knowledge.words import kind_of
-
     if not node.parent:
         return 0
     kind = kind_of(node.type, furniture=is_room(node.parent))
@@ -25,3 +24,13 @@ def stated_door(node: Node) -> bool | None:
     if node.closed:
         return None if node.door_guessed else True
     return False if door_chance(node) else None
+
+
+def usual_relation(holder: Node, opened: bool | None = None) -> Relation:
+    """How a node holds a thing, where nothing says. A robot that looks at a closed one knows if it is `opened`."""
+    if holder.closed and holder.parent and opened is not None:
+        return "in" if opened else "on"
+    if holder.closed and not holder.door_guessed:
+        return "in"
+    kind = kind_of(holder.type, furniture=True)
+    return "in" if not holder.parent or (kind and kind.inside > kind.top) else "on"

@@ -11,11 +11,11 @@ from ..belief.existence import off_the_map
 from ..belief.map_edit import MapEdit
 from ..belief.record import logged
 from ..belief.tracks import evidence
-from ..knowledge.words import usual_relation
 from ..reasoning import Target
 from ..reasoning.factors.search_history import searched_slots
 from ..reasoning.finds import add_find
 from ..scene import Scene
+from ..scene.doors import usual_relation
 from ..scene.home import stop_of
 from ..sensors import Sighting
 from ..sensors.correlation import Stand

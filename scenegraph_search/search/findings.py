@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..belief.record import as_observation, is_worth_remembering
-from ..knowledge.words import usual_relation
 from ..memory import Observation
 from ..scene import RELATIONS
+from ..scene.doors import usual_relation
 from .state import State
 
 OPEN_QUESTION = 0.3  # the odds of a doubtful track from which its place is not remembered as empty

@@ -96,6 +96,9 @@ class StoredRecall(BaseModel):
     now: float
     read: dict[str, Recollection]
 
+    def resumed(self, memory: Memory | None) -> Recall:
+        return Recall(memory or Memory(self.path), self.now, self.now, self.read)
+
 
 class StoredTask(BaseModel):
     """A target is known by its number among the `targets`."""
@@ -188,9 +191,7 @@ class StoredTask(BaseModel):
 
     def setting(self, scene: Scene, own: OwnParts, memory: Memory | None = None) -> Setting:
         weights: Document = {name: inf if weight is None else weight for name, weight in self.weights.items()}
-        recall = self.memory and Recall(
-            memory or Memory(self.memory.path), self.memory.now, self.memory.now, self.memory.read
-        )
+        recall = self.memory.resumed(memory) if self.memory else None
         options: SearchOptions = {
             "strategy": own.strategy or self.strategy,
             "robot": Robot(**self.robot),

@@ -6,10 +6,10 @@ from ..belief.existence import without_doubtful
 from ..belief.map_edit import MapEdit
 from ..belief.tracks import evidence
 from ..knowledge import vocabulary
-from ..knowledge.words import usual_relation
 from ..metric.camera import Pose
 from ..reasoning.places import Places
 from ..scene import IN, Apartment, Node, Scene
+from ..scene.doors import usual_relation
 from ..scene.home import is_room, room_of
 from ..scene.positions import position
 from ..scene.schema import MAX_SURVEYS, Point, default_type

@@ -240,8 +240,8 @@ class WorldModel:
         world = stored.StoredWorld(
             id=self.id,
             robot=robot_document(self._robot),
-            sensor=self._sensor and type(self._sensor).__name__,
-            memory=self._memory and str(self._memory.path.absolute()),
+            sensor=type(self._sensor).__name__ if self._sensor else None,
+            memory=str(self._memory.path.absolute()) if self._memory else None,
             records=self._records,
             leaves_open=self._leaves_open,
             belief=self._board.belief,

@@ -8,8 +8,8 @@ import numpy as np
 import shapely
 
 from ..knowledge import kind_of, understand, vocabulary
-from ..knowledge.vocabulary import Kind
 from ..language import resolve_place
+from ..lexicon.vocabulary import Kind
 from ..metric.space import FLOOR, resting_on
 from ..reasoning.places import are_kin
 from ..scene import Apartment, Node, PlaceError, Scene

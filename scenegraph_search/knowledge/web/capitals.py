@@ -2,8 +2,8 @@
 
 import re
 
-from ..spelling import HUMP
-from ..vocabulary import vocabulary, word_cache
+from ...lexicon.spelling import HUMP
+from ...lexicon.vocabulary import vocabulary, word_cache
 
 OPERATORS = frozenset(["and", "or", "not"])  # in capitals, these would change a service's query
 # The abbreviations, proper names and brands among the vocabulary's names. Those that are also common words

@@ -3,8 +3,8 @@
 import re
 
 from ...errors import Error
-from ..spelling import HUMP
-from ..words import DETERMINERS, understand
+from ...lexicon.spelling import HUMP
+from ...lexicon.words import DETERMINERS, understand
 from .capitals import capitalize
 
 MAX_NAME = 100  # two names and a few words stay within MediaWiki's 300 characters

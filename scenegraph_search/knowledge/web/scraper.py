@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...errors import Error
 from ...files import StrPath
+from ...lexicon.words import content_words, kind_of, room_type, understand
 from ...progress import track
 from ...scene import Home, HomeLike, Relation
 from ...scene.graph import as_home
@@ -14,7 +15,6 @@ from ..learning import items
 from ..roles import is_furniture, is_room, type_name
 from ..table import Table
 from ..tally import Tally
-from ..words import content_words, kind_of, room_type, understand
 from .client import Client, ServiceError
 from .phrases import pair_phrases, place_phrases, spoken
 from .sources import Count, Source

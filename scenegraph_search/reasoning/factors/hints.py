@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...knowledge import Vocabulary, understand, vocabulary
-from ...knowledge.spelling import split
 from ...knowledge.typos import read
 from ...language import Hint, find_places
 from ...language.gazetteer import UNMAPPED_PARTS, Found, of_type
+from ...lexicon.spelling import split
 from ...metric.calculus import DIRECTIONS, applicability
 from ...scene import IN, ON, Scene, Tree
 from ...scene.home import is_room

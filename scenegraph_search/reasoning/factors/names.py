@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...knowledge import Knowledge, Meaning, Vocabulary, understand, vocabulary
-from ...knowledge.spelling import same_word, split
-from ...knowledge.vocabulary import word_cache
 from ...language.gazetteer import of_type, type_in_vehicle
 from ...language.people import split_owner
 from ...language.purposes import BY_WORD, fit, keeping, purpose
+from ...lexicon.spelling import same_word, split
+from ...lexicon.vocabulary import word_cache
 from ...scene import IN, ON, Scene, Tree
 from ...scene.schema import default_type
 from ...scene.tree import Floats, Ints, Named, Typed

@@ -9,7 +9,6 @@ import numpy as np
 
 from ...errors import Error
 from ...inference.semiring import ZERO
-from ...knowledge.words import usual_relation
 from ...language import resolve_places
 from ...language.slots import named_slot
 from ...scene import RELATIONS, Scene
@@ -77,7 +76,7 @@ class Missed(NamedTuple):
 
 def searched_slots(scene: Scene, places: Iterable[str]) -> Bools:
     """The expanded slots that searches of some places cover, which are given as paths or in a person's words."""
-    alternatives = expand(scene, usual_relation)
+    alternatives = expand(scene)
     nodes: list[int] = []
     floors: list[int] = []
     slots: list[int] = []

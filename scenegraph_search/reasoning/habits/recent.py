@@ -5,7 +5,6 @@ from math import inf, log
 
 import numpy as np
 
-from ...knowledge.words import usual_relation
 from ...memory import Observation
 from ...scene import RELATIONS
 from ...scene.alternatives import expand
@@ -43,7 +42,7 @@ def recent(
         times=np.repeat([row.time for row in misses], counts),
         logs=np.repeat([log(1 - min(row.coverage or HIT_RATE, MOST_COVERAGE)) for row in misses], counts),
     )
-    return sightings, listed.at_all_copies(expand(question.scene, usual_relation))
+    return sightings, listed.at_all_copies(expand(question.scene))
 
 
 def _distinct(misses: Sequence[Observation]) -> list[Observation]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...knowledge import Knowledge
-from ...knowledge.vocabulary import shipped_rows
+from ...lexicon.vocabulary import shipped_rows
 from ...scene import Apartment, Node, Scene, Tree
 from ...scene.tree import Floats, Named
 from .examples import examples, stable_hash

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...knowledge import Vocabulary, vocabulary
-from ...knowledge.vocabulary import word_cache
+from ...lexicon.vocabulary import word_cache
 from ...scene import Scene, Tree
 from ...scene.tree import IN, Floats, Ints
 from ..places import Places

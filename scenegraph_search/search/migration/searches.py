@@ -42,8 +42,8 @@ def replayed(old: Document, sensor: Sensor | None, began: float, past: Belief | 
     start, point = start_of(scene, old["start"])
     kept = {name: value for name, value in old.items() if name in StoredTask.model_fields}
     memory = old["memory"] and {"path": old["memory"]["path"], "now": began, "read": _what_was_read(old["memory"])}
-    changed = {"robot": with_radius(old["robot"]), "memory": memory, "found": {}, "rejections": []}
-    task = StoredTask(**kept | changed | {"began": began, "start": start, "point": point})
+    changed: Document = {"robot": with_radius(old["robot"]), "memory": memory, "found": {}, "rejections": []}
+    task = StoredTask.model_validate(kept | changed | {"began": began, "start": start, "point": point})
 
     def played(repeats_count: bool) -> Loop:
         # What the reports have shown does not depend on a user's own strategy or factors.

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...knowledge import understand
 from ...knowledge.companions import SIBLING, affinity
-from ...knowledge.vocabulary import word_cache
+from ...lexicon.vocabulary import word_cache
 from ...metric.calculus import DIRECTIONS, NEAR, applicability
 from ...metric.grid import Array
 from ...metric.masks import Rings, SpatialRelation

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...knowledge import kind_of, understand
-from ...knowledge.vocabulary import word_cache
+from ...lexicon.vocabulary import word_cache
 from ...metric.camera import PERFECT
 from ...metric.grid import Array, Patch
 from ...metric.likelihood import LOOKS, Landmark

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 
 from ...errors import Error
 from ...knowledge import kind_of, understand
-from ...knowledge.words import room_type
+from ...lexicon.words import room_type
 from ...scene import Apartment, Home, PlaceError, Relation, schema
 from ...scene.home import is_item, is_room, room_of
 from ...scene.positions import door_position

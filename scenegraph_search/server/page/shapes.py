@@ -7,7 +7,7 @@ import shapely
 from shapely import affinity
 
 from ...knowledge import kind_of, understand, vocabulary
-from ...knowledge.words import room_type
+from ...lexicon.words import room_type
 from ...reasoning.places import Places
 from ...scene import RELATIONS, Scene
 from ...scene.positions import door_position, position

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from ...errors import Error
-from ...knowledge.spelling import split
 from ...knowledge.typos import read
 from ...language import Hint, Match, Request, identify
 from ...language.relations import CERTAIN, HEDGED, USUAL
 from ...language.requests import MAX_REQUEST
+from ...lexicon.spelling import split
 from ...reasoning import Answer
 from ...reasoning.factors.hints import HintFactor
 

@@ -6,7 +6,6 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from ..errors import suggest
-from ..scene import Node, Relation
 from .spelling import forms, split
 from .vocabulary import Kind, Name, shipped_rows, vocabulary, word_cache
 
@@ -119,16 +118,6 @@ def room_type(name: str) -> str | None:
             if room := vocabulary().find_room(ending):
                 return room
     return None
-
-
-def usual_relation(holder: Node, opened: bool | None = None) -> Relation:
-    """How a node holds a thing, where nothing says. A robot that looks at a closed one knows if it is `opened`."""
-    if holder.closed and holder.parent and opened is not None:
-        return "in" if opened else "on"
-    if holder.closed and not holder.door_guessed:
-        return "in"
-    kind = kind_of(holder.type, furniture=True)
-    return "in" if not holder.parent or (kind and kind.inside > kind.top) else "on"
 
 
 def is_package(word: str) -> bool:
