@@ -9,6 +9,7 @@ from ..knowledge.words import content_words, usual_relation
 from ..scene import HomeLike, Scene
 from ..scene.alternatives import expand
 from ..scene.map_review import map_notes
+from ..scene.plan_review import plan_notes
 from ..scene.surveys import progress, unexplored_rooms
 from .checking import checked_scene
 from .places import Places
@@ -23,6 +24,7 @@ def review(home: Scene) -> list[str]:
     expand(home, usual_relation)
     return [
         *on_map,
+        *plan_notes(home),
         *_cut_off(home),
         *_misplaced(home),
         *_left_open(home),
