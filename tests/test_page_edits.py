@@ -1,20 +1,31 @@
 """The drawing's edits of a home's text. The oracle is the same edit of an `Apartment`."""
 
+import base64
+import gzip
 import json
 import math
+import random
 import re
+from itertools import chain
 
 import pytest
 import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from page_maps import save_map
+from page_oracle import COTTAGE, Oracle, floors_of
 from pydantic import TypeAdapter
 
 import scenegraph_search as sgs
+from scenegraph_search.importers import import_map
+from scenegraph_search.reasoning.review import verdict
 from scenegraph_search.scene.document import parse
+from scenegraph_search.scene.occupancy import loads_map
 from scenegraph_search.scene.shapes import footprint
 from scenegraph_search.server.page.document import Document
 from scenegraph_search.server.page.edits import Edit
+from scenegraph_search.server.page.opening import File, Files, opened
+from scenegraph_search.server.page.source import Source, respelled
 from scenegraph_search.server.page.splicing import rewritten
 
 FLAT = """\
@@ -52,7 +63,16 @@ rooms:
                   [11, 4], [8, 4]]
         in: [shelf, sofa]
 # c12 the end"""
-COMMENTS = sorted(re.findall(r"# c\d+.*", FLAT))
+COMMENTS = {  # by the place that they are about
+    "": [1, 2, 12],
+    "hall": [3],
+    "hall küche": [4],  # the door between them
+    "küche": [5, 6],
+    "küche/fridge": [7, 8],
+    "küche/table": [9],
+    "küche/table/cup": [10],
+    "den": [11],
+}
 NAMES = st.sampled_from(
     ["mug", "null", "on", "a: b", "#1", "- x", "007", "dad's", '"q"', "日本", "😀", "[x]", "*", "cup"]
 )
@@ -75,6 +95,12 @@ def changed_lines(text):
 def test_an_edit_changes_only_its_own_line():
     text, _ = edited(FLAT, edit="arrange", place="freezer", position=[6.25, 3.5])
     assert text == FLAT.replace("[7.5, 3.5]", "[6.25, 3.5]") + "\n"
+
+
+def test_short_forms_stay_short():
+    text = "rooms:\n  hall: [bench, rug]  # draughty\n  den:\n    in:\n      sofa:\n"
+    for old, new in ("bench", "stool"), ("sofa", "armchair"), ("hall", "study"):
+        assert edited(text, edit="rename", place=old, name=new)[0] == text.replace(old, new)
 
 
 def test_a_renamed_room_keeps_its_doors_its_start_and_its_type():
@@ -101,7 +127,7 @@ def test_comments_within_braces_stay_beside_their_entries():
       kitchen: {in: [fridge]}}}  # small
 """
     for change, old, new in [
-        ({"edit": "remove", "place": "piano"}, "piano: {position: [3, 1]},", ""),
+        ({"edit": "remove", "place": "piano"}, f"{'':20}piano: {{position: [3, 1]}},  # out of tune\n", ""),
         ({"edit": "describe", "place": "séjour", "type": "den"}, "shelf}}", "shelf}, type: den}"),
         ({"edit": "add", "place": "shelf", "names": ["key"]}, "shelf", "shelf: {in: [key]}"),
     ]:
@@ -142,6 +168,131 @@ def test_a_drawn_room_gives_way_to_its_neighbours_and_gets_a_door():
     assert list(home.doors["room 1"]) == ["küche"]
 
 
+def drawn(text, *boxes):
+    for box in boxes:
+        text, _ = edited(text, edit="draw", outline=shapely.box(*box).exterior.coords[:-1])
+    return sgs.loads(text)
+
+
+def test_a_room_that_stands_apart_keeps_no_later_one_from_its_doors():
+    first = "rooms: {hall: {outline: [[0, 0], [3, 0], [3, 3], [0, 3]], in: {pot: {position: [-1, 1]}}}}"
+    home = drawn(first, (6, 0, 9, 3), (-3, 0, 0, 3), (3, 0, 6, 3))
+    assert list(home.doors["room 2"]) == ["hall"] and set(home.doors["room 3"]) == {"hall", "room 1"}
+    assert home.children("room 2") == ["room 2/pot"]
+
+
+def test_a_first_door_cuts_off_no_room_that_was_in_reach():
+    doorless = re.sub(r" *doors: .*\n", "", FLAT)
+    home = drawn(doorless, (0, 4, 2, 6))
+    assert not any("No doors lead" in note for note in verdict(home)["notes"])
+    assert list(home.doors["room 1"]) == ["hall"]
+    assert not any(drawn(doorless + "\n    attic: {floor: 1}", (0, 4, 2, 6)).doors.values())
+
+
+def test_a_shared_wall_moves_for_both_rooms_with_its_door_and_leaves_the_furniture_standing():
+    text, _ = edited(COTTAGE, edit="reshape", place="galley", outline=[[0.2, 0], [7, 0], [7, 3], [0.2, 3]])
+    home = Oracle().check(text)
+    assert home.nodes["porch"].outline == ((0, 0), (0.2, 0), (0.2, 3), (2.5, 3), (2.5, 7), (0, 7))
+    assert home.doors["porch"] == {"galley": (0.2, 1), "snug": (2.5, 5)}
+    assert "- [0.2, 0]  # corner: by the step\n" in text
+    assert edited(text, edit="reshape", place="galley", outline=[[2.5, 0], [7, 0], [7, 3], [2.5, 3]])[0] == COTTAGE
+
+    text, _ = edited(COTTAGE, edit="reshape", place="porch", outline=[[0, 0], [6.2, 0], [6.2, 7], [0, 7]])
+    home = Oracle().check(text)
+    assert (
+        "- [6.2, 0]  # corner: by the step\n    # corner: damp\n    - [7, 0]\n    - [7, 3]  # corner: by the flue"
+        in text
+    )
+    assert floors_of(home)["snug"].equals(shapely.box(6.2, 3, 7, 7)) and home.children("galley") == ["galley/freezer"]
+    assert home.nodes["porch/sofa"].position == (4.5, 6)
+
+
+def test_a_door_stays_in_what_is_left_of_its_wall():
+    home = home_after(COTTAGE, edit="reshape", place="snug", outline=[[2.5, 3], [5, 3], [5, 7], [2.5, 7]])
+    x, y = home.doors["galley"]["snug"]
+    assert 4 < x < 4.7 and y == 3
+
+
+@pytest.mark.parametrize("metres", [0.8, -0.8])
+def test_a_wall_of_a_map_keeps_its_thickness(tmp_path, metres):
+    settings, image = save_map(tmp_path)
+    home = import_map(loads_map(settings.read_text(), image.read_bytes()), "flat").home
+    before = floors_of(home)
+    west, east = (next(room for room in before if shapely.contains_xy(before[room], x, 2)) for x in (2, 7))
+    outline = [(x + metres * (x > 4), y) for x, y in home.nodes[west].outline]
+    after = floors_of(home_after(sgs.scene.dumps(home), edit="reshape", place=west, outline=outline))
+    assert after[east].bounds == pytest.approx((before[east].bounds[0] + metres, *before[east].bounds[1:]), abs=0.002)
+    assert after[east].area == pytest.approx(after[east].envelope.area, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("place", "name", "kind"),
+    [
+        ("freezer", "cold box", "freezer"),
+        ("sofa", "the dog's bed", "sofa"),
+        ("snug", "room over the garage", "snug"),
+        ("sofa", "big sofa", "big sofa"),
+        ("sofa", "armchair 2", "armchair"),
+        ("galley", "Living Room", "Living Room"),
+    ],
+)
+def test_only_the_name_of_a_type_changes_a_type(place, name, kind):
+    text, path = edited(COTTAGE, edit="rename", place=place, name=name)
+    assert sgs.loads(text).nodes[path].type == kind
+
+
+def test_overlaps_and_impossible_sizes_get_notes():
+    def notes(old, new):
+        return verdict(sgs.loads(COTTAGE.replace(old, new)))["notes"]
+
+    wall = "[2.5, 0], [2.5, 7]"
+    assert not notes(wall, "[2.52, 0], [2.52, 7]")
+    first, second = notes(wall, "[3, 0], [3, 7]")
+    assert "'porch' and 'galley' overlap by 1.50 " in first and "'porch' and 'snug' overlap by 2.00 " in second
+    cellar = "rooms:\n  cellar: {floor: %d, doors: [snug], outline: [[3, 4], [4, 4], [4, 5], [3, 5]]}\n"
+    assert "'cellar' and 'snug' overlap by 1.00 " in notes("rooms:\n", cellar % 0)[0]
+    assert not notes("rooms:\n", cellar % -1)
+    for size, words in ("[70, 0.7, 1.6]", "70 m long"), ("[0.7, 6, 1.6]", "6 m long"), ("[0.7, 0, 1.6]", "side of 0"):
+        [note] = notes("[0.7, 0.7, 1.6]", size)
+        assert "'galley/freezer'" in note and words in note
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_edits_of_the_plan_leave_each_comment_with_its_thing(seed):
+    rng = random.Random(seed)
+    oracle = Oracle()
+    text = COTTAGE
+    for letter in "abcdefgh":
+        home = oracle.check(text)
+        room, other = rng.choices(home.rooms, k=2)
+        place = rng.choice(list(home.nodes))
+        x, y = floors_of(home)[room].point_on_surface().coords[0]
+        outline = home.nodes[room].outline
+        _, level = rng.choice(outline)
+        shift = rng.uniform(-1, 1)
+        change = rng.choice(
+            [
+                {"edit": "reshape", "place": room, "outline": [(u, v + shift * (v == level)) for u, v in outline]},
+                {"edit": "arrange", "place": "/".join(place.split("/")[:2]), "position": (x, y)},
+                {"edit": "split", "place": room, "line": [(x, y), (x + shift, y + 1)]},
+                {"edit": "merge", "place": room, "other": other},
+                {"edit": "rename", "place": place, "name": f"x{letter}"},
+                {"edit": "add", "place": place, "names": ["drawer"]},
+                {"edit": "remove", "place": place},
+            ]
+        )
+        try:
+            text, _ = edited(text, **change)
+        except sgs.Error as error:
+            assert "cannot change" not in str(error)
+            continue
+        if change["edit"] == "rename":
+            oracle.follow(home.nodes[place].name, change["name"])
+        if change["edit"] == "merge":
+            oracle.follow(other, room)
+    oracle.check(text)
+
+
 def test_new_furniture_stands_clear_with_its_back_to_a_wall():
     home = home_after(edit="add", place="den", names=["wardrobe", "wardrobe", "desk", "coffee table"])
     paths = home.children("den")[2:]
@@ -162,6 +313,9 @@ def test_new_furniture_stands_clear_with_its_back_to_a_wall():
         ({"edit": "split", "place": "hall", "line": [[0, 0.05], [2, 0.05]]}, "too little"),
         ({"edit": "draw", "outline": [[3, 1], [4, 1], [4, 2]]}, "too little"),
         ({"edit": "reshape", "place": "hall", "outline": [[0, 0], [2, 4], [2, 0], [0, 4]]}, "cannot cross"),
+        ({"edit": "reshape", "place": "hall", "outline": [[0, 0], [8, 0], [8, 4], [0, 4]]}, "too little of 'küche'"),
+        ({"edit": "reshape", "place": "hall", "outline": [[0, 1], [9, 1], [9, 2], [0, 2], [-1, 1.5]]}, "in two"),
+        ({"edit": "draw", "outline": [[-2, -2], [13, -2], [13, 6], [-2, 6]]}, "all the way round"),
         ({"edit": "rename", "place": "hall", "name": "a/b"}, "slash"),
         ({"edit": "remove", "place": "attic"}, "no place"),
     ],
@@ -173,7 +327,7 @@ def test_an_impossible_edit_is_explained(change, message):
 
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.data(), st.sampled_from(["typed", "windows", "written", "json"]))
-def test_any_edits_say_what_they_should_and_keep_every_comment(data, form):
+def test_any_edits_say_what_they_should_and_keep_the_comments_of_all_that_is_left(data, form):
     expected = sgs.loads(FLAT)
     forms = {
         "typed": FLAT,
@@ -182,6 +336,7 @@ def test_any_edits_say_what_they_should_and_keep_every_comment(data, form):
         "json": json.dumps(sgs.scene.to_dict(expected), indent=1),
     }
     text = forms[form]
+    comments = COMMENTS if form in ("typed", "windows") else {}
     for _ in range(3):
         place = data.draw(st.sampled_from(list(expected.nodes)))
         kind = data.draw(st.sampled_from(["add", "remove", "describe"] if "/" in place else ["remove", "describe"]))
@@ -198,7 +353,8 @@ def test_any_edits_say_what_they_should_and_keep_every_comment(data, form):
         home = sgs.loads(text)
         assert dict(home.nodes) == dict(expected.nodes) and home.start == expected.start
         assert all(home.doors.get(room, {}) == expected.doors.get(room, {}) for room in home.rooms)
-        assert sorted(re.findall(r"# c\d+.*", text)) == (COMMENTS if form in ("typed", "windows") else [])
+        comments = {places: own for places, own in comments.items() if set(places.split()) <= home.nodes.keys()}
+        assert sorted(map(int, re.findall(r"# c(\d+)", text))) == sorted(chain(*comments.values()))
 
 
 VALUES = st.recursive(
@@ -213,5 +369,18 @@ VALUES = st.recursive(
 def test_text_can_be_made_to_say_any_data(versions):
     text = "mug:  # kept\n  - cup # too\n"
     for data in versions:
-        text = rewritten(text, data)
-        assert parse(text, "") == (data, []) and "# kept" in text and "# too" in text
+        source = Source(text)
+        first, *others = data
+        data = {respelled(next(iter(source.data)), first): data[first]} | {key: data[key] for key in others}
+        text = rewritten(source, data)
+        assert parse(text, "") == (data, []) and "# kept" in text.partition("\n")[0] and "# too" not in text
+
+
+def test_a_map_with_another_maps_image_gets_a_warning(tmp_path):
+    def notes(*paths):
+        files = [File(name=path.name, gzip=base64.b64encode(gzip.compress(path.read_bytes()))) for path in paths]
+        return " ".join(opened(Files(files=files))["notes"])
+
+    settings, image = save_map(tmp_path, "upstairs")
+    assert "upstairs.pgm, but cellar.pgm was opened" in notes(settings, save_map(tmp_path, "cellar")[1])
+    assert "was opened" not in notes(settings, image)

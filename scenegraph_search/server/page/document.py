@@ -1,13 +1,12 @@
 """A home's YAML as data that can be changed place by place, whichever of the file format's forms it is in."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...scene import RELATIONS, Home, PlaceError, Relation
-from ...scene.document import parse
 from ...scene.home import is_room, is_within
 from ...scene.schema import Point, default_type, fold
+from .source import Source, adopting, comments_of, entry_of, respelled
 from .splicing import rewritten
 
 Fields = dict[str, Any]
@@ -15,22 +14,32 @@ DIGITS = 3  # millimetres, and a twentieth of a degree
 
 
 class Document:
-    """Places keep the paths that they have in `home`, which is what `text` says, until the new text is taken."""
+    """Places keep the paths that they have in `home`, which is what `text` says, until the new text is taken.
+
+    The keys and items of the data carry their comments, so a name that moves or changes is never made anew.
+    """
 
     def __init__(self, text: str, home: Home) -> None:
         self.home = home
-        self._text = text
-        self._root: Fields = json.loads(json.dumps(parse(text, "")[0]))  # aliases no longer share their values
+        self._source = Source(text)
+        self._root = self._source.data
         self._fields: dict[str, Fields] = {"": self._root}
         self._opened: set[str] = set()
         self._lists: list[tuple[Fields, str, bool]] = []  # to write as lists again, if need be with items' fields
+        self._short: list[
+            tuple[Fields, Fields]
+        ] = []  # fields that were written as nothing or as a list, with their holder
 
     def text(self) -> str:
         for fields, key, has_fields in reversed(self._lists):
             entries = fields.get(key)
             if isinstance(entries, dict) and (has_fields or not any(entries.values())):
                 fields[key] = [{name: own} if own else name for name, own in entries.items()]
-        return rewritten(self._text, self._root)
+        rooms = self._root[_spelling(self._root, "rooms")]
+        for contents, fields in self._short:
+            if not fields or (contents is rooms and list(fields) == ["in"] and isinstance(fields["in"], list)):
+                contents.update({name: fields.get("in") for name, own in contents.items() if own is fields})
+        return rewritten(self._source, self._root)
 
     def set(self, path: str, key: str, value: object) -> None:
         """Give a key to a place, or to the file if the path is empty. None removes the key."""
@@ -39,27 +48,44 @@ class Document:
         if value is None:
             fields.pop(key, None)
         elif key in fields:
-            fields[key] = _as_text(value)
+            fields[key] = _as_text(value, fields[key])
         else:
             _insert_before_contents(fields, key, _as_text(value))
+
+    def set_outline(self, room: str, corners: Sequence[Point], origins: Sequence[tuple[str, int] | None]) -> None:
+        """`origins` has, for each corner, the room and the number of the one that it was."""
+
+        def stated(room: str, number: int) -> Any:
+            fields = self._fields_of(room)
+            outline = fields.get(_spelling(fields, "outline"))
+            return outline and outline[number]
+
+        outline = [_as_text(corner, origin and stated(*origin)) for corner, origin in zip(corners, origins)]
+        self.set(room, "outline", outline)
+        for key in "position", "size":  # they were those of the old shape
+            self.set(room, key, None)
 
     def add(self, parent: str, relation: Relation, name: str, fields: Fields) -> str:
         """Add a room, or a thing, under a name that is free there. Returns its path."""
         return self._put(parent, relation, name, _as_text(fields))
 
     def remove(self, path: str, successor: str | None = None) -> None:
-        """What refers to the place is dropped, or refers to its `successor`."""
+        """What refers to the place is dropped, or refers to its `successor`, which also takes its comments."""
         if is_room(path):
             for other in self.home.doors.get(path, ()):
                 self.set_door(path, other, exists=False)
         self._redirect(path, successor)
-        self._take(path)
+        fields = self._fields_of(path)
+        name = self._take(path)
+        if successor:
+            heir = self.home.nodes[successor]
+            siblings = self._contents(heir.parent, heir.relation)
+            for word in name, *fields:
+                _replace_key(siblings, heir.name, adopting(_key(siblings, heir.name), word))
 
     def move(self, path: str, parent: str, relation: Relation) -> str:
-        node = self.home.nodes[path]
         fields = self._fields_of(path)
-        self._take(path)
-        moved = self._put(parent, relation, node.name, fields)
+        moved = self._put(parent, relation, self._take(path), fields)
         self._redirect(path, moved)
         return moved
 
@@ -77,13 +103,29 @@ class Document:
         """Either side may state a door. It is changed wherever it is stated."""
         sides = [(here, there) for here, there in [(room, other), (other, room)] if there in self._doors(here)]
         for here, there in sides or [(room, other)]:
-            doors = self._doors(here)
-            doors[there] = _as_text(position)
-            if not exists:
-                del doors[there]
-            fields = self._fields_of(here)
-            self.set(here, "doors", doors or None)
-            self._lists.append((fields, _spelling(fields, "doors"), False))
+            if exists:
+                self._put_door(here, there, _as_text(position, self._doors(here).get(there)))
+            elif sides:
+                self._take_door(here, there)
+
+    def move_door(self, room: str, other: str, new_room: str) -> None:
+        """Let the door between `room` and `other` lead from `new_room` instead."""
+        _rename_key(self._doors(other), room, new_room)
+        if other in (doors := self._doors(room)):
+            position = doors[other]
+            self._put_door(new_room, self._take_door(room, other), position)
+
+    def _put_door(self, room: str, other: str, position: Any) -> None:
+        fields = self._fields_of(room)
+        if not self._doors(room):
+            self.set(room, "doors", {})
+        key = _spelling(fields, "doors")
+        fields[key][other] = position
+        self._lists.append((fields, key, False))
+
+    def _take_door(self, room: str, other: str) -> str:
+        fields = self._fields_of(room)
+        return self._take_from(fields, _spelling(fields, "doors"), other)
 
     def _doors(self, room: str) -> Fields:
         """The doors that a room states, by the exact names of the rooms that they lead to."""
@@ -96,7 +138,7 @@ class Document:
             self._lists.append((fields, key, False))
         exact = {fold(name): name for name in self.home.doors.get(room, ())}
         doors = {
-            name if name in self.home.nodes else exact.get(fold(name), name): position
+            name if name in self.home.nodes else respelled(name, exact.get(fold(name), name)): position
             for name, position in _entries(stated)
         }
         fields[key] = doors
@@ -116,7 +158,7 @@ class Document:
                     if not is_within(exact, path):
                         candidates[place] = chance
                     elif new_path:
-                        candidates[new_path + exact.removeprefix(path)] = chance
+                        candidates[respelled(place, new_path + exact.removeprefix(path))] = chance
                 self.set(other, "elsewhere", candidates or None)
 
     def _resolved(self, place: str) -> str:
@@ -135,18 +177,29 @@ class Document:
         if not holder.get(key):
             holder[key] = {}
             self._lists.append((holder, key, False))
-        holder[key][free] = fields or None
+        holder[key][respelled(name, free)] = fields or None
         self._fields[_path(parent, free)] = fields
         self._opened.add(_path(parent, free))
         return _path(parent, free)
 
-    def _take(self, path: str) -> None:
+    def _take(self, path: str) -> str:
         node = self.home.nodes[path]
-        contents = self._contents(node.parent, node.relation)
-        del contents[node.name]
-        if not contents:
-            holder = self._fields_of(node.parent)
-            del holder[_contents_key(holder, node.parent, node.relation)]
+        self._contents(node.parent, node.relation)
+        holder = self._fields_of(node.parent)
+        return self._take_from(holder, _contents_key(holder, node.parent, node.relation), node.name)
+
+    def _take_from(self, fields: Fields, key: str, name: str) -> str:
+        """Remove a name from under a key, and return it with its comments. A key goes with its last name."""
+        name = _key(fields[key], name)
+        del fields[key][name]
+        if fields[key]:
+            return name
+        entry = entry_of(key)
+        if entry and comments_of(key) and not self._source.is_one_line(entry):
+            fields[key] = None  # its comments are about the list, and not about that name
+            return name
+        del fields[key]
+        return adopting(name, key)
 
     def _free_name(self, parent: str, name: str, own: str = "") -> str:
         taken = {other for relation in RELATIONS for other in self._contents(parent, relation)} - {own}
@@ -157,8 +210,11 @@ class Document:
         if path not in self._fields:
             node = self.home.nodes[path]
             contents = self._contents(node.parent, node.relation)
-            own = contents[node.name] or {}
-            contents[node.name] = self._fields[path] = {"in": own} if isinstance(own, list) else own
+            fields = contents[node.name]
+            if not isinstance(fields, dict):
+                fields = {"in": fields} if fields else {}
+                self._short.append((contents, fields))
+            contents[node.name] = self._fields[path] = fields
         return self._fields[path]
 
     def _contents(self, path: str, relation: Relation) -> Fields:
@@ -174,7 +230,7 @@ class Document:
                 holder[key] = {}
                 for (name, own), node in zip(_entries(stated), children):
                     is_retyped = node.name != name and node.type != default_type(node.name)
-                    holder[key][node.name] = {"type": node.type, **(own or {})} if is_retyped else own
+                    holder[key][respelled(name, node.name)] = {"type": node.type, **(own or {})} if is_retyped else own
                 if not isinstance(stated, dict):
                     self._lists.append((holder, key, any(holder[key].values())))
         return holder.get(_contents_key(holder, path, relation)) or {}
@@ -209,7 +265,17 @@ def _insert_before_contents(fields: Fields, key: str, value: Any) -> None:
         fields[typed] = fields.pop(typed)
 
 
+def _key(mapping: Fields, name: str) -> str:
+    """The key itself, which has the comments, and not just an equal string."""
+    return next(key for key in mapping if key == name)
+
+
 def _rename_key(mapping: Fields, old: str, new: str) -> None:
+    if old in mapping:
+        _replace_key(mapping, old, respelled(_key(mapping, old), new))
+
+
+def _replace_key(mapping: Fields, old: str, new: str) -> None:
     renamed = {new if key == old else key: value for key, value in mapping.items()}
     mapping.clear()
     mapping.update(renamed)
@@ -219,14 +285,17 @@ def _path(parent: str, name: str) -> str:
     return f"{parent}/{name}" if parent else name
 
 
-def _as_text(value: Any) -> Any:
-    """Data as the reader has it, with every scalar a string."""
+def _as_text(value: Any, old: Any = None) -> Any:
+    """Data as the reader has it, with every scalar a string. Numbers take the places of those in the `old` value."""
     if isinstance(value, dict):
         return {key: _as_text(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(_as_text, value))
+        olds = old if isinstance(old, list) else []
+        return [_as_text(each, olds[i] if i < len(olds) else None) for i, each in enumerate(value)]
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float):
-        return str(round(float(value), DIGITS) + 0.0).removesuffix(".0")  # adding 0 turns -0 into 0
+        if isinstance(old, str) and float(old) == value:
+            return old
+        return respelled(old, str(round(float(value), DIGITS) + 0.0).removesuffix(".0"))  # adding 0 turns -0 into 0
     return value

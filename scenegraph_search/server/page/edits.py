@@ -3,24 +3,22 @@
 import math
 from typing import Annotated, Literal
 
-import shapely
+import numpy as np
 from pydantic import AfterValidator, Field
 
 from ...errors import Error
-from ...knowledge import kind_of, understand
-from ...knowledge.words import room_type
+from ...knowledge import kind_of, understand, vocabulary
+from ...knowledge.words import content_words, room_type
 from ...scene import Apartment, Home, PlaceError, Relation, schema
 from ...scene.home import is_item, is_room, room_of
-from ...scene.positions import door_position
 from ...scene.schema import Point, default_type
 from ..bodies import Body, Coordinate, Text
-from . import floors
+from . import floors, layout
 from .document import Document, Fields
 from .shapes import usual_size
 
 MAX_CORNERS = 10_000
 MAX_NAMES = 100  # to add at once
-DOOR_WIDTH = 0.7  # metres of shared wall from which a new room gets a door
 FREE_STANDING = frozenset(["dining table", "coffee table", "kitchen island", "table", "rug", "chair", "office chair"])
 
 
@@ -52,11 +50,14 @@ class Rename(PlaceEdit):
     name: Name
 
     def apply(self, document: Document) -> str:
-        """A name that says what a place is replaces its type. Any other keeps it, as for "old pine thing"."""
+        """The name of a type gives a place that type. With any other it keeps its own, as an "old pine thing" does."""
         path = self.path(document.home)
         node = document.home.nodes[path]
-        has_type = node.type != default_type(node.name) or _is_known(node.type, path)
-        is_kept = has_type and not _is_known(default_type(self.name), path)
+        implied = default_type(self.name)
+        known = _understood(node.type, path)
+        is_stated = node.type != default_type(node.name)
+        would_be_lost = is_stated or known not in (None, _understood(implied, path))
+        is_kept = would_be_lost and not _is_type(implied, path)
         document.set(path, "type", node.type if is_kept else None)
         return document.rename(path, self.name)
 
@@ -140,38 +141,41 @@ class Arrange(PlaceEdit):
         if node.position:
             turn = 0 if self.yaw is None else self.yaw - (node.yaw or 0)
             _carry(document, path, node.position, self.position or node.position, turn)
-        room = floors.room_at(home, self.position, node.parent) if self.position else node.parent
+        plan = floors.rooms_on(home, home.nodes[node.parent].floor)
+        room = floors.room_at(plan, self.position, node.parent) if self.position else node.parent
         return path if room == node.parent else document.move(path, room, "in")
 
 
 class Reshape(PlaceEdit):
     edit: Literal["reshape"]
     outline: Outline
+    was: Outline | None = None  # what the drawing showed; an edit that was still waiting may have changed it since
 
     def apply(self, document: Document) -> str:
         room = self.room(document.home)
-        if not shapely.Polygon(self.outline).is_valid:
-            raise Error("A room's walls cannot cross each other.")
-        _set_outline(document, room, floors.corners_of(shapely.Polygon(self.outline)))
+        now = document.home.nodes[room].outline
+        outline: list[Point] = list(self.outline)
+        if now and self.was and tuple(self.was) != now:
+            if not len(now) == len(self.was) == len(outline):
+                raise Error(f"{room!r} has changed its shape meanwhile. Drag it again.")
+            outline = list(map(tuple, np.add(now, np.subtract(outline, self.was)).tolist()))
+        layout.reshape(document, room, outline)
         return room
 
 
 class DrawRoom(Body):
+    """Draw a new room, or the outline of one that has no shape."""
+
     edit: Literal["draw"]
     outline: list[Spot] = Field(min_length=3, max_length=4)  # a drag makes a rectangle
     floor: Storey = 0
+    place: Text | None = None
 
     def apply(self, document: Document) -> str:
-        """The part that no room has yet, with a door to the room that it shares most wall with."""
-        home = document.home
-        others = floors.rooms_on(home, self.floor)
-        drawn = shapely.make_valid(shapely.Polygon(self.outline))
-        corners = floors.corners_of(drawn.difference(shapely.union_all(list(others.values()))))
-        room = _add_room(document, corners, self.floor)
-        walls = {other: floors.shared_wall(shapely.Polygon(corners), floor) for other, floor in others.items()}
-        if _takes_doors(home) and walls and max(walls.values()) >= DOOR_WIDTH:
-            document.set_door(room, max(walls, key=walls.__getitem__))
-        return room
+        if self.place is None:
+            return layout.draw(document, self.outline, self.floor)
+        room = room_of(document.home.resolve(self.place))
+        return layout.draw(document, self.outline, document.home.nodes[room].floor, room)
 
 
 class Split(PlaceEdit):
@@ -179,26 +183,7 @@ class Split(PlaceEdit):
     line: tuple[Spot, Spot]
 
     def apply(self, document: Document) -> str:
-        """The smaller part is a new room, and takes the furniture and the doors that lie in it."""
-        home = document.home
-        room = self.room(home)
-        kept, parted, middle = floors.cut(floors.floor_of(home, room), *self.line)
-
-        def is_parted(point: Point | None) -> bool:
-            return point is not None and parted.distance(spot := shapely.Point(point[:2])) < kept.distance(spot)
-
-        _set_outline(document, room, floors.corners_of(kept))
-        new = _add_room(document, floors.corners_of(parted), home.nodes[room].floor)
-        if _takes_doors(home):
-            document.set_door(new, room, middle)
-        for other, stated in home.doors.get(room, {}).items():
-            if is_parted(door_position(home, room, other)):
-                document.set_door(room, other, exists=False)
-                document.set_door(new, other, stated)
-        for path in home.children(room):
-            if is_parted(home.nodes[path].position):
-                document.move(path, new, home.nodes[path].relation)
-        return new
+        return layout.split(document, self.room(document.home), *self.line)
 
 
 class Merge(PlaceEdit):
@@ -206,21 +191,8 @@ class Merge(PlaceEdit):
     other: Text
 
     def apply(self, document: Document) -> str:
-        """The room takes in the other, with its furniture and its doors."""
-        home = document.home
-        room = self.room(home)
-        other = room_of(home.resolve(self.other))
-        if room == other or home.nodes[room].floor != home.nodes[other].floor:
-            raise Error("Choose another room of the same floor.")
-        shapes = floors.floor_of(home, room), floors.floor_of(home, other)
-        if not all(shape.is_empty for shape in shapes):
-            _set_outline(document, room, floors.joined(*shapes))
-        for path in home.children(other):
-            document.move(path, room, home.nodes[path].relation)
-        for beyond, stated in home.doors.get(other, {}).items():
-            if beyond != room and beyond not in home.doors.get(room, {}):
-                document.set_door(room, beyond, stated)
-        document.remove(other, successor=room)
+        room = self.room(document.home)
+        layout.merge(document, room, room_of(document.home.resolve(self.other)))
         return room
 
 
@@ -242,27 +214,19 @@ Edit = Annotated[
 ]
 
 
-def _is_known(kind: str, path: str) -> bool:
+def _understood(kind: str, path: str) -> str | None:
+    """The known type that some words are taken for, at a place."""
     if is_room(path):
-        return room_type(kind) is not None
-    return understand(kind, furniture=not is_item(path)).how != "unknown"
+        return room_type(kind)
+    meaning = understand(kind, furniture=not is_item(path))
+    return None if meaning.how == "unknown" else meaning.type
 
 
-def _takes_doors(home: Home) -> bool:
-    """In a home without doors every room is in reach, and one door would cut off the rest."""
-    return len(home.rooms) == 1 or any(home.doors.values())
-
-
-def _add_room(document: Document, corners: list[Point], storey: int) -> str:
-    names = (f"room {number}" for number in range(1, len(document.home.rooms) + 2))
-    name = next(name for name in names if name not in document.home.nodes)
-    return document.add("", "in", name, {"floor": storey, "outline": corners} if storey else {"outline": corners})
-
-
-def _set_outline(document: Document, room: str, corners: list[Point]) -> None:
-    document.set(room, "outline", corners)
-    for key in "position", "size":  # they were those of the old shape
-        document.set(room, key, None)
+def _is_type(name: str, path: str) -> bool:
+    """Whether all of a name is that of a type. A "cold box" only ends in one."""
+    if is_room(path):
+        return vocabulary().find_room(content_words(name)) is not None
+    return understand(name, furniture=not is_item(path)).how in ("exact", "alias")
 
 
 def _standing(home: Home, room: str, kind: str, size: Point | None = None) -> Fields:

@@ -1,12 +1,14 @@
 """The geometry of drawing: where a room is cut, how two are joined, and where there is space for furniture."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import shapely
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 from shapely import affinity, ops
 
 from ...errors import Error
@@ -16,10 +18,16 @@ from ...scene.schema import Point
 from ...scene.shapes import footprint, outline
 
 PRECISION = 0.01  # metres
+GRID = 0.001  # metres, to which corners are written
 SMALLEST_ROOM = 0.25  # square metres
+DOOR_WIDTH = 0.7  # metres of shared wall from which a new room gets a door
 DOOR_SPACE = 0.6  # metres around a door, which new furniture leaves free
 STEP = 0.1  # metres between the spots along a wall that are tried
 MAX_SPOTS = 2_000
+MAX_TRACED = 200  # corners that one edit has moved; pairing them takes cubic time
+
+Plan = dict[str, shapely.Polygon]  # the shapes of the rooms of one storey
+Key = TypeVar("Key")
 
 
 def floor_of(home: Home, room: str) -> shapely.Polygon:
@@ -28,30 +36,56 @@ def floor_of(home: Home, room: str) -> shapely.Polygon:
     return shapely.Polygon() if corners is None else shapely.Polygon(corners)
 
 
+def parts_of(area: Any) -> list[shapely.Polygon]:
+    """An area's parts, largest first, without the slits and spikes that rounding leaves along slanted walls."""
+    for metres in PRECISION / 2, -PRECISION, PRECISION / 2:
+        area = shapely.buffer(area, metres, join_style="mitre", mitre_limit=100)
+    parts = shapely.get_parts(shapely.set_precision(area, GRID))
+    return sorted((part for part in parts if part.area), key=lambda part: -part.area)
+
+
 def corners_of(area: Any) -> list[Point]:
     """The outline of an area's largest part, without its holes."""
-    parts = shapely.get_parts(shapely.set_precision(shapely.make_valid(area), PRECISION))
-    largest = max(parts, key=lambda part: part.area, default=None)
-    if not isinstance(largest, shapely.Polygon) or largest.area < SMALLEST_ROOM:
+    parts = parts_of(area)
+    if not parts or parts[0].area < SMALLEST_ROOM:
         raise Error("That leaves too little for a room. Draw a larger one, outside the others.")
-    return list(shapely.simplify(largest.exterior.normalize(), PRECISION).coords)[:-1]
+    return list(shapely.simplify(parts[0].exterior.normalize(), PRECISION / 2).coords)[:-1]
 
 
-def rooms_on(home: Home, storey: int) -> dict[str, shapely.Polygon]:
+def traced(corners: Sequence[Point], old: Mapping[Key, Point]) -> dict[int, Key]:
+    """Which old corner each new one was, by its number. Those that stayed are paired first, and then the nearest."""
+    at = {_on_grid(corner): key for key, corner in reversed(list(old.items()))}
+    origins = {i: at[spot] for i, spot in enumerate(map(_on_grid, corners)) if spot in at}
+    stayed = set(origins.values())
+    left = [key for key in old if key not in stayed][:MAX_TRACED]
+    moved = [i for i in range(len(corners)) if i not in origins][:MAX_TRACED]
+    if left and moved:
+        squares = cdist([corners[i] for i in moved], [old[key] for key in left], "sqeuclidean")
+        origins |= {moved[row]: left[column] for row, column in zip(*linear_sum_assignment(squares))}
+    return origins
+
+
+def rooms_on(home: Home, storey: int) -> Plan:
     floors = {room: floor_of(home, room) for room in home.rooms if home.nodes[room].floor == storey}
     return {room: floor for room, floor in floors.items() if not floor.is_empty}
 
 
-def room_at(home: Home, point: Point, own: str) -> str:
+def room_at(plan: Plan, point: Point, own: str) -> str:
     """The room that a thing of the room `own` stands in at a point."""
-    floors = rooms_on(home, home.nodes[own].floor)
     spot = shapely.Point(point[:2])
-    return min(floors, key=lambda room: (floors[room].distance(spot), room != own), default=own)
+    return min(plan, key=lambda room: (plan[room].distance(spot), room != own), default=own)
 
 
-def shared_wall(floor: shapely.Polygon, other: shapely.Polygon) -> float:
-    """The metres of wall that two rooms have between them."""
-    return float(floor.exterior.intersection(other.buffer(WALL, join_style="mitre")).length)
+def adjoining(plan: Plan) -> list[tuple[str, str]]:
+    """The pairs of rooms that share enough wall for a door, in the plan's order. Those with most wall come first."""
+    rooms = list(plan)
+    beside = [floor.buffer(WALL, join_style="mitre") for floor in plan.values()]
+    metres = {
+        (rooms[first], rooms[second]): plan[rooms[second]].exterior.intersection(beside[first]).length
+        for first, second in shapely.STRtree(list(plan.values())).query(beside).T.tolist()
+        if first < second
+    }
+    return sorted((pair for pair in metres if metres[pair] >= DOOR_WIDTH), key=lambda pair: -metres[pair])
 
 
 def cut(floor: shapely.Polygon, start: Point, end: Point) -> tuple[shapely.Polygon, shapely.Polygon, Point]:
@@ -72,13 +106,14 @@ def cut(floor: shapely.Polygon, start: Point, end: Point) -> tuple[shapely.Polyg
     return parts[0], parts[1], chord.centroid.coords[0]
 
 
-def joined(floor: shapely.Polygon, other: shapely.Polygon) -> list[Point]:
-    """The outline of two rooms, with the wall between them."""
-    both = shapely.union_all([floor, other])
-    closed = both.buffer(WALL, join_style="mitre").buffer(-WALL, join_style="mitre").union(both)
-    if not isinstance(closed, shapely.Polygon):
+def joined(shapes: Sequence[shapely.Polygon], others: Sequence[shapely.Polygon]) -> list[Point]:
+    """The outline of some rooms, with the walls between them where the `others` leave space."""
+    both = shapely.union_all(shapes)
+    closed = both.buffer(WALL, join_style="mitre").buffer(-WALL, join_style="mitre")
+    parts = parts_of(closed.difference(shapely.union_all(others)).union(both))
+    if not all(parts[0].intersects(shape.point_on_surface()) for shape in shapes):
         raise Error("Only rooms that lie side by side can be merged.")
-    return corners_of(closed)
+    return corners_of(parts[0])
 
 
 def free_spot(home: Home, room: str, size: Sequence[float], by_wall: bool) -> tuple[Point, float] | None:
@@ -100,6 +135,10 @@ def free_spot(home: Home, room: str, size: Sequence[float], by_wall: bool) -> tu
         if free.contains(affinity.translate(affinity.rotate(box, yaw, use_radians=True), x, y)):
             return (round(x, 2), round(y, 2)), yaw
     return centre, 0.0
+
+
+def _on_grid(point: Point) -> tuple[int, ...]:
+    return tuple(round(value / GRID) for value in point)
 
 
 def _along_walls(floor: shapely.Polygon, size: Sequence[float]) -> Iterator[tuple[Point, float]]:

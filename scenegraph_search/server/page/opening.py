@@ -23,6 +23,11 @@ MAX_FILE = 80 * 2**20  # bytes, unpacked: a PGM image of the most pixels that a 
 MAX_TEXT = 2**19  # bytes of a home or of a map's YAML; a draft must fit a request
 TEXTS = ".yaml", ".yml", ".json", ".txt"
 KEPT_ROOMS = "The home names this map, so it keeps its rooms. To find them anew, click New home and open the map again."
+UNUSED_IMAGE = "{} is not used. To add a map, open its image with its YAML file."
+OTHER_IMAGE = (
+    "{} names the image {}, but {} was opened. If that is another map's, the scale and all positions are wrong: "
+    "open the two files that belong together."
+)
 
 
 class File(Body):
@@ -53,29 +58,30 @@ def opened(body: Files) -> dict[str, Any]:
     homes = [decode(data) for name, data in texts.items() if name not in maps]
     if max(len(maps), len(homes), len(images)) > 1:
         raise Error("Open one home at a time, and one map: its YAML file and its image.")
-    if images and not maps:
-        return {"missing": f"Now open the YAML file that was saved with {images[0].name}. It has the map's scale."}
+    if homes and not maps:
+        return {"text": homes[0], "notes": [UNUSED_IMAGE.format(image.name) for image in images]}
     if not maps:
-        return {"text": homes[0], "notes": []}
+        return {"missing": f"Now open the YAML file that was saved with {images[0].name}. It has the map's scale."}
 
     name = maps[0]
     try:
+        image = PureWindowsPath(parse_settings(texts[name], name).image).name
         if not images:
-            image = PureWindowsPath(parse_settings(texts[name], name).image).name
             return {"missing": f"Now open the map's image, {image}."}
         grid = loads_map(texts[name], images[0].read(MAX_FILE), name)
     except FileError as error:
         raise Error(str(error)) from None
+    notes = [] if images[0].name == image else [OTHER_IMAGE.format(name, image, images[0].name)]
     text = homes[0] if homes else body.home or ""
     line = map_line(text)
     if line and (homes or PureWindowsPath(line).name == name):
-        notes = [*grid.notes] if homes else [*grid.notes, KEPT_ROOMS]
+        notes += grid.notes if homes else [*grid.notes, KEPT_ROOMS]
         return {"text": text, "map": picture_of(grid, line).model_dump(), "notes": notes}
     if homes:
         raise Error(f"That home names no map. Give it the line 'map: {name}', or open the map alone.")
     imported = import_map(grid, PureWindowsPath(name).stem)
     imported.home.map = Path(name).absolute()
-    notes = [note.message for note in imported.notes]
+    notes += [note.message for note in imported.notes]
     return {"text": dumps(imported.home, Path.cwd()), "map": picture_of(grid, name).model_dump(), "notes": notes}
 
 

@@ -1,6 +1,5 @@
 """The page's requests."""
 
-import re
 from typing import Any
 
 from fastapi import APIRouter
@@ -11,15 +10,13 @@ from ...reasoning.review import verdict
 from ...scene.occupancy import occupancy
 from ..queries import SLOW, SLOWEST, problems
 from ..service import SENT, Json, Served
-from . import asking, finds, opening, racing
+from . import asking, finds, opening, racing, remarks
 from .document import Document
 from .drafts import Draft, Drafted, draft_of
 from .edits import Edit
 from .maps import picture_of
 from .shapes import shapes
-from .wording import split_suggestion
 
-QUOTED = re.compile(r"""(['"])(.+?)\1""")
 router = APIRouter(prefix="/page", include_in_schema=False)
 
 
@@ -49,7 +46,7 @@ def home(body: Drafted, service: Served) -> Json:
         checked = verdict(draft.scene)
     except Error as error:
         faults = problems(error if isinstance(error, FileError) else FileError.of(SENT, error))
-        return Json({"ok": False, "problems": [_remark(fault["message"], fault["line"]) for fault in faults]})
+        return Json({"ok": False, "problems": [remarks.problem(fault["message"], fault["line"]) for fault in faults]})
     notes = checked["notes"]
     if draft.map_name and not draft.scene.map:
         notes.append(f"The map {draft.map_name!r} is not open, so the page does without it. Open its two files.")
@@ -58,7 +55,8 @@ def home(body: Drafted, service: Served) -> Json:
     except Error as error:
         picture = None
         notes.append(str(error))
-    return Json(checked | {"notes": list(map(_remark, notes)), "shapes": shapes(draft.scene), "map": picture})
+    noted = [remarks.note(note, draft.scene) for note in notes]
+    return Json(checked | {"notes": noted, "shapes": shapes(draft.scene), "map": picture})
 
 
 @router.post("/edit", dependencies=SLOW)
@@ -107,12 +105,3 @@ def race(body: racing.Race, service: Served) -> Json:
 def _picture(draft: Draft) -> dict[str, Any] | None:
     grid = occupancy(draft.scene)
     return picture_of(grid, draft.map_name).model_dump() if grid and draft.map_name else None
-
-
-def _remark(message: str, line: int = 0) -> dict[str, Any]:
-    """A problem or a note. If it offers a word, `wrong` is the one that this would replace."""
-    rest, meant = split_suggestion(message)
-    wrong = QUOTED.search(rest)
-    if meant and wrong:
-        return {"line": line, "message": rest, "wrong": wrong[2], "meant": meant}
-    return {"line": line, "message": message}

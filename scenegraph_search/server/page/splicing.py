@@ -1,81 +1,51 @@
 """Change YAML text so that it says new data, and leave the rest of it as it was typed.
 
-A round-trip library would indent and wrap the whole file anew, and drop the comments beside whatever is removed.
+A round-trip library would indent and wrap the whole file anew, and leave comments behind when their entries move.
 """
 
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from difflib import SequenceMatcher
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import yaml
 
 from ...errors import Error, FileError
 from ...scene.document import NULLS, parse
-from ...scene.reading import KEYS
+from .source import CANNOT_CHANGE, Entry, Source, Span, adopted_by, comments_of, entry_of, first_word
 
 WIDTH = 120
 INDENT = 2
-LINE = re.compile("[^\n\x85\u2028\u2029]*[\n\x85\u2028\u2029]")  # as libyaml counts them
-COMMENT = re.compile(r"#.*")
-COMMA = re.compile(r"(\s|#.*+)*+,")
+COMMA = re.compile(r"(?:\s|#.*+)*+(,)")
 PLAIN = re.compile(r"-?\w([\w .'+/-]*[\w.])?")
-FIELDS = frozenset().union(*KEYS.values())
-
-
-@dataclass
-class _Span:
-    """The text of a value. The children of a mapping are its keys and values in turn."""
-
-    event: Any
-    start: int
-    end: int
-    children: list["_Span"] = field(default_factory=list)
-
-    @property
-    def is_mapping(self) -> bool:
-        return isinstance(self.event, yaml.MappingStartEvent)
-
-    @property
-    def is_block(self) -> bool:
-        return isinstance(self.event, yaml.CollectionStartEvent) and not self.event.flow_style
-
-    def entries(self) -> list[tuple["_Span", "_Span"]]:
-        """Each key with its value. An item of a list is both."""
-        if self.is_mapping:
-            return list(zip(self.children[::2], self.children[1::2]))
-        return [(child, child) for child in self.children]
-
-    def walk(self) -> Iterator["_Span"]:
-        yield self
-        for child in self.children:
-            yield from child.walk()
-
-
-Entry = tuple[_Span, _Span]
+CUT = "\0"  # stands for removed text, so that a line which had nothing else can go. YAML has no such character.
+CUTS = re.compile(r"^ *\0[ \0]*\n| *\0[ \0]*$|\0", re.MULTILINE)
 
 
 class _Splice(NamedTuple):
-    """Text to replace with the entries of a mapping or a list in block style, or with other text."""
-
     start: int
     end: int
-    new: str | dict[str, Any] | list[Any]
-    indent: int = 0
+    new: str
 
 
-def rewritten(text: str, data: dict[str, Any]) -> str:
-    """Text that reads as `data`, whose scalars are strings. Every comment is kept, and moves with what it is about."""
-    text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff")).removesuffix("\n") + "\n"
-    spliced = _Splicer(text).saying(data)
-    if not _says(spliced, data):  # a change to an anchor has reached its aliases
-        spliced = _Splicer(_Splicer(text).without_aliases()).saying(data)
-    if not _says(spliced, data):
-        raise Error("The drawing cannot change this part of the YAML. Make the change in the text.")
-    return spliced
+class _Part(NamedTuple):
+    """An entry of the new data. An item of a list has no key."""
+
+    key: str | None
+    value: Any
+
+    @property
+    def head(self) -> Any:
+        return first_word(self.value) if self.key is None else self.key
+
+
+def rewritten(source: Source, data: dict[str, Any]) -> str:
+    """Text that reads as `data`, whose scalars are strings. Each comment is where its word is, or has gone with it."""
+    for keeps_aliases in True, False:  # they fail if a change to an anchor reaches them
+        text = _Splicer(source, keeps_aliases).saying(data)
+        if _says(text, data):
+            return text
+    raise Error(CANNOT_CHANGE)
 
 
 def _says(text: str, data: dict[str, Any]) -> bool:
@@ -86,261 +56,233 @@ def _says(text: str, data: dict[str, Any]) -> bool:
 
 
 class _Splicer:
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.line_starts = [0, *accumulate(map(len, LINE.findall(text)))]
-        self.root = self._compose()
-        self.comments = dict(self._comments())
-        self.displaced: dict[int, str] = {}  # of each comment in replaced text, the name that it is about
+    def __init__(self, source: Source, keeps_aliases: bool) -> None:
+        self.source = source
+        self.text = source.text
+        self.keeps_aliases = keeps_aliases
 
     def saying(self, data: dict[str, Any]) -> str:
-        splices = self._within(self.root, parse(self.text, "")[0], data)
+        file = self.source.file
+        splices = self._within(file.value, data)
         if splices is None:
-            whole = _Splice(self._line_start(self.root.start), self._line_end(self.root.end), data)
-            splices = [whole]
-        return self._applied(splices)
+            loose = _comment_lines([comment.text for comment in file.comments], indent=0)
+            splices = [_Splice(*self.source.lines(file), self._block(_parts(data), indent=0) + loose)]
+        return self._applied(splices, 0, len(self.text))
 
-    def without_aliases(self) -> str:
-        anchors: dict[str, _Span] = {}
-        targets: dict[int, _Span] = {}
-
-        def value(span: _Span) -> Any:
-            if isinstance(span.event, yaml.AliasEvent):
-                return value(targets[span.start])
-            if isinstance(span.event, yaml.ScalarEvent):
-                return None if span.event.value in NULLS and not span.event.style else span.event.value
-            if span.is_mapping:
-                return {key.event.value: value(child) for key, child in span.entries()}
-            return list(map(value, span.children))
-
-        splices = []
-        for span in self.root.walk():
-            if isinstance(span.event, yaml.AliasEvent):
-                targets[span.start] = anchors[str(span.event.anchor)]
-                splices.append(_Splice(span.start, span.end, _flow(value(span))))
-            elif span.event.anchor:
-                anchors[span.event.anchor] = span
-        return self._applied(splices)
-
-    def _within(self, span: _Span, old: Any, new: Any) -> list[_Splice] | None:
+    def _within(self, span: Span, new: Any) -> list[_Splice] | None:
         """The splices inside a value's own text that turn it into another. None if it must be written anew."""
-        if old == new:
+        if span.entries:
+            if self.keeps_aliases and span.data == new and not (self._is_commented(span) or _has_comments(new)):
+                return []
+            is_alike = isinstance(new, dict if span.is_mapping else list)
+            return self._within_collection(span, new) if is_alike and new else None
+        is_alias = isinstance(span.event, yaml.AliasEvent)
+        if span.data == new and (self.keeps_aliases or not is_alias):
             return []
-        if isinstance(span.event, yaml.ScalarEvent):
-            is_one_line = span.start < span.end and "\n" not in self.text[span.start : span.end]
-            return [_Splice(span.start, span.end, _flow(new))] if is_one_line and isinstance(new, str) else None
-        if not (span.children and new):
-            return None
-        if span.is_mapping:
-            return self._within_mapping(span, old, new) if isinstance(new, dict) else None
-        return self._within_list(span, old, new) if isinstance(new, list) else None
+        is_one_line = span.start < span.end and "\n" not in self.text[span.start : span.end]
+        fits = is_one_line and (isinstance(new, str) or span.data == new)
+        return [_Splice(span.start, span.end, _flow(new))] if fits else None
 
-    def _within_mapping(self, span: _Span, old: dict[str, Any], new: dict[str, Any]) -> list[_Splice] | None:
-        entries = {key.event.value: (key, value) for key, value in span.entries() if hasattr(key.event, "value")}
-        merged = old.keys() - entries.keys()
-        if not merged <= new.keys():
-            return None
-        own = [name for name in entries if name in old]
-        gone = [name for name in own if name not in new]
-        added = [name for name in new if name not in entries and (name not in merged or new[name] != old[name])]
-        kept = {name: name for name in own if name in new}
-        if len(gone) == len(added) == 1 and own.index(gone[0]) == list(new).index(added[0]):
-            kept[gone.pop()] = added.pop()  # it was renamed
-        if self._has_comments_in_braces(span):
-            return self._within_braces(span, entries, kept, old, new)
-        if (gone or added) and not self._has_own_lines(span):
-            return None
-
-        splices = [self._removal(*entries[name]) for name in gone]
-        for name, new_name in kept.items():
-            key, value = entries[name]
-            inner = self._changed_entry(key, value, new_name, old[name], new[new_name])
-            if inner is not None:
-                splices += inner
-            elif self._has_own_lines(span):
-                splices.append(self._lines_of(key, value, {new_name: new[new_name]}))
-            else:
+    def _within_collection(self, span: Span, new: Any) -> list[_Splice] | None:
+        splices = []
+        parts = _parts(new)
+        own = [entry for entry in span.entries if not entry.is_merge]
+        if len(own) < len(span.entries):
+            merged = dict(list(span.data.items())[len(own) :])
+            if not merged.keys() <= new.keys():
                 return None
-        order = list(new)
-        for name in added:
-            following = next((entries[other][0] for other in order[order.index(name) :] if other in kept), None)
-            at = self._above_comments(following.start) if following else self._line_end(span.end)
-            splices.append(_Splice(at, at, {name: new[name]}, self._indent(span.children[0].start)))
+            parts = [part for part in parts if part.key not in merged or merged[part.key] != part.value]
+            sources = [entry.value for entry in span.entries if entry.is_merge and not self.keeps_aliases]
+            splices = [_Splice(source.start, source.end, _flow(merged)) for source in sources]
+        pairs = list(zip(_staying(own, parts), parts))
+        staying = {entry for entry, _ in pairs}
+        gone = [entry for entry in own if entry not in staying]
+        change = self._in_lines if self._has_own_lines(span) else self._in_brackets
+        changes = change(span, pairs, gone)
+        return None if changes is None else splices + changes
+
+    def _in_lines(self, span: Span, pairs: list[tuple[Entry | None, _Part]], gone: list[Entry]) -> list[_Splice]:
+        lines = self.source.lines
+        indent = self.source.indent(span.entries[0])
+        splices = [_Splice(*lines(entry), "") for entry in gone]
+        previous = span.entries[0] if span.entries[0].is_merge else None
+        for entry, part in pairs:
+            if entry is None:
+                at = lines(previous)[1] if previous else lines(span.entries[0])[0]
+                splices.append(_Splice(at, at, self._block([part], indent)))
+                continue
+            inner = self._changed(entry, part)
+            if inner is None:
+                inner = [_Splice(*lines(entry), self._block([part], indent))]
+            elif adopted := adopted_by(part.head):
+                at = lines(entry)[0]
+                splices.append(_Splice(at, at, _comment_lines(adopted, indent)))
+            splices += inner
+            previous = entry
         return splices
 
-    def _within_braces(
-        self, span: _Span, entries: dict[str, Entry], kept: dict[str, str], old: dict[str, Any], new: dict[str, Any]
-    ) -> list[_Splice]:
-        """Written anew, such a mapping would part its comments from their entries. `kept` has those' new names."""
-        splices = []
-        needs_comma = False
-        for name, (key, value) in entries.items():
-            comma = COMMA.match(self.text, value.end)
-            is_gone = name in old and name not in kept
-            needs_comma = not (comma or is_gone)
-            if is_gone:
-                splices.append(_Splice(key.start, comma.end() if comma else value.end, "", indent=1))
-            elif name in kept:
-                inner = self._changed_entry(key, value, kept[name], old[name], new[kept[name]])
-                anew = _Splice(key.start, value.end, _flow_entry(kept[name], new[kept[name]]), indent=1)
-                splices += [anew] if inner is None else inner
-        for name, value in new.items():
-            if name not in kept.values() and (name not in old or value != old[name]):
-                separator = ", " if needs_comma else " "
-                splices.append(_Splice(span.end - 1, span.end - 1, separator + _flow_entry(name, value)))
-                needs_comma = True
-        return splices
-
-    def _changed_entry(self, key: _Span, value: _Span, name: str, old: Any, new: Any) -> list[_Splice] | None:
-        """The splices that give an entry a name and a value. None if it must be written anew."""
-        splices = self._within(value, old, new)
-        if splices is not None and name != key.event.value:
-            splices.append(_Splice(key.start, key.end, _flow(name)))
-        return splices
-
-    def _within_list(self, span: _Span, old: list[Any], new: list[Any]) -> list[_Splice] | None:
-        if len(old) == len(new):
-            inner = [self._within(*each) for each in zip(span.children, old, new)]
-            if None not in inner:
-                return [splice for splices in inner for splice in splices or ()]
-        if not self._has_own_lines(span):
+    def _in_brackets(
+        self, span: Span, pairs: list[tuple[Entry | None, _Part]], gone: list[Entry]
+    ) -> list[_Splice] | None:
+        """Only a collection with comments gains and loses entries in place. Any other is better laid out anew."""
+        is_laid_out = not span.is_block and self._is_commented(span)
+        added = [part for entry, part in pairs if entry is None]
+        if (gone or added) and not is_laid_out:
             return None
         splices = []
-        indent = self._indent(span.children[0].start)
-        matcher = SequenceMatcher(None, list(map(_flow, old)), list(map(_flow, new)), autojunk=False)
-        for change, first, last, new_first, new_last in matcher.get_opcodes():
-            if change != "equal":
-                splices += [self._removal(child, child) for child in span.children[first:last]]
-                at = self._above_comments(span.children[first].start) if first < len(old) else self._line_end(span.end)
-                splices.append(_Splice(at, at, new[new_first:new_last], indent))
+        for entry, part in pairs:
+            if entry is None:
+                continue
+            if adopted_by(part.head):
+                return None
+            inner = self._changed(entry, part)
+            if inner is None:
+                if not is_laid_out or _has_comments(part.value) or self._is_commented(entry.value):
+                    return None
+                inner = [_Splice(entry.key.start, entry.value.end, _flow_part(part))]
+            splices += inner
+        for entry in gone:
+            splices.append(_Splice(entry.key.start, entry.value.end, CUT))
+            splices += [_Splice(at, at + len(text), CUT) for at, text, _ in entry.all_comments()]
+            if comma := COMMA.match(self.text, entry.value.end):
+                splices.append(_Splice(*comma.span(1), CUT))
+        if not added:
+            return splices
+        last = span.entries[-1]
+        is_at_end = span.is_mapping or all(entry is None for entry, _ in pairs[-len(added) :])
+        would_take_comment = any(comment.start >= span.end for comment in last.head.comments)
+        has_comments = any(comments_of(part.head) or _has_comments(part.value) for part in added)
+        if not is_at_end or would_take_comment or has_comments or self.text[span.end - 1] not in "]}":
+            return None
+        separator = " " if last in gone or COMMA.match(self.text, last.value.end) else ", "
+        return [*splices, _Splice(span.end - 1, span.end - 1, separator + ", ".join(map(_flow_part, added)))]
+
+    def _changed(self, entry: Entry, part: _Part) -> list[_Splice] | None:
+        """The splices that give an entry a name and a value. None if it must be written anew."""
+        splices = self._within(entry.value, part.value)
+        if splices is not None and part.key not in (None, getattr(entry.key.event, "value", None)):
+            splices.append(_Splice(entry.key.start, entry.key.end, _flow(part.key)))
         return splices
 
-    def _has_comments_in_braces(self, span: _Span) -> bool:
-        has_braces = not span.is_block and span.children[-1].end < span.end and self.text[span.end - 1] == "}"
-        return has_braces and any(span.start < at < span.end for at in self.comments)
+    def _is_commented(self, span: Span) -> bool:
+        return any(entry.comments for entry in span.descendants())
 
-    def _has_own_lines(self, span: _Span) -> bool:
+    def _has_own_lines(self, span: Span) -> bool:
         """Whether each entry of a collection starts a line, so that whole lines can be added and removed."""
-        before = {self.text[self._line_start(key.start) : key.start].strip() for key, _ in span.entries()}
-        return span.is_block and before == {"" if span.is_mapping else "-"}
+        lead = "" if span.is_mapping else "-"
+        return span.is_block and all(self.source.before(entry.key.start).strip() == lead for entry in span.entries)
 
-    def _lines_of(self, key: _Span, value: _Span, new: dict[str, Any]) -> _Splice:
-        return _Splice(self._line_start(key.start), self._line_end(value.end), new, self._indent(key.start))
-
-    def _removal(self, key: _Span, value: _Span) -> _Splice:
-        """With the comments above the entry, so that these can follow it to another place."""
-        return _Splice(self._above_comments(key.start), self._line_end(value.end), "", self._indent(key.start))
-
-    def _applied(self, splices: list[_Splice]) -> str:
-        splices.sort(key=lambda splice: (splice.start, splice.end))
-        displaced = [[at for at in self.comments if splice.start <= at < splice.end] for splice in splices]
-        self.displaced = {at: self._subject(at) for comments in displaced for at in comments}
-        written = [new if isinstance(new, str) else self._block(new, indent) for _, _, new, indent in splices]
+    def _applied(self, splices: list[_Splice], start: int, end: int) -> str:
         parts = []
-        done = 0
-        for splice, comments, new in zip(splices, displaced, written):
-            left = [f"{' ' * splice.indent}{self.comments[at]}\n" for at in comments if at in self.displaced]
-            parts += [self.text[done : splice.start], *left, new]
-            done = splice.end
-        return "".join([*parts, self.text[done:]])
+        for splice in sorted(splices, key=lambda splice: (splice.start, splice.end)):
+            parts += [self.text[start : splice.start], splice.new]
+            start = max(start, splice.end)
+        return CUTS.sub("", "".join([*parts, self.text[start:end]]))
 
-    def _block(self, entries: dict[str, Any] | list[Any], indent: int) -> str:
-        """Lines for some entries, with the displaced comments that are about them."""
+    def _block(self, parts: list[_Part], indent: int) -> str:
+        """Lines for some entries, with their comments."""
+        return "".join(
+            self._item(part.value, indent) if part.key is None else self._pair(part, indent) for part in parts
+        )
+
+    def _item(self, value: Any, indent: int) -> str:
         margin = " " * indent
-        if isinstance(entries, list):
-            return "".join(self._commented(f"{margin}- {_flow(item)}", _name(item), margin) for item in entries)
-        lines = []
-        for name, value in entries.items():
-            head = f"{margin}{_flow(name)}:"
-            line = head if value is None else f"{head} {_flow(value)}"
-            if isinstance(value, dict) and (len(line) > WIDTH or _holds_mappings(value) or "outline" in value):
-                lines += [self._commented(head, name, margin), self._block(value, indent + INDENT)]
+        if not (isinstance(value, dict) and value):
+            return _commented(f"{margin}- {_flow(value)}", list(_words([value])), indent)
+        lines = self._block(_parts(value), indent + INDENT).splitlines(keepends=True)
+        first = next(i for i, line in enumerate(lines) if not line.lstrip().startswith("#"))
+        above = [margin + line.lstrip() for line in lines[:first]]
+        return "".join([*above, f"{margin}- {lines[first].lstrip()}", *lines[first + 1 :]])
+
+    def _pair(self, part: _Part, indent: int) -> str:
+        key, value = part
+        if typed := self._as_typed(part, indent):
+            return typed
+        head = f"{' ' * indent}{_flow(key)}:"
+        line = head if value is None else f"{head} {_flow(value)}"
+        is_large = isinstance(value, dict) and (len(line) > WIDTH or _holds_mappings(value) or "outline" in value)
+        if is_large or _has_comments(value):
+            return _commented(head, [key], indent, self._block(_parts(value), indent + INDENT))
+        return _commented(line, [key], indent)
+
+    def _as_typed(self, part: _Part, indent: int) -> str | None:
+        """The lines that an entry had elsewhere in the text, if they can be changed to fit."""
+        entry = entry_of(part.key)
+        if not (entry and entry.parent and entry.parent.value.is_mapping and self._has_own_lines(entry.parent.value)):
+            return None
+        splices = self._changed(entry, part)
+        if splices is None:
+            return None
+        lines = self._applied(splices, *self.source.lines(entry))
+        moved = re.sub(rf"^ {{0,{self.source.indent(entry)}}}(?=.)", " " * indent, lines, flags=re.MULTILINE)
+        return _comment_lines(adopted_by(part.key), indent) + moved
+
+
+def _parts(value: Any) -> list[_Part]:
+    return (
+        [_Part(*pair) for pair in value.items()] if isinstance(value, dict) else [_Part(None, item) for item in value]
+    )
+
+
+def _staying(entries: list[Entry], parts: list[_Part]) -> Iterator[Entry | None]:
+    """For each part, the entry that it was, if that can stay where it is."""
+    numbers = {entry.head: number for number, entry in enumerate(entries)}
+    following = 0
+    for part in parts:
+        origin = entry_of(part.head)
+        number = numbers.get(origin, -1) if origin else -1
+        if not origin and part.key is None and following < len(entries) and entries[following].value.data == part.value:
+            number = following  # an alias or an empty item has no word
+        yield entries[number] if number >= following else None
+        following = max(following, number + 1)
+
+
+def _words(value: Any) -> Iterator[str]:
+    """The keys and the items in a value."""
+    for key, each in _parts(value) if isinstance(value, dict | list) else ():
+        if key is not None or isinstance(each, str):
+            yield each if key is None else key
+        yield from _words(each)
+
+
+def _has_comments(value: Any) -> bool:
+    return any(map(comments_of, _words(value)))
+
+
+def _commented(line: str, words: list[Any], indent: int, body: str = "") -> str:
+    above: list[str] = []
+    beside: list[str] = []
+    within = []
+    for word in words:
+        above += adopted_by(word)
+        entry = entry_of(word)
+        for _, text, side in entry.comments if entry else ():
+            if side == "within":
+                within.append(text)
+            elif side == "beside" and not beside:
+                beside.append(text)
             else:
-                lines.append(self._commented(line, name, margin))
-        return "".join(lines)
-
-    def _commented(self, line: str, name: str, margin: str) -> str:
-        taken = [at for at, subject in self.displaced.items() if subject == name]
-        for at in taken:
-            del self.displaced[at]
-        trailing = [at for at in taken if self.text[self._line_start(at) : at].strip()]
-        if trailing:
-            taken.remove(trailing[0])
-            line += f"  {self.comments[trailing[0]]}"
-        return "".join([*(f"{margin}{self.comments[at]}\n" for at in taken), line, "\n"])
-
-    def _subject(self, comment: int) -> str:
-        """The name of the innermost room or thing on a comment's line or, if it has that to itself, on the next."""
-        subject = ""
-        span = self.root
-        while entry := next((each for each in span.entries() if comment < self._line_end(each[1].end)), None):
-            key, value = entry
-            name = getattr(key.event, "value", "")
-            if name and name not in FIELDS and span.is_block and self._above_comments(key.start) <= comment:
-                subject = name
-            span = value
-        return subject
-
-    def _compose(self) -> _Span:
-        stack = [_Span(None, 0, 0)]
-        for event in yaml.parse(self.text, yaml.CSafeLoader):
-            if isinstance(event, yaml.NodeEvent):
-                span = _Span(event, self._offset(event.start_mark), self._offset(event.end_mark))
-                stack[-1].children.append(span)
-                if isinstance(event, yaml.CollectionStartEvent):
-                    stack.append(span)
-            elif isinstance(event, yaml.CollectionEndEvent):
-                span = stack.pop()
-                span.end = span.children[-1].end if span.is_block else self._offset(event.end_mark)
-        return next(span for span in stack[0].children if span.is_mapping)
-
-    def _comments(self) -> Iterator[tuple[int, str]]:
-        """Whatever follows a # between two tokens."""
-        for token, following in pairwise(yaml.scan(self.text, yaml.CSafeLoader)):
-            for comment in COMMENT.finditer(
-                self.text, self._offset(token.end_mark), self._offset(following.start_mark)
-            ):
-                yield comment.start(), comment[0]
-
-    def _offset(self, mark: Any) -> int:
-        return int(self.line_starts[min(mark.line, len(self.line_starts) - 1)] + mark.column)
-
-    def _line_start(self, offset: int) -> int:
-        return self.text.rfind("\n", 0, offset) + 1
-
-    def _line_end(self, end: int) -> int:
-        """The start of the line after a value."""
-        return self.text.index("\n", end - 1) + 1
-
-    def _indent(self, offset: int) -> int:
-        before = self.text[self._line_start(offset) : offset]
-        return len(before) - len(before.lstrip())
-
-    def _above_comments(self, offset: int) -> int:
-        """The start of a line, or of the comments just above it."""
-        start = self._line_start(offset)
-        while start and self.text[self._line_start(start - 1) : start].lstrip().startswith("#"):
-            start = self._line_start(start - 1)
-        return start
+                above.append(text)
+    line = "  ".join([line, *beside])
+    return f"{_comment_lines(above, indent)}{line}\n{body}{_comment_lines(within, indent + INDENT)}"
 
 
-def _name(item: Any) -> str:
-    return str(next(iter(item), None) if isinstance(item, dict) else item)
+def _comment_lines(comments: Iterable[str], indent: int) -> str:
+    return "".join(f"{' ' * indent}{comment}\n" for comment in comments)
 
 
 def _holds_mappings(mapping: dict[str, Any]) -> bool:
     return any(isinstance(value, dict) for value in mapping.values())
 
 
-def _flow_entry(key: str, value: Any) -> str:
-    return f"{key if key == '<<' else _flow(key)}: {_flow(value)}"
+def _flow_part(part: _Part) -> str:
+    return _flow(part.value) if part.key is None else f"{_flow(part.key)}: {_flow(part.value)}"
 
 
 def _flow(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(_flow_entry(key, each) for key, each in value.items()) + "}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_flow, value))}]"
+    if isinstance(value, dict | list):
+        parts = ", ".join(map(_flow_part, _parts(value)))
+        return f"{{{parts}}}" if isinstance(value, dict) else f"[{parts}]"
     if value is None:
         return "null"
     return value if PLAIN.fullmatch(value) and value not in NULLS else json.dumps(value, ensure_ascii=False)
