@@ -11,10 +11,11 @@ from unittest import mock
 
 import anyio
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 from starlette.responses import HTMLResponse
 
-from scenegraph_search.server import Server, create_app, running
+import scenegraph_search as sgs
+from scenegraph_search.server import Server, Service, create_app, running
 
 IS_FIREFOX = os.environ.get("PAGE_BROWSER") == "firefox"
 PATIENCE = 60  # seconds; only a test that fails waits this long
@@ -42,6 +43,20 @@ def launch(playwright):
     if IS_FIREFOX:
         return playwright.firefox.launch(channel="moz-firefox", executable_path=path, firefox_user_prefs=QUIET_FIREFOX)
     return playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)
+
+
+def browser_fixture():
+    @pytest.fixture(scope="module")
+    def browser():
+        with sync_playwright() as playwright:
+            yield (launched := launch(playwright))
+            launched.close()
+
+    return browser
+
+
+def service_of(text):
+    return Service(sgs.loads(text), text=text)
 
 
 class Site:

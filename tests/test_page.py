@@ -1,13 +1,13 @@
-"""The page in a browser. One file, so that one browser serves them all."""
+"""The page in a browser."""
 
 import math
 import re
 
 import pytest
 import shapely
-from page_browser import IS_FIREFOX, Site, drag, launch, paste, point_in, press, settled, visit
+from page_browser import IS_FIREFOX, Site, browser_fixture, drag, paste, point_in, press, service_of, settled, visit
 from page_maps import ROOMS, SIDE, save_map
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import scenegraph_search as sgs
 from scenegraph_search.files import bundled
@@ -31,21 +31,13 @@ rooms:
 """
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield (browser := launch(playwright))
-        browser.close()
+browser = browser_fixture()
 
 
 @pytest.fixture(scope="module")
 def house():
     with Site(Service(HOUSE)) as site:
         yield site
-
-
-def service_of(text):
-    return Service(sgs.loads(text), text=text)
 
 
 @pytest.fixture(scope="module")
@@ -314,6 +306,7 @@ def test_drawing_and_typing_change_one_document(browser, studio):
         drag(page, at(1.5, 1), at(1.5, 3))
         assert drafted(page).children("room 1") == ["room 1/wardrobe"]
         press(page, "Merge")
+        page.mouse.click(*point_in(page.locator('[data-room="room 1"]'), 0.5, 0.1))
         page.mouse.click(*point_in(page.locator('[data-room="living room"]'), 0.1, 0.1))
         assert drafted(page).rooms == ["kitchen", "bathroom", "room 1"]
 

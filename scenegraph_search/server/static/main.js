@@ -3,7 +3,8 @@
 import { gather } from "./asking.js";
 import { button, focusSoon, submitting } from "./controls.js";
 import { h, patch } from "./dom.js";
-import { replaceHome } from "./draft.js";
+import { keepLoadedDraft, openHome } from "./draft.js";
+import { draftOffer, storageWarning } from "./edit/drafts.js";
 import { editView } from "./edit/view.js";
 import { raceView } from "./race.js";
 import { OTHER_HOME, retry } from "./replies.js";
@@ -79,7 +80,7 @@ function draftWarning({ verdict, isCurrent }) {
     `Your draft has ${count(verdict.problems.length, "problem")}, so the answers are about ${source}. `,
     button("Show me", () => go({ view: "edit" }), { class: "link" }),
     " ",
-    button("Use the served home", () => replaceHome(null), { class: "link" }),
+    button("Use the served home", () => openHome(), { class: "link" }),
   );
 }
 
@@ -98,6 +99,8 @@ function page() {
       view !== "edit" && requestBox(known),
       trouble?.status === 401 && unlock(),
       trouble && alert(trouble),
+      storageWarning(),
+      draftOffer(),
       draftWarning(known),
       VIEWS[view].draw({ ...known, trouble }),
     ),
@@ -111,4 +114,5 @@ function draw() {
   if (card && document.activeElement === document.body) focusSoon(`${card.id}-title`);
 }
 
+keepLoadedDraft();
 drawWith(draw);

@@ -24,6 +24,8 @@ export function ask(name, path, body, { delay = 0, answered, refused } = {}) {
   return reply;
 }
 
+export const lastValue = (name) => latest.get(name)?.value ?? latest.get(name)?.previous;
+
 /** The next `ask` of this name goes to the server, whatever it says. */
 export function forget(name) {
   const reply = latest.get(name);

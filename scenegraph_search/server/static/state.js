@@ -1,7 +1,7 @@
 // The page's one state. Every view is drawn from it, and only `update` changes it.
 
 import { readAddress, writeAddress } from "./address.js";
-import { earlierDrafts, loadDraft, loadFind, loadToken, newId, saveDraft } from "./storage.js";
+import { areDraftsSafe, keptDrafts, loadFind, loadTab, loadToken, newId } from "./storage.js";
 
 const FIRST_ROWS = 7;
 const TYPING_PAUSE = 1500; // milliseconds, after which more typing is another step for Back
@@ -12,15 +12,25 @@ const NO_DRAFT = {
   map: null, // an index of `maps`
   maps: [],
   edits: [], // made in the drawing, and not yet in the text
+  isBorrowed: false, // whether `text` is still the served home's, and only kept for those edits
+  undone: null, // the draft that Undo has taken back to the served home; the browser keeps it until the next change
   past: [],
   future: [],
 };
 
+/** The history of version 0.2.0 did not say which home a version was of, so each counts as another. */
+function loadDraft() {
+  const draft = { id: newId(), ...NO_DRAFT, ...loadTab() };
+  if ("isStored" in draft) return draft;
+  const apart = (version) => ({ ...version, id: newId(), edits: [], isOtherHome: true });
+  return { ...draft, past: draft.past.map(apart), future: draft.future.map(apart) };
+}
+
 export let state = {
   question: readAddress(location.hash),
-  draft: { id: newId(), ...NO_DRAFT, ...loadDraft() },
-  isDraftSafe: true,
-  earlier: earlierDrafts(),
+  draft: loadDraft(),
+  kept: keptDrafts(),
+  isOfferClosed: false,
   token: loadToken(),
   widths: {},
   rows: FIRST_ROWS,
@@ -29,7 +39,17 @@ export let state = {
   typedNames: [], // the `text` of each box that adds things, with its `place` and `relation`
   selections: 0, // how often something else was selected; a new name for the same thing does not count
   clock: { seconds: 0, isRunning: false },
-  editor: { tool: "select", selected: null, floor: null, camera: null, drag: null, files: [], notice: null },
+  editor: {
+    tool: "select",
+    selected: null,
+    keeper: null, // the room that was chosen first with the Merge tool
+    isFinger: matchMedia("(pointer: coarse)").matches, // whether the last press was a touch
+    floor: null,
+    camera: null,
+    drag: null,
+    files: [],
+    notice: null,
+  },
 };
 
 let draw;
@@ -43,8 +63,7 @@ export function drawWith(view) {
 
 /** All changes that one event makes are drawn together, before the next event. */
 export function update(changes) {
-  const saved = changes.draft && { isDraftSafe: saveDraft(changes.draft) };
-  state = { ...state, ...changes, ...saved };
+  state = { ...state, ...changes };
   if (isDue) return;
   isDue = true;
   queueMicrotask(() => {
@@ -55,6 +74,7 @@ export function update(changes) {
 
 export function updateEditor(changes) {
   const editor = { ...state.editor, ...changes };
+  if (editor.tool !== "merge") editor.keeper = null;
   const isOther = editor.selected !== state.editor.selected;
   update({ editor, selections: isOther ? state.selections + 1 : state.selections });
 }
@@ -62,7 +82,7 @@ export function updateEditor(changes) {
 /** Point what names a place at the path that `follow` gives for it. */
 export function followPaths(follow) {
   update({
-    editor: { ...state.editor, selected: follow(state.editor.selected) },
+    editor: { ...state.editor, selected: follow(state.editor.selected), keeper: follow(state.editor.keeper) },
     typedNames: state.typedNames.map((box) => ({ ...box, place: follow(box.place) })),
   });
 }
@@ -117,6 +137,7 @@ addEventListener("popstate", () => {
   typedAt = 0;
   show(readAddress(location.hash));
 });
+addEventListener("storage", () => update({ kept: keptDrafts() }));
 addEventListener("beforeunload", (event) => {
-  if (!state.isDraftSafe) event.preventDefault();
+  if (!areDraftsSafe()) event.preventDefault();
 });

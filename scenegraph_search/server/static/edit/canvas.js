@@ -3,19 +3,7 @@
 import { classes, h, remembered } from "../dom.js";
 import { edit } from "../draft.js";
 import { findPlace } from "../places.js";
-import {
-  between,
-  bounds,
-  cheapest,
-  clamp,
-  distance,
-  footprint,
-  minus,
-  plus,
-  rectangle,
-  sides,
-  turned,
-} from "../plan/geometry.js";
+import { between, bounds, clamp, distance, minus, plus, rectangle } from "../plan/geometry.js";
 import {
   boxes,
   closeUp,
@@ -33,13 +21,12 @@ import { frame, picture, polygon } from "../plan/picture.js";
 import { state, updateEditor } from "../state.js";
 import { isRoom, pieceOf, roomOf } from "../words.js";
 import * as gestures from "./gestures.js";
+import { handleAt, handlesOf } from "./handles.js";
 
 const EMPTY_FLOOR = rectangle([0, 0], [10, 8]); // metres in view, at the least
 const SCALES = [2, 400]; // pixels to the metre
 const SLIP = 4; // pixels that a click may move
-const TURN_HANDLE = 26; // pixels before a piece's front
-const HANDLE_REACH = 4; // pixels more than for a piece
-const SHORTEST_WALL = 44; // pixels, of one that gets a handle
+const STACKED = "(max-width: 900px)"; // the fields are below the drawing, as in edit.css
 
 export function floorShown(shapes) {
   const { floor } = state.editor;
@@ -97,18 +84,19 @@ function mapImage({ png, resolution, origin, columns, rows }, camera) {
   });
 }
 
-export function canvas({ home, verdict, isCurrent }, width) {
+export function canvas({ home, verdict }, width) {
   const { shapes } = home;
-  const { tool, selected, drag } = state.editor;
-  if (isSchematic(shapes)) return schematic(shapes, width);
+  const { tool, selected, drag, isFinger } = state.editor;
+  const isLocked = verdict?.ok === false;
+  if (isSchematic(shapes)) return schematic(shapes, width, isLocked);
 
   const camera = cameraOf(shapes, width);
   const floor = floorShown(shapes);
   const { layout, ground } = groundOf(home, floor, JSON.stringify(camera));
   const rooms = shapes.rooms.filter((room) => room.floor === floor && room.corners);
-  const scene = { shapes, rooms, floor, layout, camera, scale: camera.scale, isLocked: verdict?.ok === false };
-  const handles =
-    tool === "select" && !scene.isLocked ? handlesOf(scene, findPlace(shapes, selected && pieceOf(selected))) : [];
+  const scene = { shapes, rooms, floor, layout, camera, scale: camera.scale, isLocked };
+  const shape = findPlace(shapes, selected && pieceOf(selected));
+  const handles = tool === "select" && !isLocked ? handlesOf(scene, shape, isFinger) : [];
   const handlers = {
     id: "canvas",
     tabindex: 0,
@@ -116,36 +104,51 @@ export function canvas({ home, verdict, isCurrent }, width) {
     "data-tool": tool,
     pointerdown: (event) => press(event, scene, handles),
     pointermove: move,
-    pointerup: release,
+    pointerup: (event) => release(event, scene),
     pointercancel: () => updateEditor({ drag: null }),
     wheel: (event) => {
       event.preventDefault();
       zoom(shapes, Math.exp(-clamp(event.deltaY, -100, 100) / 500), pointerOf(event).point);
     },
   };
-  const isPreviewed = drag?.result && !(drag.isOver && isCurrent);
-  const dot = ({ at, kind }) => h("circle", { class: `handle ${kind}`, cx: at[0], cy: at[1], r: 5.5 });
+  const awaited = state.draft.edits
+    .map(({ edit, outline, line }) => (edit === "draw" ? outline : line))
+    .filter(Boolean);
   return frame(
     layout,
     handlers,
     h("g", {}, ground),
     chosen(layout),
-    h("g", {}, isPreviewed ? preview(drag.result, camera) : handles.map(dot)),
+    h(
+      "g",
+      {},
+      awaited.map((outline) => preview({ outline }, camera)),
+    ),
+    h("g", {}, drag?.result ? preview(drag.result, camera) : marks(handles)),
   );
 }
 
 /** A home that has no geometry is edited as boxes, until its first room is drawn. */
 export const isSchematic = (shapes) => state.editor.tool !== "room" && !shapes.rooms.some((room) => room.corners);
 
-function schematic(shapes, width) {
+function schematic(shapes, width, isLocked) {
   const layout = boxes(shapes, width);
-  const click = (event) => updateEditor({ selected: placeAt(layout, pointerOf(event).point, 0) });
-  return frame(layout, { click }, picture(layout), chosen(layout));
+  const choose = (event) => click(placeAt(layout, pointerOf(event).point, 0), isLocked);
+  return frame(layout, { click: choose }, picture(layout), chosen(layout));
 }
 
 function chosen(layout) {
-  const shape = state.editor.selected && shapeOf(layout, state.editor.selected);
+  const { tool, keeper, selected } = state.editor;
+  const place = tool === "merge" ? keeper : selected;
+  const shape = place && shapeOf(layout, place);
   return shape && polygon(shape.corners, { class: classes({ chosen: true, whole: isRoom(shape.place) }) });
+}
+
+/** A line joins the handles that size a piece, as they may stand well away from it. */
+function marks(handles) {
+  const dot = ({ at, kind }) => at && h("circle", { class: `handle ${kind}`, cx: at[0], cy: at[1], r: 5.5 });
+  const box = handles.filter(({ kind }) => kind === "size").map(({ at }) => at);
+  return [polygon(box, { class: "box" }), handles.map(dot)];
 }
 
 function preview({ outline, point, words }, camera) {
@@ -153,35 +156,6 @@ function preview({ outline, point, words }, camera) {
   const corners = outline.map((corner) => toPixels(camera, corner));
   const [x, y] = between(corners[0], corners.at(-2), 0.5);
   return [polygon(corners, { class: "preview" }), h("text", { class: "measure", x, y }, words)];
-}
-
-/** Each handle has its pixel, and the gesture that starts there. */
-function handlesOf(scene, shape) {
-  if (!shape?.corners) return [];
-  const handle = (point, kind, gesture) => ({ at: toPixels(scene.camera, point), kind, gesture });
-  if (!isRoom(shape.place)) {
-    const ahead = plus(shape.at, turned([0, -shape.size[1] / 2 - TURN_HANDLE / scene.scale], shape.yaw));
-    const corners = footprint(shape).map((corner, i) => handle(corner, "size", () => gestures.sizing(shape, i)));
-    return [...corners, handle(ahead, "turn", () => gestures.turning(shape))];
-  }
-  if (shape.floor !== scene.floor) return [];
-  const outline = gestures.outlineOf(shape);
-  const doors = shape.doors.filter(({ at }) => at);
-  const wall = (side, i) => {
-    const isFree = (point) => doors.every(({ at }) => distance(at, point) * scene.scale > 16);
-    const at = [0.5, 0.25].map((share) => between(...side, share)).find(isFree);
-    const isLong = distance(...side) * scene.scale > SHORTEST_WALL;
-    return at && isLong ? [handle(at, "wall", () => gestures.movingWall(shape, i, scene))] : [];
-  };
-  const door = ({ to, at }) => {
-    const isStair = findPlace(scene.shapes, to).floor !== shape.floor;
-    return handle(at, "door", () => gestures.movingDoor(shape, to, isStair));
-  };
-  return [
-    ...outline.map((corner, i) => handle(corner, "corner", () => gestures.movingCorner(shape, i, scene))),
-    ...sides(outline).flatMap(wall),
-    ...doors.map(door),
-  ];
 }
 
 function press(event, scene, handles) {
@@ -198,35 +172,36 @@ function press(event, scene, handles) {
     camera: scene.camera,
     ...begin(scene, handles, point, reach),
   };
-  const selected = drag.gesture && drag.place ? drag.place : state.editor.selected;
-  updateEditor({ drag, selected, camera: { centre, scale } }); // the view now stays put, however the home grows
+  const selected = drag.isMove ? drag.place : state.editor.selected;
+  const isFinger = event.pointerType === "touch";
+  updateEditor({ drag, selected, isFinger, camera: { centre, scale } }); // the view now stays put, however the home grows
+}
+
+/** The selected room, if the next one that is drawn will be its outline. */
+export function undrawnRoom(shapes) {
+  const room = findPlace(shapes, state.editor.selected && roomOf(state.editor.selected));
+  return room?.corners ? undefined : room;
 }
 
 /** What a press starts: a `gesture` for a drag, which otherwise moves the view, and the `place` that a click means. */
 function begin(scene, handles, point, reach) {
-  const { tool, selected } = state.editor;
+  const { tool } = state.editor;
   const place = placeAt(scene.layout, point, reach);
   if (scene.isLocked) return { place };
   if (tool === "split") return { gesture: gestures.splitting(scene) };
   if (tool === "merge") return { place: roomAt(scene.layout, point)?.place };
-  if (tool === "room") {
-    const room = findPlace(scene.shapes, selected && roomOf(selected));
-    return { gesture: gestures.drawing(room?.corners ? null : room, scene) };
-  }
-  const piece = place && !isRoom(place) && findPlace(scene.shapes, place);
-  const nearest = cheapest(handles, ({ at }) => distance(at, point));
-  const limit = piece
-    ? Math.min(reach + HANDLE_REACH, distance(point, toPixels(scene.camera, piece.at)))
-    : reach + HANDLE_REACH;
-  if (nearest && distance(nearest.at, point) <= limit) return { gesture: nearest.gesture() };
-  return { place, gesture: piece && gestures.moving(piece, scene) };
+  if (tool === "room") return { gesture: gestures.drawing(undrawnRoom(scene.shapes), scene) };
+  const piece = scene.layout.pieces.get(place);
+  const handle = handleAt(handles, point, reach, piece);
+  if (handle) return { gesture: handle.gesture(), place: place ?? state.editor.selected };
+  return piece ? { place, gesture: gestures.moving(findPlace(scene.shapes, place), scene), isMove: true } : { place };
 }
 
 function move(event) {
   const { drag } = state.editor;
   const { point } = pointerOf(event);
   if (drag?.fingers) return pinch(drag, event.pointerId, point);
-  if (!drag || drag.isOver || !event.isPrimary) return;
+  if (!drag || !event.isPrimary) return;
   if (!drag.hasMoved && distance(point, drag.from) < SLIP) return;
   const start = toMetres(drag.camera, drag.from);
   const end = toMetres(drag.camera, point);
@@ -239,7 +214,7 @@ function move(event) {
 /** A second finger ends what the first one began, without an edit. */
 function beginPinch(event, camera) {
   const { drag } = state.editor;
-  if (!drag || drag.isOver || drag.fingers) return;
+  if (!drag || drag.fingers) return;
   const fingers = { [drag.pointer]: drag.to, [event.pointerId]: pointerOf(event).point };
   updateEditor({ drag: { camera, began: fingers, fingers } });
 }
@@ -256,20 +231,37 @@ function pinch(drag, pointer, point) {
   updateEditor({ drag: { ...drag, fingers }, camera: { centre: minus(held, offset), scale } });
 }
 
-function release(event) {
-  const { drag, tool, selected } = state.editor;
+function release(event, { isLocked }) {
+  const { drag, tool } = state.editor;
   if (drag?.fingers) return updateEditor({ drag: null });
-  if (!drag || drag.isOver || !event.isPrimary) return;
+  if (!drag || !event.isPrimary) return;
   updateEditor({ drag: null });
   if (drag.result?.change) {
     edit(drag.result.change);
-    updateEditor({ drag: { ...drag, isOver: true }, tool: tool === "room" ? tool : "select" });
-  } else if (!drag.hasMoved && tool === "merge" && selected && drag.place && drag.place !== roomOf(selected)) {
-    edit({ edit: "merge", place: roomOf(selected), other: drag.place });
-    updateEditor({ tool: "select" });
+    updateEditor({ tool: tool === "room" ? tool : "select" });
   } else if (!drag.hasMoved && tool === "room") {
     updateEditor({ tool: "select" });
   } else if (!drag.hasMoved && "place" in drag) {
-    updateEditor({ selected: drag.place });
+    click(drag.place, isLocked);
   }
+}
+
+function click(place, isLocked) {
+  const { tool, keeper } = state.editor;
+  const room = place ? roomOf(place) : null;
+  if (tool !== "merge" || isLocked) {
+    updateEditor({ selected: place });
+    if (place && place === room) revealNames();
+  } else if (keeper && room && room !== keeper) {
+    edit({ edit: "merge", place: keeper, other: room });
+    updateEditor({ tool: "select", selected: keeper });
+  } else {
+    updateEditor({ keeper: room === keeper ? null : room });
+  }
+}
+
+/** On a narrow screen, scroll just so far that the selected room can be named. */
+function revealNames() {
+  if (!matchMedia(STACKED).matches) return;
+  queueMicrotask(() => document.querySelector("#inspector fieldset > *")?.scrollIntoView({ block: "nearest" }));
 }

@@ -1,6 +1,6 @@
 // Files that come into the page, and the home that leaves it.
 
-import { replaceHome } from "../draft.js";
+import { addMap, openHome } from "../draft.js";
 import { ask, forget } from "../replies.js";
 import { go, state, updateEditor } from "../state.js";
 
@@ -47,7 +47,9 @@ export function askToOpen(served) {
   if (!files.length) return forget("open");
   const answered = ({ missing, text, map, notes }) => {
     if (missing) return;
-    replaceHome(text, map);
+    const { draft } = state;
+    if (map && text === draft.text && draft.map === null) addMap(map);
+    else openHome({ text, map });
     updateEditor({ notice: notes.join(" ") || null });
   };
   const refused = (notice) => updateEditor({ files: [], notice });

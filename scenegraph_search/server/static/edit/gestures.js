@@ -23,6 +23,8 @@ const TURN = Math.PI / 12;
 const SNAP = 8; // pixels within which a wall or a corner attracts
 const AT_WALL = 0.15; // metres: a piece whose middle is pushed this near a wall turns its back to it
 const SMALLEST = 0.1;
+const THICKEST_WALL = 0.3; // metres, as on the server
+const SHALLOW = 0.5; // the sine of the angle below which two walls run nearly the same way
 const STRAIGHT = 0.12; // the slope below which a cut is made level or upright
 
 const toStep = (value, step) => Math.round(value / step) * step;
@@ -94,34 +96,57 @@ export function sizing(piece, corner) {
   };
 }
 
-const reshaped = (room, outline) => ({ change: { edit: "reshape", place: room.place, outline }, outline });
-export const outlineOf = (room) => room.outline ?? room.corners;
+/** Corners are known by where they are, as an outline may end with its first one. */
+function reshaped({ place, corners }, from, to) {
+  const outline = corners.map((corner) => to[from.findIndex((old) => distance(old, corner) === 0)] ?? corner);
+  return { change: { edit: "reshape", place, outline, was: corners }, outline };
+}
 
 export function movingCorner(room, corner, { rooms, scale }) {
-  const outline = outlineOf(room);
-  const others = rooms.flatMap((each) => (each === room ? outline.toSpliced(corner, 1) : each.corners));
-  return (_, end) => reshaped(room, outline.with(corner, aligned(end, others, scale)));
+  const at = room.corners[corner];
+  const others = rooms.flatMap((each) => each.corners).filter((other) => distance(other, at) > 0);
+  return (start, end) => reshaped(room, [at], [aligned(plus(at, minus(end, start)), others, scale)]);
 }
 
+/** The wall's ends slide along the walls that they meet, unless those run nearly the same way. */
 export function movingWall(room, wall, { rooms, scale }) {
-  const outline = outlineOf(room);
-  const side = sides(outline)[wall];
-  const normal = inwards(side, outline);
+  const { corners } = room;
+  const side = sides(corners)[wall];
+  const normal = inwards(side, corners);
   const others = rooms.flatMap((each) => each.corners);
-  return (_, end) => {
-    const shift = times(normal, dot(minus(aligned(end, others, scale), side[0]), normal));
-    return reshaped(
-      room,
-      outline.map((corner) => (side.includes(corner) ? plus(corner, shift) : corner)),
-    );
+  const beyond = [corners.at(wall - 1), corners[(wall + 2) % corners.length]];
+  const slides = side.map((end, i) => {
+    const along = minus(beyond[i], end);
+    return Math.abs(dot(along, normal)) > SHALLOW * distance(beyond[i], end)
+      ? times(along, 1 / dot(along, normal))
+      : normal;
+  });
+  return (start, end) => {
+    const target = aligned(plus(nearestOn(side, start), minus(end, start)), others, scale);
+    const metres = dot(minus(target, side[0]), normal);
+    const ends = side.map((corner, i) => plus(corner, times(slides[i], metres)));
+    return reshaped(room, side, ends);
   };
 }
 
-export function movingDoor(room, other, isStair) {
+/** A door stays in the wall between its rooms, if they have one. A stair may be anywhere. */
+export function movingDoor(room, other) {
+  const walls = sides(room.corners);
+  const shared = other.corners ? walls.flatMap((wall) => stretchesAlong(wall, other.corners)) : [];
   return (_, end) => {
-    const position = isStair ? onGrid(end) : nearestOn(nearestSide(room.corners, end), onGrid(end));
-    return { change: { edit: "door", place: room.place, other, position }, point: position };
+    const spots = (shared.length ? shared : walls).map((wall) => nearestOn(wall, onGrid(end)));
+    const position = other.floor === room.floor ? cheapest(spots, (spot) => distance(spot, end)) : onGrid(end);
+    return { change: { edit: "door", place: room.place, other: other.place, position }, point: position };
   };
+}
+
+/** The parts of a wall that a side of another room runs along. */
+function stretchesAlong(wall, corners) {
+  return sides(corners).flatMap((side) => {
+    const stretch = side.map((end) => nearestOn(wall, end));
+    const isAlong = stretch.every((end) => distance(end, nearestOn(side, end)) <= THICKEST_WALL);
+    return isAlong && distance(...stretch) > THICKEST_WALL ? [stretch] : [];
+  });
 }
 
 /** A new room or, if a room without a shape is given, the outline of that. */
@@ -130,8 +155,7 @@ export function drawing(undrawn, { rooms, scale, floor }) {
   return (start, end) => {
     const outline = rectangle(aligned(start, corners, scale), aligned(end, corners, scale));
     const measure = [0, 1].map((axis) => Math.abs(outline[2][axis] - outline[0][axis]).toFixed(1)).join(" × ");
-    const gesture = undrawn ? reshaped(undrawn, outline) : { change: { edit: "draw", outline, floor }, outline };
-    return { ...gesture, words: `${measure} m` };
+    return { change: { edit: "draw", outline, floor, place: undrawn?.place }, outline, words: `${measure} m` };
   };
 }
 

@@ -11,7 +11,7 @@ const COMMON_ROOMS = ["kitchen", "living room", "bedroom", "bathroom", "hall", "
 const DIMENSIONS = ["Width", "Depth", "Height"];
 const MAX_LISTED = 200;
 
-export function inspector({ home, served, verdict }) {
+export function inspector({ home, served, verdict, lastVerdict }) {
   const { shapes } = home;
   const shape = findPlace(shapes, state.editor.selected);
   const remove = singly(() => {
@@ -23,8 +23,14 @@ export function inspector({ home, served, verdict }) {
     shape ? path(shapes, shape) : "Rooms",
     shape && button("Remove", remove, { class: "link danger" }),
     h("fieldset", { key: state.selections, disabled: verdict?.ok === false }, fieldsOf(shapes, shape)),
+    shape && notesOn(shape, lastVerdict),
     served && wordLists(served.words),
   );
+}
+
+function notesOn({ place }, verdict) {
+  const notes = verdict?.notes?.filter(({ places }) => places.includes(place)) ?? [];
+  return notes.map(({ message }) => h("p", { class: "warning" }, message));
 }
 
 function fieldsOf(shapes, shape) {
@@ -115,8 +121,8 @@ function roomFields(shapes, room) {
   };
   const isStart = place === shapes.start;
   return [
-    h("div", { class: "fields" }, naming(room, "words-rooms"), numberField("Floor", room.floor, setFloor, { step: 1 })),
     !room.isTyped && group("What room is it?", h("p", { class: "choices" }, COMMON_ROOMS.map(rename))),
+    h("div", { class: "fields" }, naming(room, "words-rooms"), numberField("Floor", room.floor, setFloor, { step: 1 })),
     !room.corners &&
       h(
         "p",

@@ -1,12 +1,14 @@
 // The home as text, with its problems at their lines.
 
-import { button, card } from "../controls.js";
+import { button, card, guarded } from "../controls.js";
 import { classes, h } from "../dom.js";
-import { setText, typeText } from "../draft.js";
+import { edit, setText, typeText } from "../draft.js";
+import { state } from "../state.js";
 import { count } from "../words.js";
 
 export function textCard({ verdict, lastVerdict, trouble }, text) {
   const { problems = [], notes = [] } = lastVerdict ?? {};
+  const isFresh = Boolean(verdict) && !state.draft.edits.length;
   const area = h("textarea", {
     id: "yaml",
     value: text,
@@ -33,12 +35,12 @@ export function textCard({ verdict, lastVerdict, trouble }, text) {
     h(
       "ul",
       { id: "problems" },
-      problems.map((problem) => remark(problem, text, "invalid")),
+      problems.map((problem) => remark(problem, text, isFresh)),
     ),
     h(
       "ul",
       { id: "remarks" },
-      notes.map((note) => remark(note, text)),
+      notes.map((note) => remark(note, text, isFresh)),
     ),
   );
 }
@@ -59,15 +61,18 @@ function gutter(text, problems) {
   return h("div", { id: "gutter", "aria-hidden": true }, parts);
 }
 
-function remark({ line, message, wrong, meant }, text, kind) {
-  const at = meant ? positionOf(wrong, text, line) : -1;
-  const mend = () => setText(text.slice(0, at) + meant + text.slice(at + wrong.length));
+/** A note is mended by an edit of its place, and a problem in the text. Neither is while it may be out of date. */
+function remark({ line, message, wrong, meant, mend }, text, isFresh) {
+  const at = wrong ? positionOf(wrong, text, line) : -1;
+  const respell = () => setText(text.slice(0, at) + meant + text.slice(at + wrong.length));
+  const accept = mend ? () => edit(mend) : at >= 0 && respell;
+  const offer = `Did you mean “${meant}”?`;
   return h(
     "li",
-    { class: kind },
+    { class: line !== undefined && "invalid" },
     line > 0 && button(`Line ${line}`, () => goTo(line), { class: "link" }),
     ` ${message} `,
-    meant && (at < 0 ? `Did you mean “${meant}”?` : button(`Did you mean “${meant}”?`, mend, { class: "link" })),
+    meant && (accept ? guarded(offer, isFresh, accept, { class: "link" }) : offer),
   );
 }
 
@@ -78,10 +83,11 @@ function lineStart(text, line) {
     .reduce((sum, each) => sum + each.length + 1, 0);
 }
 
-/** Where a whole word first stands from a line on, outside comments; or -1. */
-function positionOf(word, text, line) {
-  const escaped = word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-  const pattern = new RegExp(`(?<!#.*)(?<![\\p{L}\\d])${escaped}(?!\\p{L})`, "gu");
+/** Where some words first stand as a whole key or value from a line on, outside comments and the title; or -1. */
+function positionOf(words, text, line) {
+  const escaped = words.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  const before = String.raw`(?<!(^|\s)#.*)(?<!\bname["']?: *["']?)(?<=(^|[[{,:]|- ) *["']?)`;
+  const pattern = new RegExp(String.raw`${before}${escaped}(?=["']? *($|[\]},:#]))`, "gmu");
   pattern.lastIndex = lineStart(text, line);
   return pattern.exec(text)?.index ?? -1;
 }

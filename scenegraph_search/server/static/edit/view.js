@@ -2,14 +2,18 @@
 
 import { button, guarded, waiting } from "../controls.js";
 import { h } from "../dom.js";
-import { edit, redo, replaceHome, undo } from "../draft.js";
+import { discardDraft, edit, openHome, redo, undo } from "../draft.js";
 import { findPlace } from "../places.js";
+import { plus, times } from "../plan/geometry.js";
 import { floorsOf } from "../plan/layout.js";
 import { measured, state, updateEditor } from "../state.js";
-import { isRoom } from "../words.js";
-import { canvas, floorShown, isSchematic, zoom } from "./canvas.js";
+import { areDraftsSafe } from "../storage.js";
+import { count, isRoom } from "../words.js";
+import { canvas, floorShown, isSchematic, undrawnRoom, zoom } from "./canvas.js";
+import { draftChoice } from "./drafts.js";
 import { download, takeFiles } from "./files.js";
 import { inspector } from "./inspector.js";
+import { shownHome } from "./shown.js";
 import { textCard } from "./text.js";
 
 const NEW_HOME = `name: my home
@@ -32,7 +36,8 @@ const PIECE_HELP =
 const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const NUDGE = 0.1; // metres
 
-export function editView(known) {
+export function editView(replies) {
+  const known = { ...replies, home: replies.home && shownHome(replies.home, state.draft.edits) };
   const text = (state.draft.text ?? known.served?.text ?? "").replace(/\r\n?/g, "\n");
   return h(
     "div",
@@ -43,14 +48,15 @@ export function editView(known) {
   );
 }
 
-function fileBar({ home, opening }, text) {
+function fileBar({ home, opening, trouble }, text) {
   const choose = ({ target }) => {
     takeFiles(target.files);
     target.value = "";
   };
-  const { isDraftSafe, draft } = state;
+  const { draft } = state;
+  const isStalled = draft.edits.length > 0 && Boolean(trouble);
   const where = home?.map ? ", and save it beside its map" : "";
-  const keeping = isDraftSafe ? "Your draft stays in this browser." : "This browser cannot keep your draft.";
+  const keeping = areDraftsSafe() ? "Your draft stays in this browser. " : "";
   return h(
     "div",
     { id: "files", class: "row" },
@@ -60,48 +66,36 @@ function fileBar({ home, opening }, text) {
       "Open a map…",
       h("input", { type: "file", multiple: true, change: choose }),
     ),
-    button("New home", () => replaceHome(NEW_HOME)),
-    guarded("Revert", draft.text !== null, () => replaceHome(null), {
-      title: "Go back to the served home. Undo brings the draft back.",
+    button("New home", () => openHome({ text: NEW_HOME })),
+    guarded("Revert", draft.text !== null, () => openHome(), {
+      title: "Go back to the served home. The browser keeps the draft.",
     }),
-    earlierDrafts(),
+    draftChoice(),
     h(
       "p",
       { class: "small" },
       draft.text === null
         ? "Open or drop a ROS map’s YAML file and image, or a home’s YAML file."
-        : `${keeping} Download it to serve it${where}.`,
+        : `${keeping}Download it to serve it${where}.`,
     ),
-    guarded("Download", text !== "" && !draft.edits.length, () => download(text, home?.map?.name ?? "")),
-    opening?.value?.missing && h("p", { class: "warning", role: "status" }, opening.value.missing),
+    guarded("Delete draft", draft.text !== null, discardDraft, {
+      title: "Remove this draft from the browser. Undo brings it back.",
+    }),
+    guarded("Download", text !== "" && (isStalled || !draft.edits.length), () => download(text, home?.map?.name ?? "")),
+    isStalled && h("p", { id: "stalled", class: "warning", role: "status" }, awaitedWords(draft.edits)),
+    opening?.value?.missing && missingFile(opening.value.missing),
     opening && !opening.value && !opening.trouble && waiting("Reading the files, and finding the rooms…"),
   );
 }
 
-function earlierDrafts() {
-  const drafts = state.earlier.filter(({ id, text }) => id !== state.draft.id && text !== state.draft.text);
-  const option = ({ text, time }, i) => {
-    const name = /^name: *(.{1,40})/m.exec(text)?.[1] ?? "a home";
-    return h(
-      "option",
-      { value: `${i}` },
-      `${name}, ${new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}`,
-    );
-  };
-  const change = ({ target }) => {
-    const { text, map } = drafts[target.value];
-    target.value = "";
-    replaceHome(text, map);
-  };
-  return (
-    drafts.length > 0 &&
-    h(
-      "select",
-      { "aria-label": "Earlier drafts", change },
-      h("option", { value: "" }, "Earlier drafts…"),
-      drafts.map(option),
-    )
-  );
+function missingFile(words) {
+  const cancel = button("Cancel", () => updateEditor({ files: [] }), { class: "link" });
+  return h("p", { class: "warning", role: "status" }, words, " ", cancel);
+}
+
+function awaitedWords(edits) {
+  const changes = count(edits.length, "change");
+  return `The server has yet to write ${changes} from the drawing into the YAML. Until then, a download has only the YAML.`;
 }
 
 function drawingCard(known) {
@@ -109,7 +103,7 @@ function drawingCard(known) {
   const { tool, notice } = state.editor;
   const { past, future, edits } = state.draft;
   const tools = Object.entries(TOOLS).map(([name, { title }]) =>
-    button(title, () => updateEditor({ tool: name, notice: null }), { "aria-pressed": name === tool }),
+    button(title, () => updateEditor({ tool: name, keeper: null, notice: null }), { "aria-pressed": name === tool }),
   );
   const width = state.widths.canvas;
   const warning =
@@ -141,7 +135,10 @@ function drawingCard(known) {
 }
 
 function help(home) {
-  const { tool, selected } = state.editor;
+  const { tool, selected, keeper } = state.editor;
+  const undrawn = tool === "room" && home && undrawnRoom(home.shapes);
+  if (undrawn) return `Drag from one corner of “${undrawn.name}” to the opposite one.`;
+  if (keeper) return `Now choose the room that joins “${keeper}”.`;
   const shape = tool === "select" && home && findPlace(home.shapes, selected);
   if (!shape?.corners) return TOOLS[tool].help;
   return isRoom(shape.place) ? ROOM_HELP : PIECE_HELP;
@@ -150,7 +147,7 @@ function help(home) {
 function viewControls(shapes) {
   const floors = floorsOf(shapes);
   const floorButton = (floor) =>
-    button(`Floor ${floor}`, () => updateEditor({ floor, selected: null }), {
+    button(`Floor ${floor}`, () => updateEditor({ floor, selected: null, keeper: null }), {
       "aria-pressed": floor === floorShown(shapes),
     });
   return h(
@@ -163,26 +160,21 @@ function viewControls(shapes) {
   );
 }
 
-/** Keys on the drawing act on the selection, from where the edits that wait will leave it. */
-function shortcut(event, { home }) {
+/** Keys on the drawing act on the selection. */
+function shortcut(event, { home, verdict }) {
   const shape = findPlace(home.shapes, state.editor.selected);
   if (event.key === "Escape") updateEditor({ tool: "select", selected: null, drag: null });
-  if (!shape || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!shape || state.editor.tool === "merge" || verdict?.ok === false) return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
   const { place } = shape;
-  const latest = (key, otherwise) =>
-    state.draft.edits.findLast((change) => change.place === place && key in change)?.[key] ?? otherwise;
   const isPiece = shape.yaw !== undefined;
   if (event.key === "Delete" || event.key === "Backspace") {
     edit({ edit: "remove", place });
-  } else if (isPiece && event.key === "r") {
-    edit({ edit: "arrange", place, yaw: latest("yaw", shape.yaw) + Math.PI / 2 });
+  } else if (isPiece && event.key.toLowerCase() === "r") {
+    edit({ edit: "arrange", place, yaw: shape.yaw + Math.PI / 2 });
   } else if (isPiece && Object.hasOwn(NUDGES, event.key)) {
     event.preventDefault();
-    edit({
-      edit: "arrange",
-      place,
-      position: latest("position", shape.at).map((value, i) => value + NUDGE * NUDGES[event.key][i]),
-    });
+    edit({ edit: "arrange", place, position: plus(shape.at, times(NUDGES[event.key], NUDGE)) });
   }
 }
 
