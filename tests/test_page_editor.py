@@ -65,7 +65,7 @@ def test_drags_that_wait_for_the_server_build_on_each_other(browser, cottage):
 
         page.get_by_label("Width, m").fill("45")
         page.keyboard.press("Enter")
-        expect(page.locator("#inspector")).to_contain_text("too long for its room")
+        expect(page.locator("#inspector")).to_contain_text("too large for its room")
         paste(page, COTTAGE.replace("[2.5, 0], [2.5, 7]", "[3, 0], [3, 7]"))
         drawer.look()  # the drawing hides no overlap
         expect(page.locator("#remarks")).to_contain_text("'porch' and 'galley' overlap")

@@ -207,6 +207,13 @@ def test_a_shared_wall_moves_for_both_rooms_with_its_door_and_leaves_the_furnitu
     assert home.nodes["porch/sofa"].position == (4.5, 6)
 
 
+@pytest.mark.parametrize("x", [2.5, 4])
+def test_moving_a_wall_mends_an_overlap(x):
+    text = COTTAGE.replace("[2.5, 0], [2.5, 7]", "[2.7, 0], [2.7, 7]")
+    home = home_after(text, edit="reshape", place="porch", outline=[[0, 0], [x, 0], [x, 7], [0, 7]])
+    assert floors_of(home)["snug"].equals(shapely.box(x, 3, 7, 7))
+
+
 def test_a_door_stays_in_what_is_left_of_its_wall():
     home = home_after(COTTAGE, edit="reshape", place="snug", outline=[[2.5, 3], [5, 3], [5, 7], [2.5, 7]])
     x, y = home.doors["galley"]["snug"]
@@ -252,7 +259,13 @@ def test_overlaps_and_impossible_sizes_get_notes():
     cellar = "rooms:\n  cellar: {floor: %d, doors: [snug], outline: [[3, 4], [4, 4], [4, 5], [3, 5]]}\n"
     assert "'cellar' and 'snug' overlap by 1.00 " in notes("rooms:\n", cellar % 0)[0]
     assert not notes("rooms:\n", cellar % -1)
-    for size, words in ("[70, 0.7, 1.6]", "70 m long"), ("[0.7, 6, 1.6]", "6 m long"), ("[0.7, 0, 1.6]", "side of 0"):
+    assert not notes("[0.7, 0.7, 1.6]", "[4.5, 0.7, 2.6]")
+    for size, words in [
+        ("[70, 0.7, 1.6]", "too large"),
+        ("[0.7, 6, 1.6]", "too large"),
+        ("[0.7, 0.7, 16]", "too large"),
+        ("[0.7, 0, 1.6]", "side of 0"),
+    ]:
         [note] = notes("[0.7, 0.7, 1.6]", size)
         assert "'galley/freezer'" in note and words in note
 

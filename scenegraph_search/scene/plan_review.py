@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
 
 SLIVER = 0.04  # metres: a thinner overlap comes from rounding
+CEILING = 5  # metres: only a room that is wider than this is likely to be higher
 MAX_OVERLAPS = 20  # their number may grow with the square of the rooms
 
 
@@ -56,5 +57,5 @@ def _odd_sizes(home: Home) -> Iterator[str]:
                 continue
             if not all(node.size):
                 yield f"The size of {path!r} is {show(node.size)}, but nothing has a side of 0."
-            elif max(node.size[:2]) > longest:
-                yield f"{path!r} is {max(node.size[:2]):g} m long, which is too long for its room. {METRES.advice}"
+            elif max(node.size[:2]) > longest or node.size[2] > max(longest, CEILING):
+                yield f"The size of {path!r} is {show(node.size)}, which seems too large for its room. {METRES.advice}"

@@ -54,7 +54,9 @@ def reshape(document: Document, room: str, outline: Sequence[Point]) -> None:
     gained = floor.difference(before.get(room, shapely.Polygon()))
     for other in before:
         if other != room and home.nodes[other].outline:
-            _give_way(document, other, after, walls.following(before[other], moved, floor).difference(gained))
+            area = walls.following(before[other], moved, floor).difference(gained)
+            if area.symmetric_difference(before[other]).area > floors.PRECISION**2:
+                _give_way(document, other, after, area.difference(floor))
     changed = {each: shape for each, shape in after.items() if shape is not before.get(each)}
     _move_doors(document, room, moved, before, changed)
     _rehouse(document, before, changed)
@@ -102,10 +104,8 @@ def merge(document: Document, room: str, other: str) -> None:
 def _give_way(document: Document, room: str, plan: Plan, area: BaseGeometry) -> None:
     """Give a room a new area, in the document and in the plan. It grows only where no other room is."""
     old = plan[room]
-    if shapely.symmetric_difference(area, old).area < floors.PRECISION**2:
-        return
     taken = shapely.union_all([floor for other, floor in plan.items() if other != room]).difference(old)
-    parts = floors.parts_of(shapely.difference(area, taken))
+    parts = floors.parts_of(area.difference(taken))
     if not parts or parts[0].area < floors.SMALLEST_ROOM:
         raise Error(f"That leaves too little of {room!r}. To join two rooms, use Merge.")
     if parts[0].interiors or any(overlap(part, old) for part in parts[1:]):

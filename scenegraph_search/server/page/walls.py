@@ -10,6 +10,7 @@ import shapely
 from shapely import ops
 from shapely.geometry.base import BaseGeometry
 
+from ...scene.plan_review import SLIVER
 from ...scene.positions import WALL
 from ...scene.schema import Point
 from ...scene.tree import Floats
@@ -89,12 +90,12 @@ def door_between(door: Point, floor: shapely.Polygon, other: shapely.Polygon) ->
 
 
 def _faces(sides: Sequence[shapely.LineString], wall: shapely.LineString) -> Iterator[tuple[Point, Point]]:
-    """The stretches of a neighbour's sides that lie back to back with a wall."""
+    """The stretches of a neighbour's sides that lie back to back with a wall. One that is inside the room does not."""
     within = wall.buffer(WALL, cap_style="flat")
     for side in sides:
         if side.intersects(within) and _direction(side) @ _direction(wall) < -math.cos(ASKEW):
             face = side.intersection(within)
-            if face.length > PRECISION:
+            if face.length > PRECISION and _left_of(wall, face.centroid.coords[0]) < SLIVER:
                 yield face.coords[0], face.coords[-1]
 
 

@@ -3,7 +3,7 @@
 
 import { lastValue } from "./replies.js";
 import { followPaths, state, update, updateEditor } from "./state.js";
-import { deleteDraft, isSameWork, keepDraft, keptDraft, keptDrafts, newId, saveTab } from "./storage.js";
+import { deleteDraft, isSameWork, keepDraft, keptDraft, keptDrafts, newId, saveTab, watchDrafts } from "./storage.js";
 import { isSameSlot, isWithin } from "./words.js";
 
 const TYPING_PAUSE = 1000; // milliseconds, after which more typing is another step to undo
@@ -11,7 +11,13 @@ const MAX_HISTORY = 1_500_000; // characters
 let typedAt = 0;
 
 /** A draft as the browser keeps it. */
-export const workOf = ({ id, text, map, maps, edits }) => ({ id, text, map: maps[map] ?? null, edits });
+const workOf = ({ id, text, map, maps, edits, isStepBack }) => ({
+  id,
+  text,
+  map: maps[map] ?? null,
+  edits,
+  isStepBack,
+});
 
 /** The draft as its history keeps it, before a step within its home or to another. Waiting edits stay with their home. */
 function versionBefore({ isOtherHome }) {
@@ -35,7 +41,7 @@ function keep(draft, basis) {
 /** Change the present home. The served one is only borrowed for as long as edits wait. */
 function change(changes) {
   const old = state.draft;
-  const draft = { ...old, undone: null, ...changes };
+  const draft = { ...old, undone: null, isStepBack: false, ...changes };
   const kept = keptDraft(old.id);
   if (draft.isBorrowed && !draft.edits.length) {
     if (kept && isSameWork(kept, workOf(old))) deleteDraft(old.id); // nothing came of the edits
@@ -73,6 +79,13 @@ function visit({ id, text, map, edits }, rest) {
 export function keepLoadedDraft() {
   if (state.draft.text !== null && !(state.draft.isStored && keptDraft(state.draft.id))) keep(state.draft);
 }
+
+// A duplicate of this tab has its history. If that is undone there, the work that this tab shows must not go with it.
+watchDrafts((before, after) => {
+  const isMine = before?.id === state.draft.id && isSameWork(before, workOf(state.draft));
+  if (isMine && after?.isStepBack) keep(state.draft);
+  update({ kept: keptDrafts() });
+});
 
 export const isTypingDraft = () => typedAt > 0;
 
@@ -120,7 +133,7 @@ export function undo() {
   const { past, future, edits } = state.draft;
   const version = past.at(-1);
   if (edits.length) change({ edits: edits.slice(0, -1) });
-  else if (version) jump(version, { past: past.slice(0, -1), future: [versionBefore(version), ...future] });
+  else if (version) jump(version, { past: past.slice(0, -1), future: [versionBefore(version), ...future] }, true);
   afterJump();
 }
 
@@ -131,11 +144,11 @@ export function redo() {
   afterJump();
 }
 
-function jump(version, history) {
+function jump(version, history, isStepBack = false) {
   if (version.isOtherHome) return visit(version, history);
   const { text, map, maps, edits } = state.draft;
   const undone = version.text === null ? { text, map, maps, edits } : null;
-  change({ text: version.text, map: version.map, undone, ...history });
+  change({ text: version.text, map: version.map, undone, isStepBack, ...history });
 }
 
 function afterJump() {

@@ -14,6 +14,7 @@ const NO_DRAFT = {
   edits: [], // made in the drawing, and not yet in the text
   isBorrowed: false, // whether `text` is still the served home's, and only kept for those edits
   undone: null, // the draft that Undo has taken back to the served home; the browser keeps it until the next change
+  isStepBack: false, // whether the last change was an Undo
   past: [],
   future: [],
 };
@@ -137,7 +138,6 @@ addEventListener("popstate", () => {
   typedAt = 0;
   show(readAddress(location.hash));
 });
-addEventListener("storage", () => update({ kept: keptDrafts() }));
 addEventListener("beforeunload", (event) => {
   if (!areDraftsSafe()) event.preventDefault();
 });

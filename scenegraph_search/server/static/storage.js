@@ -74,6 +74,13 @@ export function deleteDraft(id) {
   flush();
 }
 
+/** Call `changed` with a draft as it was and as it is, whenever another tab changes it. Either may be null. */
+export function watchDrafts(changed) {
+  addEventListener("storage", ({ key, oldValue, newValue }) => {
+    if (key === null || key.startsWith(PREFIX)) changed(JSON.parse(oldValue), JSON.parse(newValue));
+  });
+}
+
 function flush() {
   for (const [id, draft] of unstored) if (write("localStorage", PREFIX + id, draft)) unstored.delete(id);
 }
