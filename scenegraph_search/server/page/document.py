@@ -26,9 +26,7 @@ class Document:
         self._fields: dict[str, Fields] = {"": self._root}
         self._opened: set[str] = set()
         self._lists: list[tuple[Fields, str, bool]] = []  # to write as lists again, if need be with items' fields
-        self._short: list[
-            tuple[Fields, Fields]
-        ] = []  # fields that were written as nothing or as a list, with their holder
+        self._short: list[tuple[Fields, Fields]] = []  # contents, and fields in them that were a list or nothing
 
     def text(self) -> str:
         for fields, key, has_fields in reversed(self._lists):

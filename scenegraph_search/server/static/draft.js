@@ -19,7 +19,7 @@ const workOf = ({ id, text, map, maps, edits, isStepBack }) => ({
   isStepBack,
 });
 
-/** The draft as its history keeps it, before a step within its home or to another. Waiting edits stay with their home. */
+/** The draft for its history, before a step within its home or to another. Waiting edits stay with their home. */
 function versionBefore({ isOtherHome }) {
   const { id, text, map, edits, isBorrowed } = state.draft;
   return isOtherHome ? { id, text, map, edits, isOtherHome } : { text: isBorrowed ? null : text, map };

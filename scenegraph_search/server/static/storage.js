@@ -1,4 +1,4 @@
-// What outlasts a reload. The browser keeps a draft for each home, and a tab keeps the one that it shows, with its history.
+// What outlasts a reload. The browser keeps a draft for each home, and a tab keeps its own with its history.
 
 const PREFIX = "draft:"; // each draft has a key of its own, so that tabs never write over each other's
 const unstored = new Map(); // the drafts for which the browser had no space, by their ids

@@ -174,7 +174,7 @@ function press(event, scene, handles) {
   };
   const selected = drag.isMove ? drag.place : state.editor.selected;
   const isFinger = event.pointerType === "touch";
-  updateEditor({ drag, selected, isFinger, camera: { centre, scale } }); // the view now stays put, however the home grows
+  updateEditor({ drag, selected, isFinger, camera: { centre, scale } }); // the view now stays put as the home grows
 }
 
 /** The selected room, if the next one that is drawn will be its outline. */

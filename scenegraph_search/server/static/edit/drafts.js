@@ -12,7 +12,8 @@ const MAX_TITLE = 40;
 
 function label({ text, time }) {
   const title = TITLE.exec(text)?.slice(1).find(Boolean) ?? "a home";
-  return `${title.slice(0, MAX_TITLE)}, ${new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" })}`;
+  const when = new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
+  return `${title.slice(0, MAX_TITLE)}, ${when}`;
 }
 
 /** Another tab may have changed the draft since it was listed. */

@@ -132,20 +132,22 @@ export function movingWall(room, wall, { rooms, scale }) {
 /** A door stays in the wall between its rooms, if they have one. A stair may be anywhere. */
 export function movingDoor(room, other) {
   const walls = sides(room.corners);
-  const shared = other.corners ? walls.flatMap((wall) => stretchesAlong(wall, other.corners)) : [];
+  const touching = other.corners ? walls.flatMap((wall) => stretchesAlong(wall, other.corners)) : [];
+  const shared = touching.filter((stretch) => distance(...stretch) > THICKEST_WALL);
+  const allowed = [shared, touching, walls].find((stretches) => stretches.length);
   return (_, end) => {
-    const spots = (shared.length ? shared : walls).map((wall) => nearestOn(wall, onGrid(end)));
+    const spots = allowed.map((wall) => nearestOn(wall, onGrid(end)));
     const position = other.floor === room.floor ? cheapest(spots, (spot) => distance(spot, end)) : onGrid(end);
     return { change: { edit: "door", place: room.place, other: other.place, position }, point: position };
   };
 }
 
-/** The parts of a wall that a side of another room runs along. */
+/** The parts of a wall that a side of another room runs along, or ends at. */
 function stretchesAlong(wall, corners) {
   return sides(corners).flatMap((side) => {
     const stretch = side.map((end) => nearestOn(wall, end));
     const isAlong = stretch.every((end) => distance(end, nearestOn(side, end)) <= THICKEST_WALL);
-    return isAlong && distance(...stretch) > THICKEST_WALL ? [stretch] : [];
+    return isAlong ? [stretch] : [];
   });
 }
 

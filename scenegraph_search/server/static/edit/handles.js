@@ -11,7 +11,7 @@ const DOT = 7; // the radius of a handle, with its rim
 const TURN_HANDLE = 26; // before a piece's front
 const SHORTEST_WALL = 44; // of one that gets a dot
 const DOOR_CLEARANCE = 16; // between the handles of a wall and of a door
-// A piece's handles stand `off` its corners, and `apart` by so much at least, which leaves the piece itself to be dragged.
+// A piece's handles stand `off` its corners, and `apart` by so much at least, to leave the piece for dragging.
 const MOUSE = { off: 0, apart: 32 };
 const FINGER = { off: 12, apart: 76 };
 
@@ -49,7 +49,7 @@ function ofRoom(scene, room) {
   return [...room.corners.map(corner), ...sides(room.corners).map(wall), ...doors.map(door)];
 }
 
-/** The dot that a press is on or within `reach` of, or else the wall. The `piece` that it aims at wins if it is nearer. */
+/** The dot that a press is on or within `reach` of, or else the wall. A `piece` that is nearer wins. */
 export function handleAt(handles, point, reach, piece) {
   const limit = piece ? Math.min(reach, gap(point, piece.corners)) : reach;
   const toDot = ({ at }) => (at ? distance(at, point) - DOT : Infinity);

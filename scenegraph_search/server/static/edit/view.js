@@ -95,7 +95,7 @@ function missingFile(words) {
 
 function awaitedWords(edits) {
   const changes = count(edits.length, "change");
-  return `The server has yet to write ${changes} from the drawing into the YAML. Until then, a download has only the YAML.`;
+  return `The server has yet to write ${changes} into the YAML. Until then, a download has only the text below.`;
 }
 
 function drawingCard(known) {
