@@ -15,8 +15,9 @@ from scenegraph_search.memory.learning import DAY
 import scenegraph_search as sgs
 from scenegraph_search import Error, Search, Target, explain, from_dict, load, loads, where
 from scenegraph_search.cli import main
-from scenegraph_search.memory import Memory, Observation, learning
+from scenegraph_search.memory import Memory, Observation
 from scenegraph_search.reasoning import habits
+from scenegraph_search.reasoning.habits import learning
 from scenegraph_search.simulation import household
 from scenegraph_search.simulation.episodes import begin
 

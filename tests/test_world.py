@@ -157,7 +157,7 @@ def test_looks_from_one_pose_do_not_take_a_thing_off_the_map():
     world, _ = flat_world(FLAT.replace("table: {}", "table: {on: [wallet]}"))
     errand(world, "table")
     for _ in range(12):
-        act(world.search("umbrella"), "look", "table")
+        act(world.search("umbrella"), "look", "table", detections=[])
     assert paths_of(world, "wallet") and chance(world, "wallet", TABLE) > 0.3
 
 

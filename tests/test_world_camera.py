@@ -26,7 +26,7 @@ RIGHT_FROM_BEHIND = (6, 3.4, -pi / 2, 0, -0.3)
 
 def frames(search, *poses, **report):
     for pose in poses:
-        act(search, "look", "counter", pose=pose, **report)
+        act(search, "look", "counter", pose=pose, **{"detections": []} | report)
     return search
 
 

@@ -83,7 +83,7 @@ def test_where_is_as_defined(steps, seen_at, hit_rate):
         if moves or world.at != place:
             act(search, "go", place)
             side += 1
-        act(search, "look", place, seen=["banana"] if number == seen_at else [])
+        act(search, "look", place, seen=["banana"] if number == seen_at else [], detections=[])
         looks.setdefault(place, []).append((clock.time, side))
         if number == seen_at:
             sighting = place, clock.time
@@ -107,7 +107,7 @@ def test_a_search_weighs_its_own_looks_together_with_earlier_ones(before, after,
             if has_moved:
                 act(search, "go", "counter")
             side += has_moved
-            act(search, "look", "counter")
+            act(search, "look", "counter", detections=[])
             looks.append((clock.time, side))
     expected = oracle({"kitchen/counter": looks}, None, 0.9, clock.time)
     assert chances(search.belief)["kitchen/counter"] == pytest.approx(expected["kitchen/counter"], rel=1e-3)

@@ -37,9 +37,9 @@ def act(search, kind, place, **report):
 
 
 def visit(search, place, *seen):
-    """Go to a place, which without geometry is to another side of it, and look."""
+    """Go to a place, which without geometry is to another side of it, and look. The detector has seen no more."""
     act(search, "go", place)
-    act(search, "look", place, seen=seen)
+    act(search, "look", place, seen=seen, detections=[])
 
 
 def errand(world, place, *seen):
@@ -65,5 +65,5 @@ def finish(search, truth):
     actions = []
     while not search.done:
         actions.append(action := search.next_action())
-        search.report(action, seen=truth.get(action.place, []) if action.action == "look" else [])
+        search.report(action, seen=truth.get(action.place, []) if action.action == "look" else [], detections=[])
     return actions

@@ -8,7 +8,8 @@ from ..knowledge import kind_of, understand
 from ..memory import Observation
 from ..memory.keys import key
 from ..reasoning import Question, Target
-from ..reasoning.history import SETTLED, LastSeen, OwnRecord, as_listed
+from ..reasoning.history import OwnRecord, as_listed
+from ..reasoning.last_seen import SETTLED, LastSeen
 from ..scene.home import is_room
 from ..scene.schema import default_type
 from ..scene.tree import Named

@@ -27,6 +27,8 @@ from .map_edit import MapEdit, nearest
 
 KEPT_FRAMES = 32  # from one side, whose mean more would not change
 
+StoredSighting = Annotated[Sighting, stored_as(read_sighting, Sighting.to_dict)]
+
 
 class Hit(NamedTuple):
     label: str
@@ -46,9 +48,7 @@ class Viewpoint(NamedTuple):
 class Track:
     """A thing at one place. One without `sides` was listed, or seen or put there beyond doubt."""
 
-    sighting: Annotated[
-        Sighting, stored_as(read_sighting, Sighting.to_dict)
-    ]  # the best placed; its `place` is the full path of its holder
+    sighting: StoredSighting  # the best placed; its `place` is the full path of its holder
     relation: Relation
     last_seen: float  # Unix seconds
     task: float | None = None  # when the task that last saw it began; None if only the home's file lists it

@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ..language import Match
-from ..scene import RELATIONS, Relation
+from ..scene import RELATIONS
 from ..scene.alternatives import expand
 from ..scene.doors import usual_relation
 from ..scene.tree import Floats
 from .factors.search_history import NO_MISSES, Missed, Misses
+from .last_seen import STILL_THERE, LastSeen
 from .persistence import Persistence
 from .question import Question
 from .recall import Recall
@@ -26,23 +27,7 @@ if TYPE_CHECKING:
     from ..memory import Observation
     from .habits.household import Household
 
-# The most that sightings count for, if the thing is in the home at all: it may have been picked up at once. Guessed.
-STILL_THERE = {Match.YES: 0.97, Match.MAYBE: 0.5}
-SETTLED = 3600.0  # seconds after which a robot's sightings count towards habits; until then its map speaks for them
 ALWAYS = (-inf, inf)
-
-
-class LastSeen(NamedTuple):
-    """Where and when a thing that is the target, or may be, was last seen."""
-
-    place: str
-    relation: Relation
-    time: float
-    trust: float = 1  # the chance that it was really there
-    match: Match = Match.YES
-    elsewhere: tuple[tuple[str, float], ...] = ()  # other places where it may have been, with their chances
-    is_listed: bool = False  # only the home's file says so
-    is_remembered: bool = False  # only a memory says so
 
 
 class OwnRecord(NamedTuple):

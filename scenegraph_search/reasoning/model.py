@@ -17,9 +17,10 @@ from ..knowledge.companions import Group
 from ..scene import Scene, Tree
 from ..scene.alternatives import Alternatives, expand
 from ..scene.tree import Bools, Floats
+from . import records
 from .assumptions import Assumptions
 from .factor_tree import PRESENCE, FactorTree, Role, Term
-from .factors import records, related
+from .factors import related
 from .factors.hints import SURE, HintFactor
 from .factors.own_prior import OwnPrior
 from .factors.search_history import Missed

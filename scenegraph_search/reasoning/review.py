@@ -9,6 +9,7 @@ from ..lexicon.words import content_words
 from ..scene import HomeLike, Scene
 from ..scene.alternatives import expand
 from ..scene.map_review import map_notes
+from ..scene.plan_review import plan_notes
 from ..scene.surveys import progress, unexplored_rooms
 from .checking import checked_scene
 from .places import Places
@@ -22,6 +23,7 @@ def review(home: Scene) -> list[str]:
     expand(home)
     return [
         *on_map,
+        *plan_notes(home),
         *_cut_off(home),
         *_misplaced(home),
         *_untyped_rooms(home),

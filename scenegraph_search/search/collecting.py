@@ -12,11 +12,12 @@ from ..scene import HomeLike
 from ..sensors import Action, Report
 from ..sensors.reading import Frame
 from ..sensors.reports import SightingLike
-from .loop import Loop, warned
+from .loop import warned
 from .setting import SearchOptions
+from .stored import StorableLoop
 
 
-class Collection(Loop):
+class Collection(StorableLoop):
     """Like `Search`, but it ends when every target is found or given up. `SearchOptions` describes the options.
 
     A look for the laptop also counts for the charger, and the laptop, once seen, is the charger's context.

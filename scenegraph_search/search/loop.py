@@ -12,15 +12,13 @@ import numpy as np
 from ..belief import Outcome
 from ..belief.map_edit import nearest
 from ..errors import Error
-from ..files import StrPath
 from ..language import resolve_place
 from ..memory import Observation
 from ..memory.times import When, seconds
-from ..reasoning import Answer, Evidence, Factor, Target
-from ..reasoning.factors.own_prior import PriorLike
+from ..reasoning import Answer, Target
 from ..scene import Apartment, HomeLike, PlaceError
 from ..scene.schema import fold
-from ..sensors import Action, Report, Robot, Sensor, Sighting
+from ..sensors import Action, Report, Robot, Sighting
 from ..sensors.reading import NO_FRAME, Frame, Reader
 from ..versioned_file import VersionedFile
 from .beginning import begin, first_belief
@@ -30,7 +28,6 @@ from .findings import findings
 from .policy import Decision, decide
 from .setting import SearchOptions, Setting, first_map
 from .state import Find, State
-from .strategies import Strategy
 from .update import Step, update
 
 
@@ -201,34 +198,6 @@ class Loop:
         if self.board.memory and not self._is_recorded:
             self.board.memory.record(self)
             self._is_recorded = True
-
-    def save(self, path: StrPath) -> None:
-        """Write the search to a file, from which `load` resumes it.
-
-        Raises `Error` if another program has changed that file since this search read or wrote it.
-        """
-        from . import stored
-
-        if self.board.clock:
-            raise Error("A world's search is saved with its world: call world.save, and world.resume after loading.")
-        stored.save_search(self, path)
-
-    @classmethod
-    def load(
-        cls,
-        path: StrPath,
-        *,
-        strategy: Strategy | None = None,
-        sensor: Sensor | None = None,
-        factors: Sequence[Factor] = (),
-        evidence: Sequence[Evidence] = (),
-        prior: PriorLike | None = None,
-    ) -> Self:
-        """Resume a saved search. Your own code is not in the file, so pass it again."""
-        from . import stored
-        from .stored_task import OwnParts
-
-        return stored.load_search(cls, path, OwnParts(strategy, sensor, factors, evidence, prior))
 
     def _become(self, state: State) -> None:
         self._state = state

@@ -9,14 +9,15 @@ from ..scene import HomeLike
 from ..sensors import Action, Report
 from ..sensors.reading import Frame
 from ..sensors.reports import SightingLike
-from .loop import Loop, warned
+from .loop import warned
 from .setting import SearchOptions
+from .stored import StorableLoop
 
 if TYPE_CHECKING:
     from ..sensors.camera.room import HeatMap
 
 
-class Search(Loop):
+class Search(StorableLoop):
     """A search for `target` that starts from what `home` says, be that a full map, one empty room or None.
 
     `SearchOptions` describes the options.

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -16,12 +16,15 @@ from ..belief import Belief
 from ..belief.belief import GRIPPER
 from ..errors import Error, FileError
 from ..files import StrPath
+from ..reasoning import Evidence, Factor
+from ..reasoning.factors.own_prior import PriorLike
 from ..sensors import Sensor
 from ..versioned_file import VersionedFile
 from . import migration
 from .blackboard import Blackboard
 from .loop import Loop
-from .stored_task import AnyLoop, Document, OwnParts, StoredTask
+from .stored_task import Document, OwnParts, StoredTask
+from .strategies import Strategy
 
 OPENING = 100  # bytes within which a file names its format
 
@@ -52,21 +55,41 @@ class StoredWorld(BaseModel):
     task: StoredTask | None
 
 
-def save_search(search: Loop, path: StrPath) -> None:
-    task = StoredTask.of(search)
-    world = StoredWorld(id=search.id, robot=task.robot, sensor=task.sensor, belief=search.board.belief, task=task)
-    write(world, SEARCH, search.file, path)
+class StorableLoop(Loop):
+    """A search that can be written to a file by itself."""
 
+    def save(self, path: StrPath) -> None:
+        """Write the search to a file, from which `load` resumes it.
 
-def load_search(kind: type[AnyLoop], path: StrPath, own: OwnParts) -> AnyLoop:
-    file = VersionedFile()
-    world = read(SEARCH, file, path, own.sensor)
-    with as_file_fault(path, SEARCH.noun):
-        if world.task is None or world.task.kind != kind.kind:
-            raise Error(f"This is a saved {world.task and world.task.kind}, and not a {kind.kind}.")
-        search = world.task.resumed(kind, Blackboard(world.belief), own)
-    search.file = file
-    return search
+        Raises `Error` if another program has changed that file since this search read or wrote it.
+        """
+        if self.board.clock:
+            raise Error("A world's search is saved with its world: call world.save, and world.resume after loading.")
+        task = StoredTask.of(self)
+        world = StoredWorld(id=self.id, robot=task.robot, sensor=task.sensor, belief=self.board.belief, task=task)
+        write(world, SEARCH, self.file, path)
+
+    @classmethod
+    def load(
+        cls,
+        path: StrPath,
+        *,
+        strategy: Strategy | None = None,
+        sensor: Sensor | None = None,
+        factors: Sequence[Factor] = (),
+        evidence: Sequence[Evidence] = (),
+        prior: PriorLike | None = None,
+    ) -> Self:
+        """Resume a saved search. Your own code is not in the file, so pass it again."""
+        file = VersionedFile()
+        world = read(SEARCH, file, path, sensor)
+        own = OwnParts(strategy, sensor, factors, evidence, prior)
+        with as_file_fault(path, SEARCH.noun):
+            if world.task is None or world.task.kind != cls.kind:
+                raise Error(f"This is a saved {world.task and world.task.kind}, and not a {cls.kind}.")
+            search = world.task.resumed(cls, Blackboard(world.belief), own)
+        search.file = file
+        return search
 
 
 def write(world: StoredWorld, format: Format, file: VersionedFile, path: StrPath) -> None:

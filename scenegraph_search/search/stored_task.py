@@ -116,7 +116,7 @@ class StoredTask(BaseModel):
     tables: list[Any]
     blend: list[Any]
     sources: list[str]
-    weights: dict[str, bool | float | None]  # None for infinity, which JSON lacks
+    weights: dict[str, bool | int | float | None]  # None for infinity, which JSON lacks
     factors: list[str]
     evidence: list[str]
     hints: list[Document]

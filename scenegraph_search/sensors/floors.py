@@ -67,7 +67,7 @@ def piece_of(node: Node, level: float) -> Piece | None:
     width, depth, height = size
     bottom = node.position[2] - level - height / 2 if len(node.position) == 3 else 0
     is_rack = kind is not None and is_part(kind.name)  # shelves and drawers hold things at any height
-    is_cupboard = kind is not None and kind.door and kind.inside > kind.top
+    is_cupboard = kind is not None and kind.door > 0 and kind.inside > kind.top
     x, y = node.position[:2]
     box = Piece(node.name, x, y, width, depth, node.yaw or 0, bottom, bottom + height)
     if kind and kind.name == "bed":  # what is higher is its headboard

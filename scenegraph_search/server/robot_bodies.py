@@ -94,10 +94,11 @@ class Report(Body):
     pose: Numbers | Matrix | None = Field(
         None, description="x, y and yaw, and a camera's pan and tilt; or the 4 by 4 matrix of its optical frame."
     )
-    detections: list[JsonValue] = Field(
-        [],
+    detections: list[JsonValue] | None = Field(
+        None,
         max_length=MAX_SEEN,
-        description="Each is a name, [name, x, y] with or without a height, or an object like those of `seen`.",
+        description="All that a detector has given, even if that is nothing. Each is a name, [name, x, y] with or "
+        "without a height, or an object like those of `seen`.",
     )
     depth: Depth | None = None
     intrinsics: Numbers | Matrix | None = Field(None, description="fx, fy, cx and cy in pixels, or the matrix K.")

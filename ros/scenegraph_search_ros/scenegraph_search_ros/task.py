@@ -95,10 +95,13 @@ class Task:
             self.trail.append(first.base)
             search = self._resume() if request.reject_last else self._begin(request, first)
             self.search = search
-            while self._goes_on(search):
+            while not search.done:
                 await self._step(search, search.next_action())
         except Stopped as stopped:
             return Result(stopped.stop, str(stopped))
+        if not self._abilities.opens:
+            closed = {place for place, node in search.home.nodes.items() if node.closed}
+            self._shut = closed - {room_of(search.at)}
         return summary(search, self._shut, self._failed_drives)
 
     def _begin(self, request: Request, first: Frame) -> sgs.Search:
@@ -133,22 +136,10 @@ class Task:
             mount["pan"] = (round(frame.pan, 2),) * 2
             mount["tilt"] = (round(frame.pose.tilt, 2),) * 2
         try:
-            return self._profile.model_copy(update={"camera": self._profile.camera.model_copy(update=mount)})
+            camera = self._profile.camera.model_copy(update=mount)
+            return self._profile.model_copy(update={"camera": camera, "opens": self._abilities.opens})
         except sgs.Error as error:
             raise Stopped(Stop.WRONG_FRAME, f"tf puts the camera where none can be. {error}") from None
-
-    def _goes_on(self, search: sgs.Search) -> bool:
-        if not self._abilities.opens:
-            self._leave_all_shut(search)
-        return not search.done
-
-    def _leave_all_shut(self, search: sgs.Search) -> None:
-        """Spare the drives to what cannot be opened. A search tries everything twice, so each fails twice."""
-        for place, node in search.home.nodes.items():
-            if node.closed and place not in self._shut and place != room_of(search.at):
-                self._shut.add(place)
-                for _ in range(2):
-                    search.report(sgs.Action("open", place, step=search.steps), failed=True)
 
     async def _step(self, search: sgs.Search, action: sgs.Action) -> None:
         self._announce(self, action)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from ...memory import Observation
-from ..history import SETTLED
+from ..last_seen import SETTLED
 from .household import Logs
 
 

@@ -9,7 +9,7 @@ from ...memory import Observation
 from ...scene import RELATIONS
 from ...scene.alternatives import expand
 from ..factors.search_history import Misses
-from ..history import LastSeen
+from ..last_seen import LastSeen
 from ..question import Question
 from .household import Household
 from .learning import HIT_RATE

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...inference.semiring import ZERO
-from ...scene.tree import Bools, Floats
-from ..factor_tree import ABSENT, Role, Term
-from ..history import History
-from ..persistence import mobility
-from ..question import TINY, Question
+from ..inference.semiring import ZERO
+from ..scene.tree import Bools, Floats
+from .factor_tree import ABSENT, Role, Term
+from .history import History
+from .persistence import mobility
+from .question import TINY, Question
 
 LEAST_ANOTHER = 0.1  # the chance of a second thing of a type of which a home usually has one; guessed
 CERTAIN = 200.0  # a log likelihood ratio that outweighs any prior
