@@ -26,7 +26,7 @@ class VersionedFile:
     def write(self, path: StrPath, text: str) -> None:
         """Raises FileError if the file has been changed since this has read or written it."""
         file = real_path(Path(path))
-        if is_stream(Path(path)) or not file.is_file():
+        if file not in self._digests or is_stream(Path(path)) or not file.is_file():
             write_atomically(path, text)
         else:
             try:
@@ -38,8 +38,7 @@ class VersionedFile:
         self._digests[file] = _digest(text)
 
     def _check_unchanged(self, path: StrPath, file: Path) -> None:
-        known = self._digests.get(file)
-        if known and known != _digest(file.read_text("utf-8-sig", errors="replace")):
+        if self._digests[file] != _digest(file.read_text("utf-8-sig", errors="replace")):
             message = (
                 "Another program has saved it since this one did, or loaded it. Load it again, or name another file."
             )

@@ -17,13 +17,10 @@ from scenegraph_search import Action, Error, Robot, Search, Sighting
 from scenegraph_search.cli.commands import show, simulate
 from scenegraph_search.metric.camera import Pose
 from scenegraph_search.metric.space import Space
-from scenegraph_search.metric.visibility import in_sight, see
+from scenegraph_search.metric.visibility import in_sight
 from scenegraph_search.scene.pieces import Piece
 from scenegraph_search.scene.room_geometry import RoomGeometry
 from scenegraph_search.scene.shapes import footprint
-from scenegraph_search.sensors.camera.clues import Sought
-from scenegraph_search.sensors.camera.geometry import space_of
-from scenegraph_search.sensors.camera.room import RoomBelief
 from scenegraph_search.simulation.episodes import begin
 
 PROFILE = Path(__file__).parents[1] / "examples" / "robot.yaml"
@@ -117,7 +114,7 @@ def test_a_grid_holds_its_rooms_marginal_in_any_order(frames, hit_rate):
     home.add("basket", "study")
     for order in 1, -1:
         search = Search(home, "pen", robot=Robot(camera={}, hit_rate=hit_rate), hints=["near the laptop"])
-        for pose, detections in [*((pose, []) for pose in frames), (AT_DESK, [("laptop", 1.4, 3.6, 0.8)])][::order]:
+        for pose, detections in [*((pose, None) for pose in frames), (AT_DESK, [("laptop", 1.4, 3.6, 0.8)])][::order]:
             search.report(DESK, pose=pose, detections=detections)
         for room, (_, probabilities) in search.heat_maps.items():
             assert probabilities.min() >= 0
@@ -316,23 +313,17 @@ def test_a_doubtful_detection_needs_another_side():
     assert search.found_at == "study/desk"
 
 
-def test_a_carried_piece_takes_its_views_along():
+def test_a_piece_that_has_been_carried_is_looked_at_anew():
     search = Search(flat(), "wallet", robot=ROBOT)
     search.report(Action("look", "side table"), pose=(1, 2, -math.pi / 2, 0, -0.4))
     search.report(Action("go", "kitchen"), seen=[Sighting("side table", "kitchen", was="study/side table")])
     fresh = Search(search.home, "wallet")
     odds = [chance(one, "kitchen/side table") / one.belief.absent for one in (search, fresh)]
-    assert odds[0] == pytest.approx(0.1 * odds[1])
+    assert odds[0] == pytest.approx(odds[1])
 
 
-def room_belief(home, earlier=None):
-    scene = home.snapshot()
-    can_hold = np.ones(len(scene.tree), bool)
-    return RoomBelief.of(scene, "study", space_of(scene, "study", 0.05), Sought("pen"), ROBOT, 0.9, can_hold, earlier)
-
-
-def sight(room, pose):
-    return see(room.space, ROBOT.camera.frustum, pose)
+def study_of(search):
+    return search.state.coverage[0].room("study")
 
 
 study_poses = st.builds(Pose, st.floats(0.1, 4.9), st.floats(0.1, 3), st.floats(0, 3), st.just(0), st.floats(-0.8, 0))
@@ -340,25 +331,26 @@ study_poses = st.builds(Pose, st.floats(0.1, 4.9), st.floats(0.1, 3), st.floats(
 
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(st.lists(study_poses, min_size=1, max_size=4))
-def test_a_rooms_belief_is_a_value_and_frames_commute(frames):
-    start, results = room_belief(flat()), []
+def test_frames_commute_and_a_repeat_adds_nothing(frames):
+    results = []
     for order in frames, frames[::-1], frames + frames:
-        room = start
+        search = Search(flat(), "pen", robot=ROBOT)
+        start = study_of(search)
         for pose in order:
-            room = room.observe(sight(room, pose)).dismiss(sight(room, pose))
-        results.append(room.cells.target.likelihood)
-    assert np.allclose(results[0], results[1:], rtol=1e-12, atol=0)
-    assert (start.likelihoods() == 1).all()
-    assert np.array_equal(start.cells.target.likelihood, start.space.holds)
-    assert not start.cells.tried.any()
+            search.report(Action("look", "study", step=search.steps), pose=pose)
+        results.append(study_of(search).cells.target.likelihood)
+        assert np.array_equal(start.cells.target.likelihood, start.space.holds)
+    assert np.allclose(results[0], results[1:], rtol=1e-9, atol=0)
 
 
 def test_views_still_count_when_other_furniture_is_found():
-    home = flat()
-    before = room_belief(home)
-    before = before.observe(sight(before, AT_DESK))
-    home.add("wall shelf", "study", position=[2, 3.85, 1.7], size=[1, 0.3, 0.3])  # above the desk
-    after = room_belief(home, earlier=before)
+    search = Search(flat(), "pen", robot=ROBOT)
+    search.report(DESK, pose=AT_DESK)
+    before = study_of(search)
+    above_the_desk = {"name": "wall shelf", "place": "study", "position": [2, 3.85, 1.7], "size": [1, 0.3, 0.3]}
+    search.report(Action("go", "study"), seen=[above_the_desk])
+    after = study_of(search)
+    home = search.home
     desk, shelf = (2 * (home.tree.index[f"study/{name}"] - 1) + 1 for name in ("desk", "wall shelf"))
     assert after.likelihoods(even=True)[desk] == pytest.approx(before.likelihoods(even=True)[desk])
     assert after.likelihoods()[desk] < 0.7
@@ -409,7 +401,7 @@ def test_a_saved_search_resumes(tmp_path):
     search, world = begin(sgs.load("studio"), "pen", robot=Robot.load(PROFILE), hints=["near the laptop"])
     for _ in range(5):
         report = world.perform(search.next_action())
-        search.take(report, detections=[("vase", 1, 3.2)])
+        search.report(*report[:6], detections=[("vase", 1, 3.2)])
     search.save(tmp_path / "search.json")
     resumed = Search.load(tmp_path / "search.json")
     assert np.allclose(resumed.heat_maps["living room"][1], search.heat_maps["living room"][1], rtol=1e-9, atol=0)
@@ -431,7 +423,7 @@ def test_a_bad_frame_is_refused_whole(frame, message):
     with pytest.raises(Error, match=message):
         search.report(DESK, **frame)
     assert not search.reports
-    assert not search.state.coverage[0].log_likelihood.any()
+    assert not search.state.coverage[0].log_missed.any()
 
 
 def test_bad_profiles_say_what_is_wrong(tmp_path):

@@ -33,21 +33,26 @@ def test_a_check_is_not_made_from_behind_clutter(left):
     assert not shapely.LineString([check.goal[:2], WALLET[:2]]).intersects(shapely.box(*carton[0][:2], *carton[1][:2]))
 
 
+def suspects(search):
+    [doubtful] = search.state.doubtful.values()
+    return doubtful
+
+
 def test_a_wrong_depth_does_not_make_two_suspects_and_the_nearer_look_places_it():
     search = Search(flat(), "lemon", robot=ROBOT)
     for step, (pose, position) in enumerate(
         [((3.4, 3.7, math.pi), (1.4, 3.7, 0.95)), ((2.2, 3.7, math.pi), ON_COUNTER)]
     ):
         search.report(COUNTER._replace(step=step), pose=pose, detections=[lemon(0.7 - step / 10, position)])
-    [suspect] = search.state.suspects
-    assert suspect.position == ON_COUNTER
+    [suspect] = suspects(search)
+    assert suspect.track.position == ON_COUNTER
 
 
 def test_two_things_side_by_side_stay_two_suspects():
     search = Search(flat(), "lemon", robot=ROBOT)
     for step, x in enumerate([1.0, 1.4]):
         search.report(COUNTER._replace(step=step), pose=(1.2, 2, math.pi / 2), detections=[lemon(0.6, (x, 3.7, 0.95))])
-    assert len(search.state.suspects) == 2
+    assert len(suspects(search)) == 2
 
 
 def test_another_label_on_the_very_spot_counts_against_a_suspect_and_a_neighbour_does_not():
@@ -55,8 +60,8 @@ def test_another_label_on_the_very_spot_counts_against_a_suspect_and_a_neighbour
         search = Search(flat(), "lemon")
         search.report(COUNTER._replace(step=0), pose=(0.4, 3, 1), detections=[lemon(0.6)])
         search.report(COUNTER._replace(step=1), pose=(1.8, 3, 2), detections=detections)
-        [suspect] = search.state.suspects
-        return suspect.odds
+        [suspect] = suspects(search)
+        return suspect.own.odds
 
     assert after([lemon(0.85, name="lime")]) < after([]) / 5
     assert after([lemon(0.85, (1.15, 3.7, 0.95), name="lime")]) == after([])

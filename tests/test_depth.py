@@ -18,7 +18,7 @@ rooms:
     outline: [[0, 0], [5, 0], [5, 4], [0, 4]]
     doors: {kitchen: [5, 2]}
     in:
-      desk: {position: [2, 3.6], size: [1.2, 0.8, 0.75]}
+      desk: {position: [2, 3.6], size: [1.2, 0.8, 0.75], closed: false}
   kitchen:
     outline: [[5, 0], [8, 0], [8, 4], [5, 4]]
     in:

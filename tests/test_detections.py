@@ -196,7 +196,7 @@ def test_a_thing_that_is_hidden_from_one_side_is_found_from_another(robot, place
             bearings.append(bearing(action, place))
             return ("lemon", None) if apart(bearings[-1], bearings[0]) > 0.4 else None
 
-    search = Search(flat(), "lemon", robot=robot)
+    search = Search(flat(), "lemon", robot=robot, prior={place: 0.5})  # so it is worth a second look
     run(search, detector)
     assert search.found_at == place
 
@@ -206,7 +206,7 @@ def test_without_geometry_a_repeat_follows_a_step_to_another_side():
     run(search, lambda action, place: None)
     actions = [report.action[:2] for report in search.reports]
     assert all(one != other for one, other in pairwise(actions))
-    assert actions.count(("look", "den/desk")) == 3  # after two, it is still the likeliest
+    assert actions.count(("look", "den/desk")) == 2  # which leave 1% of its chance
 
 
 @pytest.mark.parametrize("home", [FLAT, BARE])
@@ -220,7 +220,9 @@ def test_a_robot_that_never_leaves_its_pose_is_not_told_that_the_target_is_absen
 
 
 def test_repeats_are_from_distinct_sides():
-    looks = run(Search(flat(), "lemon", robot=Robot(hit_rate=0.7)), lambda action, place: None)
+    looks = run(
+        Search(flat(), "lemon", robot=Robot(hit_rate=0.7), prior={"dining table": 0.9}), lambda action, place: None
+    )
     bearings = [bearing(look, look.place) for look in looks if look.place == "kitchen/dining table"]
     assert len(bearings) >= 4
     assert min(apart(one, other) for one, other in combinations(bearings, 2)) > 0.6
@@ -244,7 +246,8 @@ def test_furniture_under_another_name_is_the_mapped_piece_and_a_chair_is_not_on_
     search = Search(flat(), "lemon")
     search.report(COUNTER, detections=[("desk", 2.5, 1.5, 0.7), ("refrigerator", 4.5, 3.2, 1), ("chair", 2, 1.3, 0.5)])
     search.report(Action("look", "dining table"), seen=["table"], detections=["pear", "pear"])
-    assert search.home.nodes.keys() - flat().nodes.keys() == {"kitchen/chair", "kitchen/dining table/pear"}
+    pears = {"kitchen/dining table/pear", "kitchen/dining table/pear_2"}
+    assert search.home.nodes.keys() - flat().nodes.keys() == {"kitchen/chair", *pears}
 
 
 @pytest.mark.parametrize("robot", ROBOTS)

@@ -192,6 +192,8 @@ def test_a_weak_detection_is_searched_but_not_kept():
     assert [search.home.nodes[path].unconfirmed for path in search.home.children("room 1")] == [0.55, 0.55]
     look(search, "room 1", (3, 2), desk)
     look(search, "room 1", (1, 2), desk)
+    assert world.home.nodes["room 1/desk"].unconfirmed > 0.6  # weak scores from much one side do not settle it
+    look(search, "room 1", (3.9, 0.6), desk | {"score": 0.9})
     assert [(node.name, node.unconfirmed) for node in world.home.nodes.values() if node.parent] == [("desk", None)]
     assert "room 1/sofa" not in world.search("pen").home.nodes
 

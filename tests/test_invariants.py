@@ -74,7 +74,9 @@ def test_hints_and_reports_commute(rng, edges):
     (target,) = pick(rng, CUTLERY, 1)
     hints = random_hints(rng, home)
     places = rng.choice(pieces_of(home), 5).tolist()
-    reports = [(place, pick(rng, ["plate", "bowl", "pen"], rng.integers(3))) for place in places]
+    # A thing that is seen and then missed may have left, so each place shows the same whenever it is looked at.
+    things = {place: pick(rng, ["plate", "bowl", "pen"], rng.integers(3)) for place in dict.fromkeys(places)}
+    reports = [(place, things[place]) for place in places]
     beliefs = []
     for order in range(5), rng.permutation(5):
         search = sgs.Search(home, target, hints=rng.permutation(hints).tolist())
@@ -94,8 +96,9 @@ def test_a_memory_and_hints_commute(tmp_path):
 
 
 def test_two_hints_that_disagree_share_the_belief():
-    rooms = sgs.where(sgs.load("family-house"), "pen", hints=["in kitchen", "in study"]).rooms
-    assert 0.4 < rooms["kitchen"] < rooms["study"] < 0.55
+    answer = sgs.where(sgs.load("family-house"), "pen", hints=["in kitchen", "in study"])
+    kitchen, study = (answer.rooms[room] / (1 - answer.absent) for room in ("kitchen", "study"))
+    assert 0.42 < kitchen < study < 0.57
 
 
 @given(seeds, uncertain)
@@ -145,12 +148,12 @@ def test_a_running_search_stands_alone(robot):
 
 def test_a_belief_is_a_value():
     first = sgs.Search(sgs.load("studio"), "mug", robot=sgs.Robot(camera={})).state
-    looks = first.coverage[0].log_likelihood.copy()
+    looks = first.coverage[0].log_missed.copy()
     frame = Report(sgs.Action("look", "desk", pose=(3.6, 2.5, 1.5, 0, -0.4)), seen=(sgs.Sighting("pen"),))
-    second = update(first, Step(frame))
-    assert "living room/desk/pen" in second.scene.nodes and second.coverage[0].log_likelihood.min() < 0
-    assert "living room/desk/pen" not in first.scene.nodes and (first.coverage[0].log_likelihood == looks).all()
-    assert_same(update(first, Step(frame)).answers[0], second.answers[0], tolerance=0)
+    second = update(first, Step(frame, "living room/desk"))
+    assert "living room/desk/pen" in second.scene.nodes and second.coverage[0].log_missed.min() < 0
+    assert "living room/desk/pen" not in first.scene.nodes and (first.coverage[0].log_missed == looks).all()
+    assert_same(update(first, Step(frame, "living room/desk")).answers[0], second.answers[0], tolerance=0)
 
 
 @settings(max_examples=8)

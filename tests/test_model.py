@@ -41,9 +41,14 @@ def test_one_target_equals_the_definition(rng, edges, target):
     slots = list(product(home.nodes, ("in", "on")))
     prior = np.array([np.prod([weight_of(home.nodes[p].name, r, salt) for salt in "ab"]) for p, r in slots], float)
     prior /= prior.sum()
+    absent = 0.05
     for node in home.nodes.values():
         if node.name == target:
-            prior = 0.03 * prior + 0.97 * np.array([slot == (node.parent, node.relation) for slot in slots])
+            is_listed = np.array([slot == (node.parent, node.relation) for slot in slots])
+            prior = 0.03 * 0.95 * prior + 0.97 * is_listed
+            prior /= prior.sum()
+            gone = 3 / 97 * prior[~is_listed].sum()  # of the things that are not at their place, 3% have left the home
+            absent = gone / (1 + gone)
 
     every = list(worlds(home))
     rooms = np.array([[paths[path].split("/")[0] for path, _ in slots] for _, _, paths in every])
@@ -51,7 +56,7 @@ def test_one_target_equals_the_definition(rng, edges, target):
     hinted = joint_prior.copy()
     for room, confidence in hints.items():
         hinted *= 1 - confidence + confidence * (rooms == room) / joint_prior[rooms == room].sum()
-    weights = np.c_[0.95 * hinted / hinted.sum(), 0.05 * joint_prior.sum(axis=1)]
+    weights = np.c_[(1 - absent) * hinted / hinted.sum(), absent * joint_prior.sum(axis=1)]
     for row, (_, world, paths) in zip(weights, every):
         looked = {paths[place] for place in searched}
         row[:-1] *= [miss_rate if is_covered(world, paths[path], side, looked) else 1 for path, side in slots]

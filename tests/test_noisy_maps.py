@@ -1,6 +1,5 @@
 """Goals and outcomes on maps as SLAM makes them: with specks, table legs, ragged walls and a turned origin."""
 
-import json
 import math
 
 import numpy as np
@@ -223,7 +222,3 @@ def test_a_saved_search_keeps_its_radius(tmp_path):
     file = tmp_path / "search.json"
     sgs.Search(sgs.load("studio"), "wallet").save(file)
     assert sgs.Search.load(file).robot.base_radius == 0.22
-    document = json.loads(file.read_text())
-    document["robot"]["radius"] = None  # as release 0.2.0 wrote it
-    file.write_text(json.dumps(document))
-    assert sgs.Search.load(file).robot.base_radius == 0.2

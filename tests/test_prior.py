@@ -137,9 +137,7 @@ def test_with_nothing_listed_the_weights_are_the_general_ones(tidy):
 def test_each_feature_has_a_shipped_weight():
     choices = Choices.of(sgs.load("studio").snapshot())
     meanings = [understand("mug")]
-    named = features(
-        choices, meanings, sgs.Knowledge().snapshot(), PlaceContents.of(choices, meanings, np.ones(len(choices)))
-    )
+    named = features(choices, meanings, sgs.Knowledge().snapshot(), PlaceContents.of(choices, meanings))
     assert {*named.knowledge, *named.context} == set(general_weights().names)
 
 
@@ -187,26 +185,11 @@ COUNTERS = {f"counter_{k}": {} for k in range(6)}
 SHELVES = {f"shelf_{k}": {} for k in range(4)}
 
 
-def test_what_is_seen_at_one_place_says_nothing_against_the_others():
-    home = kitchen(**COUNTERS, **SHELVES)
-    with_things = place_chances(searched(home, "ladle", {"counter_0": FOOD + CUTLERY}))
-    without = place_chances(searched(home, "ladle", {"counter_0": []}))
-    for place in "kitchen/counter_1", "kitchen/shelf_1":
-        odds = with_things[place] / with_things["kitchen/counter_0"]
-        assert odds == pytest.approx(without[place] / without["kitchen/counter_0"], rel=0.05)
-
-
-def test_a_search_learns_from_places_that_it_found_empty_in_any_order():
-    home = kitchen(**COUNTERS, **SHELVES)
-    full = {"counter_0": FOOD, "counter_1": CUTLERY + CROCKERY}
-    empty = {"shelf_0": [], "shelf_1": []}
-
-    def odds(looks):
-        found = place_chances(searched(home, "cookbook", looks))
-        return found["kitchen/shelf_3"] / found["kitchen/counter_5"]
-
-    assert odds(full | empty) < 0.7 * odds(full)
-    assert odds(full | empty) == pytest.approx(odds(empty | full))
+def test_a_search_learns_from_what_it_sees_as_if_that_were_listed():
+    looks = {"counter_0": FOOD, "counter_1": CUTLERY + CROCKERY}
+    search = searched(kitchen(**COUNTERS, **SHELVES), "cookbook", looks)
+    listed = sgs.where(search.home, "cookbook", [f"kitchen/{place}" for place in looks], miss_rate=0.1)
+    assert chances(search.belief) == pytest.approx(chances(listed))
 
 
 def test_a_thing_that_is_listed_by_its_room_is_not_taken_to_lie_on_the_floor():
@@ -333,7 +316,7 @@ def test_a_room_without_furniture_is_still_of_its_type():
 def test_storage_that_is_made_for_a_thing_comes_before_floors(target, storage):
     home = sgs.loads(
         """rooms:
-        hall: [shoe rack, utility cabinet, doormat]
+        hall: {in: {shoe rack: , utility cabinet: {closed: false}, doormat: }}
         kitchen: [counter, sink cabinet, table]
         lounge: [sofa, rug]
         bedroom: [bed]

@@ -120,7 +120,7 @@ def test_a_failure_is_no_evidence():
 def test_a_locked_door_is_gone_around():
     home = sgs.loads(
         "rooms: {hall: {doors: [den, a]}, den: {closed: true}, a: {doors: [b]}, b: ,"
-        " kitchen: {doors: [den, b], in: [fridge]}}"
+        " kitchen: {doors: [den, b], in: {fridge: {closed: false}}}}"
     )
     search, actions = sgs.Search(home, "milk"), []
     while ("look", "kitchen/fridge") not in actions:
@@ -196,7 +196,7 @@ def test_a_saved_search_resumes_at_every_step(tmp_path):
         assert resumed.next_action() == search.next_action() and resumed.seconds == search.seconds
         search.report(*world.perform(search.next_action()))
     assert search.steps > 8
-    for damage in path.read_text()[:200], json.dumps(json.loads(path.read_text()) | {"version": 3}):
+    for damage in path.read_text()[:200], json.dumps(json.loads(path.read_text()) | {"version": 4}):
         path.write_text(damage)
         with pytest.raises(sgs.Error, match=r"search\.json"):
             sgs.Search.load(path)

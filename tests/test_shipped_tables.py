@@ -100,7 +100,7 @@ def test_furniture_is_fully_described():
     for row in FURNITURE:
         assert 0 <= float(row["in"]) <= 10, row
         assert 0 <= float(row["on"]) <= 10, row
-        assert row["door"] in {"yes", "no"}, row
+        assert row["door"] in {"always", "usually", "sometimes", "no"}, row
         assert row["door"] == "no" or float(row["in"]) > 0, row
         assert row["size"], row
         assert weights(row["rooms"]).keys() <= ROOM.keys(), row

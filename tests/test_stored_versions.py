@@ -41,7 +41,7 @@ def test_a_memory_is_migrated_by_its_first_write():
     assert memory.record(search) == len(memory) - len(WRITTEN["memory"]) > 0
     assert all(row in rows(memory) for row in WRITTEN["memory"])
     with closing(sqlite3.connect("memory.db")) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (2,)
+        assert database.execute("PRAGMA user_version").fetchone() == (3,)
 
 
 @pytest.mark.parametrize("name", ["search.json", "camera.json", "finished.json"])
@@ -49,12 +49,12 @@ def test_a_saved_search_resumes_where_it_was(name):
     search = sgs.Search.load(name)
     search.save("again.json")
     for each in search, sgs.Search.load("again.json"):
-        assert WRITTEN[name] == {
+        assert WRITTEN[name] | {"nodes": sorted(WRITTEN[name]["nodes"])} == {
             "steps": each.steps,
             "seconds": pytest.approx(each.seconds),
             "at": each.at,
             "found_at": each.found_at,
-            "nodes": list(each.home.nodes),
+            "nodes": sorted(each.home.nodes),
             "next": None if each.done else list(each.next_action()[:2]),
         }
     while not search.done:

@@ -7,7 +7,7 @@ import scenegraph_search as sgs
 
 HOME = """rooms:
   porch: {in: {bench: {on: {tin: {closed: %s, in: [coin], elsewhere: {attic/desk: 0.25}}}}}}
-  attic: [desk]"""
+  attic: {in: {desk: {closed: false}}}"""
 CLOSED, OPEN = sgs.loads(HOME % "true"), sgs.loads(HOME % "false")
 
 
@@ -31,11 +31,12 @@ def test_a_thing_takes_its_contents_along():
 
 @pytest.mark.parametrize("place", ["desk", "bench", "tin"])
 def test_where_and_search_give_one_answer(place):
-    search = sgs.Search(CLOSED, "coin", robot=sgs.Robot(hit_rate=1))
+    weights = sgs.Weights(context=0)  # the search takes the coin off the map, and so out of the context
+    search = sgs.Search(CLOSED, "coin", robot=sgs.Robot(hit_rate=1), weights=weights)
     if place == "tin":
         search.report(sgs.Action("open", place))
     look(search, place)
-    assert_same(search.belief, sgs.where(CLOSED, "coin", [place]))
+    assert_same(search.belief, sgs.where(CLOSED, "coin", [place], weights=weights))
 
 
 def test_it_goes_to_the_other_candidate_and_knows_the_thing_there():
@@ -80,6 +81,6 @@ def test_things_that_may_hold_each_other():
         loft: [bed]"""
     )
     rooms = sgs.where(home, "key").rooms
-    assert list(rooms.values()) == pytest.approx([0.475, 0.2375, 0.2375], abs=0.015)
+    assert list(rooms.values()) == pytest.approx([0.5, 0.25, 0.25], abs=0.015)
     home.update("bag", elsewhere={"box": 0.5})
-    assert sum(sgs.where(home, "key").rooms.values()) == pytest.approx(0.95, abs=0.02)
+    assert sum(sgs.where(home, "key").rooms.values()) == pytest.approx(1, abs=0.02)

@@ -42,10 +42,12 @@ def test_what_an_abandoned_search_missed_counts_for_another_target_and_fades():
     assert faded[-1] == pytest.approx(first, rel=1e-3)
 
 
-def test_a_home_that_has_just_been_searched_is_not_searched_again():
+def test_of_a_home_that_has_just_been_searched_only_the_likeliest_places_are_searched_again():
     world, clock = flat_world()
-    assert len(finish(world.search("umbrella"), {})) > 10
-    assert world.search("banana").outcome == "probably absent"
+    whole = finish(world.search("umbrella"), {})
+    again = finish(search := world.search("banana"), {})
+    assert search.outcome == "probably absent" and ("look", COUNTER) in [action[:2] for action in again]
+    assert len(again) < len(whole) / 2
     clock.time += DAY
     search = world.search("banana")
     finish(search, {TABLE: ["banana"]})
@@ -378,8 +380,8 @@ def test_a_world_does_not_grow_with_its_tasks(tmp_path):
             world.put("wallet", "shelf")
             clock.time += HOUR
         world.save(tmp_path / "world.json")
-        experience = json.loads((tmp_path / "world.json").read_text())["experience"]
-        sizes.append(len(json.dumps(experience | {"tasks": []})))
+        belief = json.loads((tmp_path / "world.json").read_text())["belief"]
+        sizes.append(len(json.dumps(belief | {"tasks": [], "log": {}})))  # those have limits of their own
     assert max(sizes) < 1.03 * min(sizes)
 
 
@@ -403,7 +405,7 @@ def test_a_world_replaces_only_a_saved_world(tmp_path):
     ("change", "message"),
     [
         (lambda text: text[: len(text) // 2], "not a whole saved world"),
-        (lambda text: text.replace('"version": 1', '"version": 2', 1), "later release"),
+        (lambda text: text.replace('"version": 2', '"version": 3', 1), "later release"),
         (lambda text: text.replace('"moves": 1', '"moves": "many"', 1), "moves"),
         (lambda text: text.replace('"at": "kitchen/table"', '"at": "attic"', 1), "attic"),
     ],
@@ -487,7 +489,7 @@ def test_a_world_learns_habits_from_what_it_recorded_on_earlier_days(tmp_path):
         clock.time += 2000 * DAY
         answers.append(chance(world, "keys", TABLE))
     assert answers[0] > 0.8
-    assert answers[1] == pytest.approx(chance(flat_world()[0], "keys", TABLE), abs=1e-3)
+    assert answers[1] == pytest.approx(answers[0], abs=1e-3)  # a memory adds nothing to what the world saw itself
 
 
 def test_a_find_that_is_rejected_is_taken_back_in_the_memory(tmp_path):

@@ -40,10 +40,10 @@ def all_miss(looks, hit_rate):
     return (1 - hit_rate) ** sum(0.1 ** sides[:number].count(side) for number, side in enumerate(sides))
 
 
-def missed_by_now(looks, hit_rate, now):
-    """Sums over the looks before which the thing may have been put there."""
+def missed_by_now(looks, hit_rate, now, unmoved=0):
+    """Sums over the looks before which the thing may have been put there. It has been, but for a chance `unmoved`."""
     total = 0.0
-    so_far = 0.0
+    so_far = unmoved
     for number, (time, _) in enumerate(looks):
         total += (stays(now - time) - so_far) * all_miss(looks[number:], hit_rate)
         so_far = stays(now - time)
@@ -51,16 +51,16 @@ def missed_by_now(looks, hit_rate, now):
 
 
 def oracle(looks, sighting, hit_rate, now):
-    """`looks` has those at each place since the target was last seen there. `sighting` is (place, time) or None."""
+    """`looks` has those at each place since the target was last seen. `sighting` is (place, time) or None."""
     prior = chances(sgs.where(sgs.loads(FLAT), "banana", **FIXED))
     absent = prior.pop(None)
     unmoved = 0.97 * stays(now - sighting[1]) if sighting else 0
-    by_now = {place: missed_by_now(looks.get(place, []), hit_rate, now) for place in prior}
-    present = {place: (1 - unmoved) * chance / (1 - absent) for place, chance in prior.items()}
+    weights = {place: prior[place] * missed_by_now(looks.get(place, []), hit_rate, now, unmoved) for place in prior}
     if sighting:
         place = sighting[0]
-        present[place] += unmoved * all_miss(looks[place], hit_rate) / by_now[place]
-    weights = {place: (1 - absent) * each / sum(present.values()) * by_now[place] for place, each in present.items()}
+        weights[place] += unmoved * all_miss(looks.get(place, []), hit_rate)
+        # Of food that is not at its place, 30% has left the home.
+        absent = 30 / 70 * (1 - unmoved) * (sum(prior.values()) - prior[place])
     weights[None] = absent
     return {place: weight / sum(weights.values()) for place, weight in weights.items()}
 
@@ -87,7 +87,7 @@ def test_where_is_as_defined(steps, seen_at, hit_rate):
         looks.setdefault(place, []).append((clock.time, side))
         if number == seen_at:
             sighting = place, clock.time
-            looks[place] = []
+            looks = {}
         clock.time += gap
     expected = oracle(looks, sighting, hit_rate, clock.time)
     answer = chances(world.where("banana", **FIXED))

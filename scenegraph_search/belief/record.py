@@ -34,12 +34,14 @@ def own_record(belief: Belief, question: Question, errors: ErrorModel) -> OwnRec
             sightings.append(listed._replace(trust=track.trust) if track else listed)
         else:
             trust = track.trust * evidence(track, errors).chance
-            sightings.append(LastSeen(track.place, track.relation, track.last_seen, trust, match))
+            sightings.append(
+                LastSeen(track.place, track.relation, track.last_seen, trust, match, position=track.position)
+            )
     for track in belief.tracks.values():
         match = track.match(errors)
         if match and track.path not in on_the_map and evidence(track, errors).is_sure:
-            is_listed = track.task is None
-            sightings.append(LastSeen(track.place, track.relation, track.last_seen, track.trust, match, (), is_listed))
+            seen = LastSeen(track.place, track.relation, track.last_seen, track.trust, match, position=track.position)
+            sightings.append(seen._replace(is_listed=track.task is None))
     taken = [time for name, time in belief.taken.items() if target.match(Named(name, name))]
     carried = [node.name for path, node in belief.carried.nodes.items() if path != GRIPPER and target.matches(node)]
     return OwnRecord(tuple(sightings), max(taken, default=-inf), tuple(carried))

@@ -221,4 +221,7 @@ def as_listed(question: Question, node: int, match: Match, time: float) -> LastS
     """What a home's file says of a node, which was true at a time."""
     thing = question.tree.nodes[node]
     elsewhere = tuple((thing.elsewhere or {}).items())
-    return LastSeen(thing.parent, thing.relation, time, thing.unconfirmed or 1, match, elsewhere, is_listed=True)
+    trust = thing.unconfirmed or 1
+    return LastSeen(
+        thing.parent, thing.relation, time, trust, match, elsewhere, is_listed=True, position=thing.position
+    )

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ..language import Match
 from ..scene import Relation
+from ..scene.schema import Point
 
 # The most that sightings count for, if the thing is in the home at all: it may have been picked up at once. Guessed.
 STILL_THERE = {Match.YES: 0.97, Match.MAYBE: 0.5}
@@ -21,3 +22,4 @@ class LastSeen(NamedTuple):
     elsewhere: tuple[tuple[str, float], ...] = ()  # other places where it may have been, with their chances
     is_listed: bool = False  # only the home's file says so
     is_remembered: bool = False  # only a memory says so
+    position: Point | None = None

@@ -38,6 +38,7 @@ class Known(NamedTuple):
     history: History
     found_at: str | None = None  # where it has just been found
     earlier: Missed | None = None  # the looks that were made before the question, and so before its hints
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +109,7 @@ def _compile_target(known: Known, alternatives: Alternatives, assumptions: Assum
     scene = question.scene
     target = question.target
     notes = [_described(question, other.meaning(scene.tree, question.knowledge)) for other in target.others]
-    notes += assumptions.notes(question)
+    notes += [*assumptions.notes(question), *known.notes]
     if history.own.carried:
         another = "" if target.particular else " This is about another."
         notes.append(f"The robot is carrying the {history.own.carried[0]}.{another}")

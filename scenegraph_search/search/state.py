@@ -27,6 +27,7 @@ from ..sensors.coverage import Evidence
 from .visits import Site, Visits
 
 Result = TypeVar("Result")
+NO_LABEL = "The detector has no label for it, so earlier looks say nothing of it."
 
 
 class Find(NamedTuple):
@@ -157,7 +158,7 @@ class State:
                 if weights != task.assumptions.weights:
                     question = assumptions.question(self.scene, target, question.rejected)
                 earlier = self.coverage_of(target, (-inf, task.began)).missed if weighs_earlier else None
-                known.append(Known(question, history, place, earlier))
+                known.append(Known(question, history, place, earlier, () if task.reports[target] else (NO_LABEL,)))
             return compile_model(known, assumptions)
 
         looks = (self.belief.looks, self.belief.pictures) if weighs_earlier else None

@@ -1,6 +1,6 @@
 """The stopping rule, for one target: the sites that are still worth a look, or else how its search ends.
 
-Each site gets one look. Repeats go only where they lower the whole chance of a miss, until that is small enough.
+Each site gets one fair look. Repeats go only where they lower the whole chance of a miss, until that is small enough.
 """
 
 from functools import cached_property
@@ -84,13 +84,12 @@ class SitesLeft:
 
     def _lacks_a_look(self, log_missed: Floats, own_log_missed: Floats) -> Bools:
         """The sites that have had no look and, of the likeliest, those that have had none in this task."""
-        one_look = max(log(STOPPING.looked_at), self._log_miss) + ROUNDING
-        is_unseen = log_missed > one_look
+        is_unseen = log_missed > log(STOPPING.looked_at)
         if self._state.has_past:
             prior = self.views.gather(np.add, self.unseen.moved(self._model.prior.shares))
             order = np.argsort(-prior, kind="stable")
             likeliest = order[: prior[order].cumsum().searchsorted(STOPPING.likeliest) + 1]
-            is_unseen[likeliest] |= own_log_missed[likeliest] > one_look
+            is_unseen[likeliest] |= own_log_missed[likeliest] > log(STOPPING.looked_at)
         return is_unseen
 
     def _repeats(self, is_wanted: Bools) -> Ints:

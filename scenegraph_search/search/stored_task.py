@@ -65,7 +65,7 @@ def _report(document: Document | Report) -> Report:
         seconds=document["seconds"],
         pose=document["pose"] and as_pose(document["pose"]),
         depth=Depth.from_dict(document["depth"]) if document.get("depth") else None,
-        lists_all=bool(document.get("lists_all")),
+        detections=None if document.get("detections") is None else (),
     )
 
 

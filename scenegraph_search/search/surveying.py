@@ -2,6 +2,9 @@
 
 import math
 
+from ..belief import Belief
+from ..belief.constants import EXISTENCE
+from ..belief.detection import ErrorModel
 from ..belief.existence import without_doubtful
 from ..belief.map_edit import MapEdit
 from ..belief.tracks import evidence
@@ -113,13 +116,19 @@ def with_furniture_weighed(before: State, state: State) -> State:
             edit.home.update(path, unconfirmed=None)
         elif node.unconfirmed and path in before.scene.nodes:
             errors = state.task.errors_about(node.type)
-            old, new = (evidence(each.belief.track_of(path), errors).odds for each in (before, state))
+            old, new = (_odds(each.belief, path, errors) for each in (before, state))
             odds = node.unconfirmed / max(1 - node.unconfirmed, 1e-9) * new / old
             chance = 1 - 1 / (1 + odds)
             if new != old:
                 edit.home.update(path, unconfirmed=None if chance >= SURE else max(round(chance, 2), 0.01))
     _name_rooms(edit.home)
     return state.with_belief(without_doubtful(state.belief.with_map(edit), least=REFUTED))
+
+
+def _odds(belief: Belief, path: str, errors: ErrorModel) -> float:
+    """That a piece is real, by its detections and by the actions that have failed at it."""
+    failures = sum(each.place == path for each in belief.failures)
+    return evidence(belief.track_of(path), errors).odds * EXISTENCE.fails_anyway**failures
 
 
 def _survey(state: State, report: Report, place: str, is_first: bool) -> Survey | None:

@@ -105,7 +105,7 @@ def _is_inside(home: Scene, place: str, spot: Point) -> bool:
     """Whether a spot is in a container that the robot has come to look into."""
     node = home.nodes[place]
     floor = floor_of(home, room_of(place))
-    if not (node.closed and node.parent and floor):
+    if not (node.closed and node.parent and floor) or node.door_guessed:  # it has not been opened
         return False
     stop = home.nodes[stop_of(place)]
     piece = floor.piece(stop.name)

@@ -46,7 +46,7 @@ class Reader:
         """`place` is the path of the action's place."""
         report, image = self._with_pose(report, place, frame)
         if frame.detections is not None or image:
-            report = report._replace(lists_all=True)
+            report = report._replace(detections=())
         elif not report.seen:
             return report
         eye = report.pose[:2] if image and report.pose else None

@@ -107,8 +107,12 @@ class Report(NamedTuple):
     failed: bool = False
     seconds: float | None = None
     pose: tuple[float, ...] | None = None
+    detections: tuple[()] | None = None  # () if `seen` has all that a detector gave, even if that is nothing
     depth: Depth | None = None
-    lists_all: bool = False  # it is a detector's whole output, even if that is empty
+
+    @property
+    def lists_all(self) -> bool:
+        return self.detections is not None
 
     @staticmethod
     def of(

@@ -16,7 +16,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from ..errors import FileError
 from ..files import StrPath, clear_drafts
 from ..search import Collection, Outcome, Search
-from ..search.loop import Loop
+from ..search.stored import StorableLoop
 from ..search.world import WorldModel
 
 MAX_SESSIONS = 500
@@ -28,7 +28,7 @@ COLLECTION_SUFFIX = ".collection.json"
 WORLD_SUFFIX = ".world.json"
 LOCK = ".lock"
 
-Kept = TypeVar("Kept", Loop, WorldModel)
+Kept = TypeVar("Kept", StorableLoop, WorldModel)
 
 
 @dataclass
@@ -50,7 +50,9 @@ class StateFolder:
     def __init__(self, folder: StrPath | None = None, limit: int = MAX_SESSIONS) -> None:
         self.folder = None if folder is None else Path(folder).absolute()
         self._ownership: BaseFileLock | None = None
-        self.sessions = Shelf[Loop](self, "session", {SUFFIX: Search, COLLECTION_SUFFIX: Collection}, limit, _has_ended)
+        self.sessions = Shelf[StorableLoop](
+            self, "session", {SUFFIX: Search, COLLECTION_SUFFIX: Collection}, limit, _has_ended
+        )
         self.worlds = Shelf[WorldModel](self, "world", {WORLD_SUFFIX: WorldModel}, MAX_WORLDS, has_ended=None)
         self.open()
 
@@ -185,6 +187,6 @@ class Shelf(Generic[Kept]):
         self.remove(min(stale)[2])
 
 
-def _has_ended(search: Loop) -> bool:
+def _has_ended(search: StorableLoop) -> bool:
     """Someone may still be checking a candidate."""
     return search.done and Outcome.CANDIDATE not in map(search.outcome_of, search.setting.task.targets)

@@ -70,7 +70,7 @@ class CameraWorld(World):
         seen = self._detect(things, node, station)
         if luck := self._false_alarm(things, node, station):
             seen += self._look_alike_in(picture, stop_of(tree.paths[node]), luck)
-        return report._replace(seen=tuple(seen), pose=pose, lists_all=True)
+        return report._replace(seen=tuple(seen), pose=pose, detections=())
 
     def _covered(self, node: int) -> list[int]:
         return sorted({*super()._covered(node), *self._pictured})

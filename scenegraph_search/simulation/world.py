@@ -90,7 +90,7 @@ class World:
         if not self.shows(report):
             return report
         station = Station(self.at, self._visits[self.at], goal or self.point)
-        return self._look(report._replace(lists_all=True), self.tree.index[place], station)
+        return self._look(report._replace(detections=()), self.tree.index[place], station)
 
     def shows(self, report: Report) -> bool:
         """Whether the action was one that looks."""

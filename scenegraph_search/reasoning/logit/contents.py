@@ -13,6 +13,7 @@ from .choices import Choices
 
 SHARPNESS = 3  # a companion counts e times more for each 1/3 of likeness
 UNRELATED = 0.05  # the likeness of a thing that neither draws nor repels
+ITSELF = 1 - 1e-6  # the likeness of a type to itself, but for rounding
 CLOSEST = 0.7  # another of its own kind says no more than a close companion does
 TINY = 1e-12  # in place of a total of 0, where nothing is shown
 
@@ -28,12 +29,12 @@ class PlaceContents(NamedTuple):
 
     @staticmethod
     def of(choices: Choices, meanings: Sequence[Meaning], hidden: Ints | None = None) -> "PlaceContents":
-        """`hidden` has a type of the tree for each object, which it does not see: an example is not its own context."""
+        """An object is not its own context. For examples, `hidden` has the type of the tree that each does not see."""
         stock = choices.listing.contents
         types = choices.tree.types
         if hidden is None:  # a column keeps these from one scene to the next, for any number of types
             likeness = np.array([types.each(_likeness, meaning, vocabulary()) for meaning in meanings])
-            is_seen = np.ones((len(meanings), len(stock.type)), dtype=bool)
+            is_seen = (likeness < ITSELF).take(stock.type, axis=1)
         else:
             vectors = types.each(_vector, vocabulary())
             likeness = vectors[hidden] @ vectors.T

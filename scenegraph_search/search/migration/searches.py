@@ -56,7 +56,7 @@ def replayed(old: Document, sensor: Sensor | None, began: float, past: Belief | 
                 _reject_as_then(loop, old)
             if repeats_count:
                 loop.board.belief = replace(loop.board.belief, moves=loop.board.belief.moves + 1)
-            loop.take(report._replace(lists_all=past is not None), is_read=True)
+            loop.take(report._replace(detections=() if past else None), is_read=True)
         _reject_as_then(loop, old | {"passed_candidates": False})
         return loop
 

@@ -1,4 +1,4 @@
-"""Where on a surface the target is, by the landmarks on it, by hints, and by its own listed position.
+"""Where on a surface the target is, by the landmarks on it, by hints, and by where it was seen.
 
 The scene graph has already weighed each place by these, so the weights only share a place's chance among its cells.
 """
@@ -19,13 +19,13 @@ from ...metric.relations import household_relations
 from ...metric.space import Space
 from ...scene import Home, Node
 from ...scene.positions import position
+from ...scene.schema import Point
 from ...scene.shapes import turn
 
 COMPANIONS = Rings((0.4, 0.2, 0.1, 0.3))  # assumed for things that are kept together but have no learned relation
 BESIDE = 0.4  # metres from an item at which a hint about it holds e^-1 as well
 LEAST_WEIGHT = 1e-3  # of a cell, so that no landmark or hint rules it out
-AT = "at"  # the kind of clue that the target's own listed position gives
-KINDS = (*DIRECTIONS, "near", "with", AT)
+KINDS = (*DIRECTIONS, "near", "with")
 
 
 class Clue(NamedTuple):
@@ -37,10 +37,10 @@ class Clue(NamedTuple):
 
 
 class Sought(NamedTuple):
-    """What is known of the target: its type, the nodes that the home lists as it, and what hints say."""
+    """What is known of the target: its type, the spots in this room at which it has been seen, and what hints say."""
 
     type: str
-    listed: Sequence[int] = ()
+    spots: Sequence[Point] = ()
     hints: Sequence[Clue] = ()
 
 
@@ -59,18 +59,25 @@ def weigh(home: Home, space: Space, surfaces: Mapping[int, str], sought: Sought)
             weights[cells] += near / (near.mean() or 1)  # landmarks give much the same clue, so they are averaged
     weights[weights == 0] = LEAST_WEIGHT
 
-    for clue in [*sought.hints, Clue(AT, sought.listed, 1.0)]:
-        landmarks = [i for i in clue.nodes if i in located]
-        if clue.kind not in KINDS or not landmarks:
-            continue
-        regions = [_region(home, space, clue.kind, i) for i in landmarks]
-        holds = np.max(regions, axis=0).take(space.columns(np.arange(len(weights))))
-        # On the surface that it fits best, a hint gets its confidence's share of the chance.
-        best = max(np.average(holds[cells], weights=weights[cells]) for cells in space.surfaces.values())
-        if best:
-            confidence = min(clue.confidence, 1 - LEAST_WEIGHT)
-            weights *= 1 - confidence + confidence * holds / best
-    return weights
+    for clue in sought.hints:
+        regions = [_region(home, space, clue.kind, i) for i in clue.nodes if i in located and clue.kind in KINDS]
+        weights *= _favour(space, weights, regions, clue.confidence)
+    at_spots = [applicability("near", _centres(space), spot, viewer=spot, scale=space.cell) for spot in sought.spots]
+    return weights * _favour(space, weights, at_spots, confidence=1)
+
+
+def _favour(space: Space, weights: Array, regions: Sequence[Array], confidence: float) -> Array | float:
+    """The factor on each cell by which, on the surface that they fit best, some regions get that share of the chance."""
+    if not regions:
+        return 1.0
+    holds = np.max(regions, axis=0).take(space.columns(np.arange(len(weights))))
+    best = max(np.average(holds[cells], weights=weights[cells]) for cells in space.surfaces.values())
+    confidence = min(confidence, 1 - LEAST_WEIGHT)
+    return np.asarray(1 - confidence + confidence * holds / best) if best else 1.0
+
+
+def _centres(space: Space) -> Array:
+    return np.stack(np.broadcast_arrays(*space.centres()), axis=-1)
 
 
 def is_piece(space: Space, node: Node) -> bool:
@@ -89,14 +96,13 @@ def _region(home: Home, space: Space, kind: str, landmark: int) -> Array:
     """How well a clue describes each [x, y] cell, from 0 to 1."""
     node = home.tree.nodes[landmark]
     assert node.position
-    scale = BESIDE if "/" in node.parent else NEAR
     return applicability(
         kind if kind in DIRECTIONS else "near",
-        np.stack(np.broadcast_arrays(*space.centres()), axis=-1),
+        _centres(space),
         landmark=node.position,
         viewer=_viewer(home, space, landmark),
         reach=max(node.size[:2]) / 2 if node.size else 0,
-        scale=space.cell if kind == AT else scale,
+        scale=BESIDE if "/" in node.parent else NEAR,
     )
 
 

@@ -10,6 +10,7 @@ from ...metric.camera import Camera
 from ...reasoning import Hint
 from ...reasoning.factors.hints import HintFactor
 from ...reasoning.factors.search_history import Missed
+from ...scene.home import room_of
 from ...scene.surveys import unexplored_rooms
 from ...scene.tree import IN, ON, Floats
 from ..coverage import Coverage
@@ -45,7 +46,7 @@ class CameraCoverage(Coverage):
         """None for a room without geometry. With `is_unmoved`, for a target that has stayed where it was seen."""
         evidence = self.evidence
         history = evidence.history
-        unseen = self._unseen(name)
+        unseen = self._unseen(name, is_unmoved)
         seen = evidence.pictures.seen.get(name)
         tried = evidence.pictures.tried.get(name)
         if unseen is None or not (seen or tried):
@@ -54,12 +55,8 @@ class CameraCoverage(Coverage):
         inputs = (unseen, id(seen), id(tried), self.camera.range, evidence.scopes, evidence.times, since, history.clock)
         key = name, is_unmoved, evidence.times
         if key not in evidence.kept or evidence.kept[key][0] != inputs:
-            evidence.kept[key] = (
-                inputs,
-                self._with_frames(name, unseen, since),
-                seen,
-                tried,
-            )  # so that ids are not reused
+            is_held = seen, tried  # so that their ids are not reused
+            evidence.kept[key] = inputs, self._with_frames(name, unseen, since), is_held
         room: RoomBelief = evidence.kept[key][1]
         return room
 
@@ -74,11 +71,11 @@ class CameraCoverage(Coverage):
         rooms = {name: self.room(name) for name in self.evidence.question.scene.rooms}
         return {name: room.heat_map(chances.ravel()[self.slots(name)]) for name, room in rooms.items() if room}
 
-    def _of_frames(self, room_of: Callable[[str], RoomBelief | None], even: bool) -> Floats:
+    def _of_frames(self, belief_of: Callable[[str], RoomBelief | None], even: bool) -> Floats:
         scene = self.evidence.question.scene
         logs = np.zeros((len(scene.tree), 2))
         for name in self.evidence.pictures.seen:
-            if name in scene.nodes and (room := room_of(name)):
+            if name in scene.nodes and (room := belief_of(name)):
                 logs.flat[self.slots(name)] = np.log(room.likelihoods(even))
         logs[unexplored_rooms(scene)] = 0  # as in `Sensor.likelihood`
         return logs
@@ -102,11 +99,18 @@ class CameraCoverage(Coverage):
         belief.tried = sides_of(cells, sides, size).reshape(space.holds.shape)
         return replace(unseen, cells=belief)
 
-    def _unseen(self, name: str) -> RoomBelief | None:
+    def _unseen(self, name: str, is_unmoved: bool) -> RoomBelief | None:
         """A room as it is before any frame."""
         evidence = self.evidence
         question = evidence.question
-        room: RoomBelief | None = evidence.kept.get((name, question.rejected))
+        # Views are planned for the spot of a thing on the map. One that has left it is there only if unmoved.
+        on_the_map = {question.tree.nodes[node].position for node in question.listed}
+        spots = tuple(
+            seen.position
+            for seen in evidence.history.sightings
+            if seen.position and room_of(seen.place) == name and (is_unmoved or seen.position in on_the_map)
+        )
+        room: RoomBelief | None = evidence.kept.get((name, spots))
         if room and room.fits(question.scene, name):
             return room
         space = space_of(question.scene, name, self.cell)
@@ -118,11 +122,11 @@ class CameraCoverage(Coverage):
             for landmark in HintFactor(hint).landmarks(question.scene)
             if not hint.negated and landmark.relation not in ("in", "on", "at")  # those say nothing within a place
         ]
-        room = evidence.kept[name, question.rejected] = RoomBelief.of(
+        room = evidence.kept[name, spots] = RoomBelief.of(
             question.scene,
             name,
             space,
-            sought=Sought(question.meaning.type, question.listed.tolist(), clues),
+            sought=Sought(question.meaning.type, spots, clues),
             robot=evidence.robot,
             hit_rate=evidence.detector.hit_rate,
             can_hold=question.places.holds[:, IN] | question.places.holds[:, ON],
