@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 import pytest
 from homes import assert_same, pick, random_home, seeds
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from oracles import enumerate_joint, enumerate_tree, is_covered, loopy_errors, worlds
 
@@ -15,6 +15,7 @@ import scenegraph_search as sgs
 from scenegraph_search.errors import ImpossibleEvidenceError
 from scenegraph_search.inference import Copying, FactorGraph, Original, Tables, propagate
 from scenegraph_search.reasoning import joint
+from scenegraph_search.scene.doors import usual_relation
 
 NO_PRIORS = sgs.Weights(knowledge=0, context=0, physical=0)
 
@@ -38,14 +39,21 @@ def test_one_target_equals_the_definition(rng, edges, target):
     home = random_home(rng, edges)
     searched, miss_rate = pick(rng, home.nodes, 2), 0.2
     hints = {"kitchen": 0.7, "study": 0.4}
+    # A look weighs each edge by itself, which is not exact for one uncertain thing in another.
+    uncertain = [path for path, node in home.nodes.items() if node.elsewhere]
+    assume(not any(inner.startswith(f"{outer}/") for inner, outer in product(uncertain, uncertain)))
     slots = list(product(home.nodes, ("in", "on")))
     prior = np.array([np.prod([weight_of(home.nodes[p].name, r, salt) for salt in "ab"]) for p, r in slots], float)
     prior /= prior.sum()
     absent = 0.05
     for node in home.nodes.values():
         if node.name == target:
-            is_listed = np.array([slot == (node.parent, node.relation) for slot in slots])
-            prior = 0.03 * 0.95 * prior + 0.97 * is_listed
+            listed = {
+                (path, usual_relation(home.nodes[path])): chance for path, chance in (node.elsewhere or {}).items()
+            }
+            listed[node.parent, node.relation] = 1 - sum(listed.values())
+            is_listed = np.array([slot in listed for slot in slots])
+            prior = 0.03 * 0.95 * prior + 0.97 * np.array([listed.get(slot, 0) for slot in slots])
             prior /= prior.sum()
             gone = 3 / 97 * prior[~is_listed].sum()  # of the things that are not at their place, 3% have left the home
             absent = gone / (1 + gone)

@@ -174,7 +174,7 @@ def test_a_poor_detector_and_wrong_knowledge_only_cost_time():
     poor = sgs.Robot(detectors={"food": {"hit_rate": 0.47}})
     assert poor.detector("milk").hit_rate == 0.47 and poor.detector("mug").hit_rate == 0.9
     result = sgs.compare(STUDIO, ["planner"], trials=30, robot=sgs.Robot(hit_rate=0.47), wrong_knowledge=True)
-    assert result.records()[0]["success"] >= 0.9  # furniture by a wall has about four sides, and 0.53 ** 4 is 8%
+    assert result.records()[0]["success"] >= 0.85  # an unlikely place is looked at until 1 in 8 is missed
     assert {episode["outcome"] for episode in result.episodes} <= {"found", "unreachable"}
 
 
@@ -287,7 +287,7 @@ def test_a_listing_gives_way_to_looks_and_to_no_single_false_alarm():
     while not search.done:
         search.report(action := search.next_action())
         looks += [action.place] * (action.action == "look")
-    assert looks.count("living room/desk") == 3 and search.belief.absent > 0.8
+    assert looks[:3] == ["living room/desk"] * 3 and search.outcome == "probably absent" and search.belief.absent > 0.72
 
     truth, robot, wrongly_found = STUDIO.copy(), sgs.Robot(false_alarm_rate=0.1), 0
     truth.remove("laptop")

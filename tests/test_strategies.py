@@ -60,8 +60,8 @@ def test_the_planner_opens_first_where_one_look_then_shows_the_top_too():
 
 @pytest.mark.parametrize("strategy", ["planner", "ratio", "likeliest"])
 def test_repeats_go_only_where_they_lower_the_whole_chance_of_a_miss(strategy):
-    home = sgs.loads("rooms: {hall: {in: [table, shelf, desk]}}")
-    prior = {"table": 0.9998, "shelf": 0.0001, "desk": 0.0001}
+    home = sgs.loads("rooms: {hall: {in: [table, shelf, sofa]}}")
+    prior = {"table": 0.9998, "shelf": 0.0001, "sofa": 0.0001}
     search = sgs.Search(home, "passport", strategy=strategy, prior=prior)
     places = looks(search)
     assert places[:2] == ["hall/table"] * 2  # which leave 1%

@@ -29,14 +29,13 @@ def test_a_thing_takes_its_contents_along():
     assert sgs.where(CLOSED, "coin", hints=["in the attic"]).rooms["attic"] > 0.75
 
 
-@pytest.mark.parametrize("place", ["desk", "bench", "tin"])
-def test_where_and_search_give_one_answer(place):
-    weights = sgs.Weights(context=0)  # the search takes the coin off the map, and so out of the context
-    search = sgs.Search(CLOSED, "coin", robot=sgs.Robot(hit_rate=1), weights=weights)
+@pytest.mark.parametrize(("target", "place"), [("coin", "desk"), ("coin", "bench"), ("ring", "tin")])
+def test_where_and_search_give_one_answer(target, place):
+    search = sgs.Search(CLOSED, target, robot=sgs.Robot(hit_rate=1))
     if place == "tin":
         search.report(sgs.Action("open", place))
     look(search, place)
-    assert_same(search.belief, sgs.where(CLOSED, "coin", [place], weights=weights))
+    assert_same(search.belief, sgs.where(CLOSED, target, [place]))
 
 
 def test_it_goes_to_the_other_candidate_and_knows_the_thing_there():

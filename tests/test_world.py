@@ -145,9 +145,9 @@ def test_a_find_of_one_of_several_is_no_miss_for_any():
 def test_a_mapped_thing_that_is_missed_gives_way_but_furniture_does_not():
     world, _ = flat_world(FLAT.replace("table: {}", "table: {on: {wallet: {}, box: {closed: true}}}"))
     errand(world, "table")
-    assert paths_of(world, "wallet") and 0.3 < chance(world, "wallet", TABLE) < 0.8
+    assert paths_of(world, "wallet") and 0.8 < chance(world, "wallet", TABLE) < 0.9  # 0.97 * 0.1 against 0.03
     errand(world, "table")
-    assert not paths_of(world, "wallet") and chance(world, "wallet", TABLE) < 0.2
+    assert not paths_of(world, "wallet") and 0.24 < chance(world, "wallet", TABLE) < 0.4
     for _ in range(3):
         errand(world, "kitchen")
     assert paths_of(world, "box") and paths_of(world, "table")

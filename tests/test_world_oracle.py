@@ -1,6 +1,8 @@
 """A world against its definition in docs/world-model.md, and what holds after any history."""
 
 import math
+from collections import namedtuple
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -14,6 +16,8 @@ from scenegraph_search.search.world import WorldModel
 PLACES = ["kitchen/counter", "kitchen/table", "hall/shelf", "hall/sideboard"]
 PRIOR = dict(zip(PLACES, [0.4, 0.3, 0.2, 0.1]))
 GAPS = st.sampled_from([0, 60, HOUR, DAY, 30 * DAY])
+
+Look = namedtuple("Look", "time side task worth")
 
 
 class Fixed:
@@ -34,24 +38,32 @@ def stays(seconds):
     return sum(weight * 0.5 ** (seconds / DAY / days) for weight, days in zip(weights, half_lives)) / sum(weights)
 
 
+def with_look(looks, time, side, task):
+    """Each repeat from a side counts a tenth of the one before, and so do earlier tasks' looks from there."""
+    earlier = [
+        look._replace(worth=look.worth / 10) if look.side == side and look.task != task else look for look in looks
+    ]
+    repeats = sum((look.side, look.task) == (side, task) for look in looks)
+    return [*earlier, Look(time, side, task, 0.1**repeats)]
+
+
 def all_miss(looks, hit_rate):
-    """`looks` are (time, side). The first from a side counts in full, and each repeat a tenth of the one before."""
-    sides = [side for _, side in looks]
-    return (1 - hit_rate) ** sum(0.1 ** sides[:number].count(side) for number, side in enumerate(sides))
+    return (1 - hit_rate) ** sum(look.worth for look in looks)
 
 
 def missed_by_now(looks, hit_rate, now, unmoved=0):
     """Sums over the looks before which the thing may have been put there. It has been, but for a chance `unmoved`."""
     total = 0.0
     so_far = unmoved
-    for number, (time, _) in enumerate(looks):
-        total += (stays(now - time) - so_far) * all_miss(looks[number:], hit_rate)
-        so_far = stays(now - time)
+    for number, (time, *_) in enumerate(looks):
+        if looks[number].worth:
+            total += (stays(now - time) - so_far) * all_miss(looks[number:], hit_rate)
+            so_far = stays(now - time)
     return total + 1 - so_far
 
 
 def oracle(looks, sighting, hit_rate, now):
-    """`looks` has those at each place since the target was last seen. `sighting` is (place, time) or None."""
+    """`looks` has those at each place; before the last sighting, they are worth 0. `sighting` is (place, time) or None."""
     prior = chances(sgs.where(sgs.loads(FLAT), "banana", **FIXED))
     absent = prior.pop(None)
     unmoved = 0.97 * stays(now - sighting[1]) if sighting else 0
@@ -71,6 +83,7 @@ def oracle(looks, sighting, hit_rate, now):
     seen_at=st.none() | st.integers(0, 6),
     hit_rate=st.sampled_from([0.5, 0.9]),
 )
+@patch("scenegraph_search.belief.record.SETTLED", math.inf)  # without habits, which have an oracle of their own
 def test_where_is_as_defined(steps, seen_at, hit_rate):
     world, clock = flat_world(robot=sgs.Robot(hit_rate=hit_rate))
     search = world.search("umbrella")
@@ -84,10 +97,10 @@ def test_where_is_as_defined(steps, seen_at, hit_rate):
             act(search, "go", place)
             side += 1
         act(search, "look", place, seen=["banana"] if number == seen_at else [], detections=[])
-        looks.setdefault(place, []).append((clock.time, side))
+        looks[place] = with_look(looks.get(place, []), clock.time, side, search)
         if number == seen_at:
             sighting = place, clock.time
-            looks = {}
+            looks = {place: [look._replace(worth=0) for look in each] for place, each in looks.items()}
         clock.time += gap
     expected = oracle(looks, sighting, hit_rate, clock.time)
     answer = chances(world.where("banana", **FIXED))
@@ -108,7 +121,7 @@ def test_a_search_weighs_its_own_looks_together_with_earlier_ones(before, after,
                 act(search, "go", "counter")
             side += has_moved
             act(search, "look", "counter", detections=[])
-            looks.append((clock.time, side))
+            looks = with_look(looks, clock.time, side, search)
     expected = oracle({"kitchen/counter": looks}, None, 0.9, clock.time)
     assert chances(search.belief)["kitchen/counter"] == pytest.approx(expected["kitchen/counter"], rel=1e-3)
     assert chances(world.where("banana", **FIXED)) == pytest.approx(chances(search.belief), abs=1e-5)

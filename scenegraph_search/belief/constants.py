@@ -64,6 +64,8 @@ class Limits:
     """What a belief keeps, so that its size follows the home and not the number of tasks."""
 
     looks: int = 12  # at each slot, from earlier tasks
+    sides: int = 12  # of each track
+    frames: int = 32  # from each of those, whose mean more would not change
     tracks: int = 1_000  # that are not on the map
     tasks: int = 1_000  # whose rows in a memory are known as the robot's own
     scopes: int = 200  # sets of targets for which looks have been made

@@ -38,6 +38,10 @@ class Looks:
         """Those that the looks of one time have covered."""
         return self.slots.compress(self.rows[:, TIME] == time)
 
+    def cover(self, slots: Ints, since: float) -> Bools:
+        """Which of some slots have had a look since a time."""
+        return np.isin(slots, self.slots[self.rows[:, TIME] >= since])
+
     def plus(self, slots: Ints, worths: Floats, time: float, scope: int, stand: Stand) -> "Looks":
         new = np.empty((len(slots), 7))
         new[:] = 0, time, 0, scope, *(stand.point or (np.nan, np.nan)), stand.moves

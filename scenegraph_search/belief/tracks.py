@@ -21,11 +21,9 @@ from ..sensors import Sighting
 from ..sensors.correlation import ANOTHER_POSE, SOME_NOVELTY, Stand, novelty
 from ..sensors.detections import read_sighting
 from ..sensors.surroundings import Surroundings
-from .constants import ASSOCIATION, SCORES
+from .constants import ASSOCIATION, LIMITS, SCORES
 from .detection import ErrorModel, covers
 from .map_edit import MapEdit, nearest
-
-KEPT_FRAMES = 32  # from one side, whose mean more would not change
 
 StoredSighting = Annotated[Sighting, stored_as(read_sighting, Sighting.to_dict)]
 
@@ -148,11 +146,13 @@ class Track:
         apart = [novelty(stand, side.stand, centre, is_spot=True) for side in sides]
         least = min(apart, default=1.0)
         if least >= SOME_NOVELTY:
+            if len(sides) >= LIMITS.sides:
+                del sides[1]  # the first is the one that the others are compared with
             return *sides, Viewpoint(stand, least, hits, misses)
         number = apart.index(least)
         side = sides[number]
-        if len(side.hits) + len(side.misses) < KEPT_FRAMES or hits:
-            sides[number] = side._replace(hits=(side.hits + hits)[-KEPT_FRAMES:], misses=side.misses + misses)
+        if len(side.hits) + len(side.misses) < LIMITS.frames or hits:
+            sides[number] = side._replace(hits=(side.hits + hits)[-LIMITS.frames :], misses=side.misses + misses)
         return tuple(sides)
 
 

@@ -115,7 +115,8 @@ def _worths(state: State, look: Look, sites: dict[Site, Ints], stand: Stand) -> 
     worths = np.maximum(state.task.sensor.likelihood(look), NEVER_MISSED) / log_miss
     for site, slots in sites.items():
         if earlier := state.visits.stands.get(site):
-            worths.flat[slots] *= weight(stand, earlier, position(look.scene, site.place))
+            again = slots[state.belief.looks.cover(slots, since=state.task.began)]
+            worths.flat[again] *= weight(stand, earlier, position(look.scene, site.place))
     return worths
 
 
