@@ -83,3 +83,9 @@ def test_things_that_may_hold_each_other():
     assert list(rooms.values()) == pytest.approx([0.5, 0.25, 0.25], abs=0.015)
     home.update("bag", elsewhere={"box": 0.5})
     assert sum(sgs.where(home, "key").rooms.values()) == pytest.approx(1, abs=0.02)
+
+
+def test_a_target_that_may_stand_elsewhere_is_there_with_that_chance():
+    home = sgs.loads("rooms: {kitchen: {in: {plate: {elsewhere: {den/desk: 0.6}}}}, den: [desk]}")
+    first = sgs.where(home, "plate").places[0]
+    assert first.place == "den/desk" and first.probability == pytest.approx(0.6, abs=0.05)

@@ -88,6 +88,17 @@ def without_doubtful(belief: Belief, least: float) -> Belief:
     return off_the_map(belief, [path for path in doubtful if not scene.children(path)])
 
 
+def without_doubtful_targets(belief: Belief, task: Task) -> Belief:
+    """What went on the map as a bystander must be confirmed as a target, so it counts alike whenever it was seen."""
+    doubtful = [
+        track.path
+        for track in belief.tracks.values()
+        for errors in task.errors.values()
+        if track.path and track.sides and track.sighting.match(errors.target) and not evidence(track, errors).is_sure
+    ]
+    return off_the_map(belief, [path for path in doubtful if not belief.scene.children(path)])
+
+
 def off_the_map(belief: Belief, paths: list[str]) -> Belief:
     if not paths:
         return belief

@@ -7,10 +7,9 @@ import numpy as np
 from ..belief import Belief, Task, Track
 from ..belief.constants import LASTING, LIMITS
 from ..belief.detection import words_of
-from ..belief.existence import off_the_map
+from ..belief.existence import without_doubtful_targets
 from ..belief.map_edit import MapEdit
 from ..belief.record import logged
-from ..belief.tracks import evidence
 from ..reasoning import Target
 from ..reasoning.factors.search_history import searched_slots
 from ..reasoning.finds import add_find
@@ -37,7 +36,7 @@ def begin(belief: Belief, setting: Setting) -> State:
     task = setting.task
     belief = replace(belief, time=task.began, finds=()).with_task(task.began)
     if task.began > belief.born:
-        belief = _without_doubtful_targets(_tidied(logged(belief)), task)
+        belief = without_doubtful_targets(_tidied(logged(belief)), task)
     at = stop_of(setting.start)
     if at != belief.at or setting.point not in (None, belief.point):
         belief = replace(belief, at=at, came_from=at, point=setting.point, moves=belief.moves + 1)
@@ -70,17 +69,6 @@ def _tidied(belief: Belief) -> Belief:
         refusals=tuple(each for each in belief.refusals if belief.time - each.time < LASTING.blocked),
         opened={path: time for path, time in belief.opened.items() if belief.time - time < LASTING.open},
     )
-
-
-def _without_doubtful_targets(belief: Belief, task: Task) -> Belief:
-    """What went on the map as a bystander must be confirmed as a target, so it counts alike whenever it was seen."""
-    doubtful = [
-        track.path
-        for track in belief.tracks.values()
-        for errors in task.errors.values()
-        if track.path and track.sides and track.sighting.match(errors.target) and not evidence(track, errors).is_sure
-    ]
-    return off_the_map(belief, [path for path in doubtful if not belief.scene.children(path)])
 
 
 def _with_found(belief: Belief, task: Task, word: str, place: str) -> Belief:

@@ -9,6 +9,7 @@ import numpy as np
 from ..belief import Belief, Track
 from ..belief.constants import SCORES
 from ..belief.detection import words_of
+from ..belief.existence import without_doubtful_targets
 from ..belief.map_edit import MapEdit
 from ..belief.tracks import evidence
 from ..language import Match
@@ -70,7 +71,7 @@ def rejected(state: State, target: Target, number: int) -> State:
             belief = _without_word_of(belief, track)
         if track.replaces:  # the other one has not come here after all
             belief = _restored(belief, track.replaces)
-    return with_finds(replace(state, belief=belief, found=found))
+    return with_finds(replace(state, belief=without_doubtful_targets(belief, state.task), found=found))
 
 
 def check(state: State, layout: Layout, given_up: set[Target]) -> list[Action]:

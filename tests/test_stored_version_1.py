@@ -73,3 +73,8 @@ def test_a_served_session_resumes():
         state = client.get("/sessions/abc").json()
         assert (state["target"], state["steps"]) == ("wallet or purse", 5)
         assert client.post("/sessions/abc/reports", json={"action": state["action"]}).json()["steps"] == 6
+
+
+def test_a_search_that_had_ended_has_its_outcome():
+    search = sgs.Search.load("finished.json")
+    assert search.done and search.outcome == ("found" if WRITTEN["finished.json"]["found_at"] else "probably absent")
