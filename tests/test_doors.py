@@ -3,6 +3,7 @@
 import pytest
 
 import scenegraph_search as sgs
+from scenegraph_search.scene import to_dict
 
 NAMES = """
 rooms:
@@ -39,7 +40,7 @@ def drive(search, with_doors, behind_doors=None):
 def test_a_door_follows_the_type_unless_the_file_says_otherwise(entry, closed, tmp_path):
     home = sgs.loads("rooms: {kitchen: {in: {%s}}}" % entry)  # noqa: UP031
     sgs.save(home, tmp_path / "home.yaml")
-    for each in home, sgs.load(tmp_path / "home.yaml"), sgs.from_dict(sgs.to_dict(home)):
+    for each in home, sgs.load(tmp_path / "home.yaml"), sgs.from_dict(to_dict(home)):
         [piece] = each.children("kitchen")
         assert each.nodes[piece].closed is closed
 
@@ -65,7 +66,7 @@ def test_the_milk_is_found_behind_the_fridges_door():
 
 
 def test_the_simulators_fridge_has_a_door(tmp_path):
-    (tmp_path / "names.yaml").write_text(NAMES.replace("[fridge, worktop, junk drawer]", "{in: {fridge: [milk]}}"))
+    (tmp_path / "names.yaml").write_text(NAMES.replace("[fridge, worktop, junk drawer]", "{in: {fridge: {in: [milk]}}}"))
     episode = sgs.simulate(sgs.load(tmp_path / "names.yaml"), "milk")
     assert episode.success and ("open", FRIDGE) in [report.action[:2] for report in episode.trace]
 

@@ -32,6 +32,7 @@ SLANTS = {0.0: 0.0, 0.25: 3.0, 0.55: 5.0, 0.8: 8.0}
 GAPS_TO_A_DOOR = {-0.35: 16.0, 0.0: 12.0, 0.1: 0.0, 0.4: 1.5, 0.75: 3.5}
 OFF_THE_FACE = 0.2  # metres before a thing at which a line of sight to it ends, since a map draws it a little larger
 SWING = (0.45, 0.9)  # metres that a drawer slides out, and that a door's leaf is wide at most
+KEPT = 1024  # sets of stands
 NOMINAL = 0.6  # metres across furniture of unknown size
 TO_THE_OTHER_SIDE = 2.5  # metres of driving that each radian round a place is worth for a repeated look,
 FAR_ROUND = math.radians(105)  # up to this,
@@ -121,8 +122,12 @@ def stands_at(home: Scene, place: str, robot: Robot, is_inside: bool) -> Stands 
 
 def stands_around(floor: RoomGeometry, spot: Point, robot: Robot, spacing: float = SPACING) -> Stands:
     """For a look at a point. Furniture at that point does not hide it."""
-    radius = robot.base_radius
-    points = floor.stands(radius, robot.base_height, spacing, _box([spot[:2]], radius + max(GAPS_TO_A_SPOT)))
+    return _around_spot(floor, tuple(spot), robot.base_radius, robot.base_height, spacing)
+
+
+@lru_cache(KEPT)
+def _around_spot(floor: RoomGeometry, spot: Point, radius: float, height: float, spacing: float) -> Stands:
+    points = floor.stands(radius, height, spacing, _box([spot[:2]], radius + max(GAPS_TO_A_SPOT)))
     costs = _costs(np.hypot(*(points - spot[:2]).T) - radius, GAPS_TO_A_SPOT)
     stands = Stands(points, costs, spot[:2]).where(np.isfinite(costs))
     return stands.preferring(_is_in_sight(floor, stands.points, spot[:2]))
@@ -131,9 +136,12 @@ def stands_around(floor: RoomGeometry, spot: Point, robot: Robot, spacing: float
 def before_door(home: Scene, room: str, door: Point | None, robot: Robot) -> Goal | None:
     """Where to stand in a room to open one of its doors."""
     floor = floor_of(home, room)
-    if floor is None or door is None:
-        return None
-    stands = stands_around(floor, door, robot, spacing=STEP)
+    return None if floor is None or door is None else _before_door(floor, door, robot.base_radius, robot.base_height)
+
+
+@lru_cache(KEPT)
+def _before_door(floor: RoomGeometry, door: Point, radius: float, height: float) -> Goal | None:
+    stands = _around_spot(floor, door, radius, height, spacing=STEP)
     stands = stands.preferring(np.hypot(*(stands.points - door[:2]).T) >= max(SWING))
     from_walls = shapely.distance(floor.shape.exterior, shapely.points(stands.points))
     slant = np.hypot(*(stands.points - door[:2]).T) - from_walls
@@ -170,7 +178,7 @@ def _anywhere(home: Scene, room: str, focus: Point, robot: Robot) -> Stands:
     return Stands(points, np.hypot(*(points - focus).T), focus)
 
 
-@lru_cache(1024)
+@lru_cache(KEPT)
 def _around(floor: RoomGeometry, piece: Piece, focus: Point, radius: float, height: float) -> Stands:
     points = floor.stands(radius, height, SPACING, _box(piece.outline.exterior.coords, radius + max(GAPS)))
     centre = np.array([piece.x, piece.y])
@@ -183,7 +191,7 @@ def _around(floor: RoomGeometry, piece: Piece, focus: Point, radius: float, heig
     return stands.preferring(_is_in_sight(floor, stands.points, nearest[is_near]))
 
 
-@lru_cache(1024)
+@lru_cache(KEPT)
 def _in_front(
     floor: RoomGeometry, piece: Piece, has_front: bool, focus: Point, width: float, radius: float, height: float
 ) -> Stands:
