@@ -1,5 +1,7 @@
 """The time of one `where` against 1,000 and 1,000,000 stored sightings, opening the file included.
 
+The first question after a write reads and learns that object again, so it is timed apart, as is the write.
+
 python benchmarks/memory_scale.py
 """
 
@@ -32,20 +34,26 @@ def fill(path, home, names, size, rng):
     return path
 
 
-def compare(title, ask, paths, targets):
+def compare(title, ask, paths, targets, prepare=None):
     """The sizes take turns, so that the machine's load falls on both alike."""
     times = {path: [] for path in paths}
     for target in targets:
         for path in paths:
+            if prepare:
+                prepare(path, target)
             began = time.perf_counter()
             ask(path, target)
             times[path].append(1000 * (time.perf_counter() - began))
     small, large = map(median, times.values())
-    print(f"{title:28} {small:7.2f} ms, {large:7.2f} ms: {large / small:.2f} times")
+    print(f"{title:30} {small:7.2f} ms, {large:7.2f} ms: {large / small:.2f} times")
 
 
 def in_process(path, target):
     where(home, target, memory=path)
+
+
+def write(path, target):
+    Memory(path).remember(home, target, "kitchen/fridge")
 
 
 def in_new_process(path, target):
@@ -62,3 +70,5 @@ if __name__ == "__main__":
             paths = [fill(Path(folder, f"{size}.db"), home, names, size, rng) for size in SIZES]
             compare(f"{count} objects, in process", in_process, paths, names[:5] * 40)
             compare(f"{count} objects, new process", in_new_process, paths, names[:3])
+            compare(f"{count} objects, after a write", in_process, paths, names[:5] * 8, prepare=write)
+            compare(f"{count} objects, the write", write, paths, names[:5] * 8)

@@ -3,21 +3,17 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from itertools import product
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from scenegraph_search.memory.learning import DAY
 
 import scenegraph_search as sgs
 from scenegraph_search import Error, Search, Target, explain, from_dict, load, loads, where
 from scenegraph_search.cli import main
 from scenegraph_search.memory import Memory, Observation
 from scenegraph_search.reasoning import habits
-from scenegraph_search.reasoning.habits import learning
+from scenegraph_search.reasoning.persistence import DAY
 from scenegraph_search.simulation import household
 from scenegraph_search.simulation.episodes import begin
 
@@ -36,7 +32,7 @@ def memory(tmp_path):
 
 
 def ask(home, target, memory, now=None):
-    return where(home, target, evidence=habits.evidence(memory, now))
+    return where(home, target, memory=memory, when=now)
 
 
 def chance(answer, place):
@@ -139,32 +135,6 @@ def test_explain_names_the_factors(home, memory):
     assert top.factors["habit"] > 1 and top.factors["recent sighting"] > 1 and "recent sighting" in top.reason
 
 
-@settings(max_examples=15)
-@given(st.lists(st.sampled_from("abc"), min_size=1, max_size=6))
-def test_the_filter_agrees_with_enumeration(places):
-    """Years apart nothing stays put, and a habit is a Chinese restaurant process between changes of even odds."""
-    totals, evidence = dict.fromkeys(places, 0.0), 0.0
-    for changes in product([False, True], repeat=len(places) - 1):
-        weight, counts = 1.0, []
-        for place, change in zip(places, [True, *changes]):
-            counts = [] if change else counts
-            weight *= (counts.count(place) + learning.NEW_PLACE) / (len(counts) + 1)
-            counts.append(place)
-        evidence += weight
-        for place in totals:
-            totals[place] += weight * (counts.count(place) + learning.FAMILIAR / len(totals)) / (len(counts) + 1)
-    habit = learning.learn("x", [(1e12 * i, (place, "on")) for i, place in enumerate(places)], [])
-    assert {spot[0]: share for spot, share in habit.shares} == pytest.approx(
-        {p: t / evidence for p, t in totals.items()}
-    )
-
-
-def test_frames_of_one_glance_count_about_once():
-    frames = learning.learn("x", [(i / 10, ("a", "on")) for i in range(20)], [])
-    once = learning.learn("x", [(0, ("a", "on"))], [])
-    assert frames.shares[0][1] == pytest.approx(once.shares[0][1], abs=0.05)
-
-
 @pytest.mark.parametrize(
     ("rooms", "expected"),
     [
@@ -227,7 +197,7 @@ def test_reading_makes_no_file(home, memory):
     assert not list(memory.path.parent.iterdir())
 
 
-@pytest.mark.parametrize("content", [b"x", b"object,place\n" * 99, "CREATE TABLE t (x)", "PRAGMA user_version = 3"])
+@pytest.mark.parametrize("content", [b"x", b"object,place\n" * 99, "CREATE TABLE t (x)", "PRAGMA user_version = 4"])
 def test_other_files_are_refused_and_left_alone(home, memory, content):
     if isinstance(content, bytes):
         memory.path.write_bytes(content)
@@ -299,7 +269,7 @@ for i in range(25):
     memory.remember(home, name, "sofa", when=i)
     memory.remember(home, "shared", "desk", when=i + float(sys.argv[3]))
 if name == "doomed":  # wait inside a transaction that is too large for SQLite to hold back from the file
-    store._summarise = lambda *_: (print(flush=True), input())
+    store._index = lambda *_: (print(flush=True), input())
     memory.add(home, [Observation("big" * 50, "kitchen", "in", i, True) for i in range(20_000)])
 """
 
@@ -319,7 +289,7 @@ def test_two_writers_lose_nothing(memory):
         process.communicate(timeout=60)
         assert process.returncode == 0
     assert [len(memory.observations(name)) for name in ("key", "mug", "shared")] == [25, 25, 50]
-    assert memory.recall("shared").habits[0][0].last[0][0] == 24.5
+    assert memory.recall("shared").logs["shared"][-1].time == 24.5
 
 
 def test_a_kill_in_mid_write_loses_nothing_acknowledged(home, memory):

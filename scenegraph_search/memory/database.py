@@ -28,7 +28,8 @@ MIGRATIONS = {
         "ALTER TABLE log ADD COLUMN source TEXT",
         "CREATE UNIQUE INDEX once ON log (source, key, seen, place, relation) WHERE source IS NOT NULL",
     ],
-    3: ["UPDATE habits SET habit = NULL"],  # habits are learned from the log when they are asked for
+    # In place of a summary, `habit` has a random stamp, which every change to the object's rows renews.
+    3: ["UPDATE habits SET habit = randomblob(16)"],
 }
 # A question leaves an older file as it is, and reads it through this view, which hides the table of the same name.
 VIEW_OF_VERSION_1 = "CREATE TEMP VIEW log AS SELECT *, NULL AS coverage, NULL AS source FROM main.log"

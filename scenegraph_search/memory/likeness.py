@@ -28,6 +28,14 @@ def traits(name: str) -> list[str]:
     return [*kinds[:2], *_words(name)[::-1], *kinds[2:]]
 
 
+@word_cache
+def is_kind_of(name: str, word: str) -> bool:
+    """Whether an object has the word's type or one below it, or else ends in the same unknown word."""
+    if kinds := _lineage(word):
+        return kinds[0] in _lineage(name)
+    return _words(name)[-1:] == _words(word)[-1:]
+
+
 def likeness(name: str, others: Sequence[str]) -> list[float]:
     """How much the habits of each of `others` say of `name`, where common sense counts as 1."""
     if not others:
@@ -82,6 +90,7 @@ def _usual_places(name: str) -> dict[str, float]:
     return dict(amounts)
 
 
+@word_cache
 def _description(name: str) -> str:
     """With its categories spelled out, an orange is a fruit and no colour."""
     return ", ".join([" ".join(content_words(name)), *_lineage(name)[1:]])

@@ -6,7 +6,6 @@ Each write is one transaction. A question reads the latest rows of a few objects
 import json
 import sqlite3
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -22,11 +21,11 @@ from .database import transaction
 from .keys import key as key_of
 from .log import Observation, read_log
 from .marks import marks
+from .recollection import Recollection, recollect
 from .times import When, seconds
 
-CANDIDATES = 32  # the objects that are compared with a target: those with a trait in common, then the latest
-WINDOW = 100  # the latest sightings of an object are what is learned from,
-MISS_WINDOW = 1000  # and its latest misses since: one search of a house leaves hundreds
+__all__ = ["Memory", "Observer", "Recollection"]
+
 UPDATE_COVERAGE = """UPDATE log INDEXED BY once SET coverage = :coverage
     WHERE source = :source AND key = :key AND seen = :seen AND place = :place AND relation = :relation"""
 
@@ -204,21 +203,10 @@ class Memory:
         with transaction(self.path, write=True) as database:
             return _erase(database, "source = ?", [source])
 
-    def recall(self, word: str, now: float = inf) -> "Recollection":
-        """The latest rows of the objects that are most like `word`, as they were known at a time."""
+    def recall(self, word: str, now: float = inf) -> Recollection:
+        """The rows that bear on a question about `word`, as they were known at a time."""
         with transaction(self.path) as database:
-            names = dict(_candidates(database, word))
-            alike = dict(zip(names, likeness.likeness(word, list(names.values()))))
-            keys = sorted(names, key=lambda key: (key != key_of(word), -alike[key]))[: likeness.NEAREST]
-            logs = {key: log for key in keys if (log := _latest(database, key, now))}
-            paths = {row.place for log in logs.values() for row in log}
-            query = "SELECT place, marks FROM places WHERE place IN (SELECT value FROM json_each(?))"
-            return Recollection(logs, dict(database.execute(query, [json.dumps(list(paths))])))
-
-
-class Recollection(NamedTuple):
-    logs: dict[str, list[Observation]]  # by each object's key, oldest first
-    marks: dict[str, str]  # of their places, as JSON
+            return recollect(database, word, now)
 
 
 def _choose(
@@ -246,29 +234,8 @@ def _erase(database: sqlite3.Connection, condition: str, values: Sequence[Any]) 
     return erased
 
 
-def _candidates(database: sqlite3.Connection, word: str) -> Iterable[tuple[str, str]]:
-    names = dict(database.execute("SELECT key, object FROM habits WHERE key = ?", [key_of(word)]))
-    for trait in likeness.traits(word):
-        names.update(
-            database.execute("SELECT key, object FROM traits WHERE trait = ? LIMIT ?", [trait, CANDIDATES // 2])
-        )
-    names.update(database.execute("SELECT key, object FROM habits ORDER BY time DESC LIMIT ?", [CANDIDATES]))
-    return islice(names.items(), CANDIDATES)
-
-
-def _latest(database: sqlite3.Connection, key: str, now: float) -> list[Observation]:
-    """An object's latest sightings up to a time, and its misses since the last of them, oldest first."""
-
-    def rows(seen: bool, after: float, count: int) -> list[Observation]:
-        query = "SELECT * FROM log WHERE key = ? AND seen = ? AND time > ? AND time <= ? ORDER BY time DESC LIMIT ?"
-        return [_Row._make(row).observation() for row in database.execute(query, [key, seen, after, now, count])][::-1]
-
-    seen = rows(seen=True, after=-inf, count=WINDOW)
-    return seen + rows(seen=False, after=seen[-1].time if seen else -inf, count=MISS_WINDOW)
-
-
 def _index(database: sqlite3.Connection, keys: set[str]) -> None:
-    """Bring up to date the tables by which a question finds the objects that are like its target."""
+    """Bring up to date the tables by which a question finds the objects that bear on its target."""
     for key in sorted(keys):
         database.execute("DELETE FROM habits WHERE key = ?", [key])
         database.execute("DELETE FROM traits WHERE key = ?", [key])
@@ -277,6 +244,6 @@ def _index(database: sqlite3.Connection, keys: set[str]) -> None:
         if rows:
             name = rows[0][0]
             latest = max(time for _, time in rows)
-            database.execute("INSERT INTO habits (key, object, time) VALUES (?, ?, ?)", [key, name, latest])
+            database.execute("INSERT INTO habits VALUES (?, ?, ?, randomblob(16))", [key, name, latest])
             traits = [(trait, key, name) for trait in likeness.traits(name)]
             database.executemany("INSERT OR IGNORE INTO traits VALUES (?, ?, ?)", traits)

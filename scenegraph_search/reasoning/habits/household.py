@@ -1,28 +1,26 @@
 """A household's observations, as they bear on one target in one scene."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from ...knowledge import typos, understand, vocabulary
+from ...knowledge import typos, understand
 from ...language import Match
 from ...memory import Observation, likeness
 from ...memory.keys import key
 from ...memory.marks import locate
+from ...memory.recollection import LATEST, SHORT
 from ...scene import IN, ON
 from ...scene.schema import default_type
 from ...scene.tree import Floats, Named
 from ..persistence import HALF_LIVES, Persistence
 from ..question import Question
-from .learning import Habit, Spot, learn
-
-SIBLING_MOVES = 0.25  # how much the moves of a sibling type count
-MOST_SPREAD = 0.9  # similar objects never take all from common sense
-LEAST_NOVELTY = 0.0005  # the weight of common sense where every piece of furniture holds something known
-OUTLIER_ODDS = 0.1  # that common sense does not hold for an object
-OUTLIER_SHARE = 0.7  # the share of its probability that is then spread evenly
+from .constants import SHARING
+from .events import Spot
+from .learning import Habit, learn
 
 Logs = Mapping[str, Sequence[Observation]]  # each object's observations, oldest first, by its key
 
@@ -36,61 +34,68 @@ class Household:
         self._marks = marks
         self._now = now
         self.own = [name for name, log in logs.items() if _is_target(question, log[-1].object)]  # their keys
+        self._sightings = {name: seen for name, log in logs.items() if (seen := _latest_sightings(log))}
+        self._others = [name for name in self._sightings if name not in self.own]
 
     @cached_property
     def persistence(self) -> Persistence:
-        """From all objects of the target's type and, less, of its siblings."""
+        """From the target's own moves, and from those of other objects of its type."""
         kind = self._question.meaning.type
-        lineage = vocabulary().lineage(kind)
-        own = np.zeros(len(HALF_LIVES))
-        for habit in self._own_habits:
-            own += habit.pace
-        of_kin = np.zeros(len(HALF_LIVES))
-        for habit, _ in self._similar:
-            other = vocabulary().lineage(understand(habit.name).type)
-            if other[0] == lineage[0]:
-                of_kin += habit.pace
-            elif lineage[1:] and lineage[1] in other[:2]:
-                of_kin += SIBLING_MOVES * habit.pace
+        kin = [name for name in self._similar if understand(self._sightings[name][-1].object).type == kind]
         # Objects of one type differ, so the others only set the odds that its own moves then correct.
-        by_kin = np.exp(of_kin - of_kin.max()) + 1 / len(HALF_LIVES) ** 2
-        return Persistence.of(kind).given(np.exp(own - own.max()) * by_kin)
+        by_kin = _pace(learn(tuple(self._logs[name])) for name in kin) + SHARING.unlike_pace
+        return Persistence.of(kind).given(_pace(self._habits) * by_kin)
 
     def places_used(self) -> Floats:
-        """The share of each slot by the target's own habit. What they leave of 1 goes by all else that is known."""
-        habits = [habit for habit in self._own_habits if habit.shares]
-        return self._on_slots((spot, share / len(habits)) for habit in habits for spot, share in habit.shares)
-
-    def by_similar_objects(self, prior: Floats) -> Floats:
-        """The shares of the places where objects like the target are kept."""
-        question = self._question
-        votes = self._on_slots((spot, alike * share) for habit, alike in self._similar for spot, share in habit.shares)
-        if len(question.listed) or not votes.any():
-            return np.zeros(prior.shape)
-        # The more furniture there is of which nothing is remembered, the less a faint likeness counts.
-        tree = question.tree
-        pieces = np.flatnonzero(tree.is_piece)
-        unknown = np.setdiff1d(pieces, tree.piece[votes.any(axis=1)])
-        novelty = max(len(unknown) / (len(pieces) or 1), LEAST_NOVELTY)
-        votes *= prior > 0
-        return MOST_SPREAD * votes / float(votes.sum() + novelty)
+        """The share of each slot by the target's own sightings, at this hour. They sum to less than 1."""
+        habits = self._habits
+        return self._on_slots((spot, share / len(habits)) for habit in habits for spot, share in habit.at(self._now))
 
     def by_habit(self, prior: Floats) -> Floats:
-        """The shares of the places where the target is put down."""
+        """The shares of the places where the target is put down. What they leave of 1 goes by all else."""
         shares = self.places_used()
-        seen = (shares > 0) & (prior > 0)
-        if not seen.any() or len(self._question.listed):
+        if len(self._question.listed) or not shares.any():
             return shares
-        # A thing that has turned up where common sense did not expect it may well do so again.
-        even = (prior > 0) / float(np.count_nonzero(prior))
-        log_odds = np.log(OUTLIER_ODDS) + np.log(even[seen] / prior[seen]).sum()
-        outlier_chance = np.exp(-np.logaddexp(0, -log_odds))
-        return np.asarray(shares + (1 - shares.sum()) * OUTLIER_SHARE * outlier_chance * even)
+        # Out of its usual places it may be anywhere. Each place gets the same, for its inside and its top together.
+        of_places = prior.sum(axis=1, keepdims=True)
+        even = np.divide(prior, of_places, out=np.zeros(prior.shape), where=of_places > 0)
+        return np.asarray(shares + SHARING.anywhere * (1 - shares.sum()) * even / (even.sum() or 1))
+
+    def by_similar_objects(self, prior: Floats) -> Floats:
+        """The shares of the places where objects like the target have been seen."""
+        votes = self._on_slots(
+            ((row.place, row.relation), alike / (len(self._sightings[name]) + 1))
+            for name, alike in self._similar.items()
+            for row in self._sightings[name]
+        )
+        if len(self._question.listed) or not votes.any():
+            return np.zeros(prior.shape)
+        # The more furniture there is of which nothing is remembered, the less a faint likeness counts.
+        tree = self._question.tree
+        is_unknown = tree.is_piece.copy()
+        is_unknown[tree.piece[votes.any(axis=1)]] = False
+        novelty = max(is_unknown.sum() / (tree.is_piece.sum() or 1), SHARING.least_novelty)
+        votes *= prior > 0
+        return SHARING.similar * votes / float(votes.sum() + novelty)
+
+    def by_busy_places(self, prior: Floats) -> Floats:
+        """The shares of the places where the household's things turn up, and above all where they just have."""
+        if len(self._question.listed):
+            return np.zeros(prior.shape)
+        latest = sorted(self._others, key=lambda name: (self._sightings[name][-1].time, name))[-LATEST:]
+        arrivals = [_arrival(self._sightings[name]) for name in latest]
+        votes = self._on_slots(
+            ((row.place, row.relation), SHARING.ever + 0.5 ** (max(self._now - row.time, 0) / SHARING.lately))
+            for row in arrivals
+        )
+        votes *= prior**SHARING.plausible
+        known = (len(latest) / LATEST) ** 2  # a handful of things say next to nothing of the others
+        return SHARING.busy * known * votes / float(votes.sum() or 1)
 
     def node_of(self, path: str) -> int:
         """Today's node of a remembered place; 0 if it is gone."""
         scene = self._question.scene
-        found = locate(scene, path, json.loads(self._marks.get(path, "[]")))
+        found = path if path in scene.nodes else locate(scene, path, json.loads(self._marks.get(path, "[]")))
         return scene.tree.index[found] if found else 0
 
     def side_of(self, node: int, relation: str) -> int:
@@ -100,25 +105,49 @@ class Household:
         return 1 - side if holds[node, 1 - side] and not holds[node, side] else side
 
     @cached_property
-    def _own_habits(self) -> list[Habit]:
-        return [learn(tuple(self._logs[name])) for name in self.own]
+    def _habits(self) -> list[Habit]:
+        """Those of the objects that are the target."""
+        return [learn(tuple(self._logs[name])) for name in self.own if name in self._sightings]
 
     @cached_property
-    def _similar(self) -> list[tuple[Habit, float]]:
-        """The habits of the other objects that are most like the target, each with how much it says."""
-        others = [tuple(log) for name, log in self._logs.items() if name not in self.own]
-        names = [log[-1].object for log in others]
+    def _similar(self) -> dict[str, float]:
+        """How much each of the other objects that are most like the target says of it, by their keys."""
+        names = [self._sightings[name][-1].object for name in self._others]
         alike = np.max([likeness.likeness(member.word, names) for member in self._question.target.members], axis=0)
         nearest = np.argsort(-alike, kind="stable")[: likeness.NEAREST].tolist()
-        return [(learn(others[number]), float(alike[number])) for number in nearest]
+        return {self._others[number]: float(alike[number]) for number in nearest}
 
     def _on_slots(self, amounts: Iterable[tuple[Spot, float]]) -> Floats:
         """Amounts for remembered places, as an array over slots. Those of places that are gone are left out."""
+        totals: dict[Spot, float] = defaultdict(float)
+        for spot, amount in amounts:
+            totals[spot] += amount
         slots = np.zeros((len(self._question.tree), 2))
-        for (path, relation), amount in amounts:
+        for (path, relation), total in totals.items():
             if node := self.node_of(path):
-                slots[node, self.side_of(node, relation)] += amount
+                slots[node, self.side_of(node, relation)] += total
         return slots
+
+
+def _pace(habits: Iterable[Habit]) -> Floats:
+    """The likelihood of each half-life for all of some objects, over that of the likeliest."""
+    logs = sum((habit.pace for habit in habits), np.zeros(len(HALF_LIVES)))
+    return np.asarray(np.exp(logs - logs.max()))
+
+
+def _latest_sightings(log: Sequence[Observation]) -> list[Observation]:
+    """The last few, oldest first."""
+    return [row for row in log if row.seen][-SHORT:]
+
+
+def _arrival(sightings: Sequence[Observation]) -> Observation:
+    """The first of the sightings since the object came to its latest place."""
+    first = sightings[-1]
+    for row in reversed(sightings):
+        if row.place != first.place:
+            break
+        first = row
+    return first
 
 
 def _is_target(question: Question, name: str) -> bool:

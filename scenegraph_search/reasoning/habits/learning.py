@@ -1,127 +1,131 @@
-"""One object's habit and pace, from its sightings.
+"""One object's habit and pace, from its log.
 
-An object stays put until it is picked up, at some rate, and is then put down by habit. A habit is a Dirichlet
-process over places that now and then starts afresh. The filter keeps one hypothesis for each rate and each start
-of the present habit (Adams and MacKay, Bayesian online changepoint detection, 2007).
+A habit is a count of the places where the object has been seen since the habit began. That beginning is not known, so
+each is weighed by how well it would have forecast the later sightings (Adams and MacKay, Bayesian online changepoint
+detection, 2007). The same test says whether sightings at other times of day should count less.
 """
 
-from collections import defaultdict
-from functools import lru_cache
-from itertools import groupby
-from math import expm1, inf
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
-from ...inference.semiring import Floats
 from ...memory import Observation
-from ...memory.store import WINDOW
+from ...scene.tree import Floats, Ints
 from ..persistence import DAY, HALF_LIVES
+from .constants import LEARNING
+from .events import PARTS, Events, Spot, events_of, part_of_day
 
-RELIABLE = 0.98  # a sighting may be wrong, or of another instance
-HIT_RATE = 0.95  # of the look behind a miss that does not say how well the place was seen
-CONCENTRATION = 1.0  # all that is known beforehand counts as this many sightings
-NEW_PLACE = 0.05  # the chance of one place before any sighting
-FAMILIAR = 0.5  # of what the present habit leaves open, the share that goes to anywhere it has ever been
-SETTLING = 3 * DAY  # a thing that is left lying for so long belongs there as if it had been put back
-HABIT_LIFE = 60 * DAY
-RESTLESSNESS = 0.005  # the chance of a new habit between two sightings, however close in time
-MAX_PLACES = 16
-
-Spot = tuple[str, str]  # a path, and "in", "on" or "" for either
-Event = tuple[float, Spot]
+TRIALS = 100  # the latest events, which are forecast. A habit began with one of them, or with the first event of all.
 
 
 class Habit(NamedTuple):
-    """`shares` sum to less than 1: the rest goes by what was known beforehand."""
-
-    name: str
-    shares: list[tuple[Spot, float]]
+    spots: list[Spot]
+    shares: Floats  # (PARTS, spots): where it is put at each time of day. What a row leaves of 1 is anywhere else.
     pace: Floats  # the log likelihood of each of HALF_LIVES
 
+    def at(self, moment: float) -> list[tuple[Spot, float]]:
+        """The share of each spot at a Unix time."""
+        return list(zip(self.spots, self.shares[part_of_day(moment)].tolist()))
 
-def staying(seconds: float) -> Floats:
-    """For each half-life, the chance that a thing has not been picked up."""
-    return np.asarray(0.5 ** (max(seconds, 0) / HALF_LIVES))
 
-
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def learn(log: tuple[Observation, ...]) -> Habit:
-    """From an object's latest sightings and the misses after the last of them. The log has the oldest first."""
-    sightings = [(row.time, (row.place, row.relation)) for row in log if row.seen][-WINDOW:]
-    since = sightings[-1][0] if sightings else -inf
-    misses = [row for row in log if not row.seen and row.time > since]
-    usual = {path for _, (path, _) in sightings}
-    telling = [miss for miss in misses if miss.place in usual][-WINDOW:]
-    state = _Filter(len(sightings) + len(telling) + 1)
-    last: list[Event] = []
-    for time, moment in groupby(sightings, key=lambda event: event[0]):
-        events = list(moment)
-        gap = time - last[0][0] if last else inf
-        if last:
-            state.branch(gap)
-        # Several at one moment are several instances, and say nothing of how one of them moves.
-        reliability = RELIABLE if len(events) == len(last) == 1 else 0.0
-        stay = reliability * staying(gap)[:, None]
-        for _, spot in events:
-            state.see(spot, stay, same=bool(last) and spot == last[0][1], seconds=gap)
-        last = events
-    pace = np.log(state.weights.sum(axis=1) + 1e-12)
-
-    missed: dict[Spot, float] = {}
-    for _, place, relation, time, _, coverage in telling:
-        spot = place, relation
-        if known := [own for own in state.counts if own[0] == spot[0] and spot[1] in ("", own[1])]:
-            since = missed.get(spot, last[0][0])
-            state.miss(known, time - since, again=spot in missed, hit_rate=min(coverage or HIT_RATE, HIT_RATE))
-        missed[spot] = time
-    return Habit(log[-1].object, state.shares(), pace)
+    """From a log that has the oldest first, and at least one sighting."""
+    events = events_of(log)
+    trials = np.arange(1, len(events.times))[-TRIALS:]
+    starts = np.append(0, trials)
+    # A routine must beat the plain count, and also one of its own form in which all hours are alike.
+    widths = [inf, *LEARNING.widths]
+    forecasts = _forecasts(events, trials, starts, widths)
+    beliefs, scores = _filter(events, trials, forecasts)
+    best = 2 + int(scores[2:].argmax())
+    if scores[best] + np.log(LEARNING.rhythm_odds) <= scores[:2].max():
+        best = 0
+    shares = _shares(events, starts, beliefs[best], widths[best - 1] if best else None)
+    # New habits could explain away a thing's lying still, so its pace goes by the forecasts that have none.
+    return Habit(events.spots, shares, _pace(events, trials, forecasts[best, :, 0]))
 
 
-class _Filter:
-    """Arrays are (half-lives, starts). A count is the expected number of times that it was put down in a place."""
+def _forecasts(events: Events, trials: Ints, starts: Ints, widths: Sequence[float]) -> Floats:
+    """(the plain count and each width, trials, starts): the chance of a trial's spot, by the events since a start."""
+    agrees = events.places.T.take(events.columns[trials], axis=0)
 
-    def __init__(self, steps: int) -> None:
-        shape = len(HALF_LIVES), steps
-        self.starts = 1  # the hypotheses so far on when the present habit began
-        self.total = np.full(shape, CONCENTRATION)
-        self.weights = np.zeros(shape)
-        self.weights[:, 0] = 1 / len(HALF_LIVES)
-        self.counts: dict[Spot, Floats] = defaultdict(lambda: np.zeros(shape))
+    def forecast(weights: Floats, prior: Floats | float, strength: float) -> Floats:
+        return (_since(starts, weights * agrees) + strength * prior) / (_since(starts, weights) + strength)
 
-    def branch(self, seconds: float) -> None:
-        """Add the hypothesis that a new habit began within these last seconds."""
-        change = min(RESTLESSNESS - expm1(-seconds / HABIT_LIFE), 0.5)
-        fresh = change * self.weights.sum(axis=1)
-        self.weights *= 1 - change
-        self.weights[:, self.starts] = fresh
-        self.starts += 1
+    is_earlier = np.arange(len(events.times)) < trials[:, None]
+    all_day = forecast(events.weights * is_earlier, LEARNING.new_place, LEARNING.unseen)
+    # A routine has to show from one day to the next: a thing that is merely left lying has none.
+    of_earlier_days = events.weights * (events.times < events.times[trials, None] - DAY / 2)
+    forecasts = [all_day]
+    for width in widths:
+        nearness = _nearness(width)[events.parts[trials]].take(events.parts, axis=1)
+        forecasts.append(forecast(nearness * of_earlier_days, all_day, LEARNING.all_day))
+    return (1 - LEARNING.stray) * np.array(forecasts) + LEARNING.stray * LEARNING.new_place
 
-    def see(self, spot: Spot, stay: Floats, same: bool, seconds: float) -> None:
-        """Take in a sighting. `stay` is the chance that it was not picked up since the last, at the `same` spot."""
-        count = self.counts[spot][:, : self.starts]
-        total = self.total[:, : self.starts]
-        put = (1 - stay) * (count + CONCENTRATION * NEW_PLACE) / total
-        likelihood = put + stay if same else put
-        moved = np.maximum(put / likelihood, -expm1(-seconds / SETTLING))
-        moved[:, -1] = 1  # a new habit begins where the thing is
-        count += moved
-        total += moved
-        self._weigh(likelihood)
 
-    def miss(self, spots: list[Spot], seconds: float, again: bool, hit_rate: float) -> None:
-        """A usual place that is empty time after time says that the habit has changed."""
-        self.branch(seconds)
-        share = (sum(self.counts[spot] for spot in spots) / self.total)[:, : self.starts]
-        news = 1 - staying(seconds)[:, None] if again else 1
-        self._weigh(1 - hit_rate * share * news)
+def _filter(events: Events, trials: Ints, forecasts: Floats) -> tuple[Floats, Floats]:
+    """For each kind of forecast, the chance of each start, and the log likelihood of the trials."""
+    seen, hit_rates, weights = (each[trials, None] for each in (events.seen, events.hit_rates, events.weights))
+    likelihoods = np.where(seen, forecasts, 1 - hit_rates * forecasts) ** weights
+    gaps = events.times[trials] - events.times[trials - 1]
+    changes = np.minimum(LEARNING.restless - np.expm1(-gaps / LEARNING.life), LEARNING.most_change)
+    beliefs = np.zeros((len(forecasts), len(trials) + 1))
+    beliefs[:, 0] = 1
+    totals = np.ones((len(trials), len(forecasts), 1))
+    for trial, change in enumerate(changes.tolist()):
+        beliefs *= 1 - change
+        beliefs[:, trial + 1] = change
+        beliefs *= likelihoods[:, trial]
+        totals[trial] = beliefs.sum(axis=1, keepdims=True)
+        beliefs /= totals[trial]
+    return beliefs, np.log(totals).sum(axis=0).ravel()
 
-    def shares(self) -> list[tuple[Spot, float]]:
-        weights = self.weights / self.total
-        familiar = FAMILIAR * CONCENTRATION * weights.sum() / max(len(self.counts), 1)
-        shares = [(spot, float((count * weights).sum() + familiar)) for spot, count in self.counts.items()]
-        return sorted(shares, key=lambda share: -share[1])[:MAX_PLACES]
 
-    def _weigh(self, likelihood: Floats) -> None:
-        self.weights[:, : self.starts] *= likelihood
-        self.weights /= self.weights.sum()
+def _shares(events: Events, starts: Ints, beliefs: Floats, width: float | None) -> Floats:
+    """As in `Habit`: the mean over the starts, which have these `beliefs`."""
+
+    def mean(weights: Floats, prior: Floats, strength: float) -> Floats:
+        worth = np.zeros(weights.shape)  # of one count, to the habit that starts with each event
+        worth[:, starts] = beliefs / (_since(starts, weights) + strength)
+        counted = weights * worth.cumsum(axis=1)
+        return np.asarray(counted @ events.places + strength * worth.sum(axis=1, keepdims=True) * prior)
+
+    unseen = np.append(np.full(len(events.spots), LEARNING.familiar / len(events.spots)), 1 - LEARNING.familiar)
+    shares = mean(events.weights[None], unseen, LEARNING.unseen)
+    if width:
+        shares = mean(events.weights * _nearness(width)[:, events.parts], shares, LEARNING.all_day)
+    # Countless sightings of a thing that lay still do not show where it goes when it is picked up.
+    rest = 1 - shares.max(axis=1, keepdims=True)
+    shares = np.minimum(shares * np.maximum(LEARNING.stray / rest, 1), 1 - LEARNING.stray)
+    return np.broadcast_to(shares[:, :-1], (PARTS, len(events.spots)))
+
+
+def _since(starts: Ints, amounts: Floats) -> Floats:
+    """The sums of each row from some columns on."""
+    return np.asarray(np.add.reduceat(amounts, starts, axis=1)[:, ::-1].cumsum(axis=1)[:, ::-1])
+
+
+def _pace(events: Events, trials: Ints, forecasts: Floats) -> Floats:
+    """From one sighting to the next the object stayed, or was picked up and then put down by its habit."""
+    is_seen = events.seen[trials]
+    sightings = np.flatnonzero(events.seen)[-1 - is_seen.sum() :]  # those among the trials, and the one before
+    times = events.times[sightings]
+    columns = events.columns[sightings]
+    gaps = np.diff(times)
+    stays = LEARNING.reliable * 0.5 ** (gaps / HALF_LIVES[:, None])
+    likelihoods = stays * (columns[1:] == columns[:-1]) + (1 - stays) * forecasts[is_seen]
+    # Several at one moment are several instances, and say nothing of how one of them moves.
+    is_apart = np.concatenate([[True], gaps > 0, [True]])
+    is_alone = is_apart[:-1] & is_apart[1:]
+    return np.asarray(np.log(likelihoods) @ (is_alone[:-1] & is_alone[1:]))
+
+
+@cache
+def _nearness(width: float) -> Floats:
+    """(PARTS, PARTS): how much a sighting in one part of the day counts in another, by a von Mises kernel."""
+    angles = 2 * np.pi * np.arange(PARTS) / PARTS
+    return np.asarray(np.exp((np.cos(angles[:, None] - angles) - 1) / (2 * np.pi * width / DAY) ** 2))

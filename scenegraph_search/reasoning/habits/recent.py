@@ -11,8 +11,8 @@ from ...scene.alternatives import expand
 from ..factors.search_history import Misses
 from ..last_seen import LastSeen
 from ..question import Question
+from .constants import LEARNING
 from .household import Household
-from .learning import HIT_RATE
 
 MOST_COVERAGE = 1 - 1e-9  # keeps a remembered miss from being the last word
 
@@ -40,7 +40,7 @@ def recent(
     listed = Misses(
         slots=np.array([slot for slots in covered for slot in slots], dtype=np.intp),
         times=np.repeat([row.time for row in misses], counts),
-        logs=np.repeat([log(1 - min(row.coverage or HIT_RATE, MOST_COVERAGE)) for row in misses], counts),
+        logs=np.repeat([log(1 - min(row.coverage or LEARNING.hit_rate, MOST_COVERAGE)) for row in misses], counts),
     )
     return sightings, listed.at_all_copies(expand(question.scene))
 
