@@ -6,7 +6,7 @@ used, after which it lies in one of its haunts, or anywhere, until it is tidied 
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -20,6 +20,7 @@ from ..memory import Memory, Observation
 from ..reasoning import Evidence, Question, habits, where
 from ..reasoning.persistence import DAY
 from ..reasoning.question import mixture
+from ..reasoning.recall import Recall
 from ..scene import IN, ON, RELATIONS, Apartment, Relation
 from .episodes import begin
 
@@ -123,7 +124,7 @@ class _Baseline(NamedTuple):
         return mixture(prior, shares)
 
 
-def _evidence(method: str, memory: Memory, log: list[Observation], request: Errand) -> list[Evidence]:
+def _evidence(method: str, memory: Memory, log: list[Observation], request: Errand) -> Sequence[Evidence | Recall]:
     if method == "memory":
         return habits.evidence(memory, request.time)
     seen = [(each.place, each.relation) for each in log if each.seen and each.object == request.target]
