@@ -20,7 +20,7 @@ from scenegraph_search.search.strategies import Nearest, best
 from scenegraph_search.simulation.bare import BareWorld, Perception, with_doors, write_map
 from scenegraph_search.simulation.comparison import item_types
 from scenegraph_search.simulation.intervals import clustered
-from scenegraph_search.simulation.staging import furnished
+from scenegraph_search.simulation.truth import furnished
 
 
 class NearestOpen(Nearest):

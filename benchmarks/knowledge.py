@@ -28,7 +28,7 @@ from scenegraph_search.knowledge import embeddings, shipped
 from scenegraph_search.plots import canvas
 from scenegraph_search.reasoning.logit import adapting
 from scenegraph_search.simulation.intervals import clustered
-from scenegraph_search.simulation.staging import furnished
+from scenegraph_search.simulation.truth import furnished
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
 import fit_prior

@@ -21,7 +21,7 @@ from scenegraph_search.progress import track
 from scenegraph_search.simulation.bare import BareWorld, Perception
 from scenegraph_search.simulation.comparison import item_types
 from scenegraph_search.simulation.episodes import run, world_of
-from scenegraph_search.simulation.staging import furnished
+from scenegraph_search.simulation.truth import furnished
 
 TASKS = 10
 RESAMPLES = 10_000

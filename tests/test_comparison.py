@@ -20,7 +20,7 @@ import scenegraph_search as sgs
 from scenegraph_search.cli import main
 from scenegraph_search.experiments import propagation_paper
 from scenegraph_search.knowledge import Row
-from scenegraph_search.simulation.placing import HidingPlace, hidden
+from scenegraph_search.simulation.placements import HidingPlace, hidden
 
 PERFECT = sgs.Robot(hit_rate=1)
 FLAT = """

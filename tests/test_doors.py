@@ -66,7 +66,9 @@ def test_the_milk_is_found_behind_the_fridges_door():
 
 
 def test_the_simulators_fridge_has_a_door(tmp_path):
-    (tmp_path / "names.yaml").write_text(NAMES.replace("[fridge, worktop, junk drawer]", "{in: {fridge: {in: [milk]}}}"))
+    (tmp_path / "names.yaml").write_text(
+        NAMES.replace("[fridge, worktop, junk drawer]", "{in: {fridge: {in: [milk]}}}")
+    )
     episode = sgs.simulate(sgs.load(tmp_path / "names.yaml"), "milk")
     assert episode.success and ("open", FRIDGE) in [report.action[:2] for report in episode.trace]
 

@@ -12,7 +12,7 @@ import scenegraph_search as sgs
 from scenegraph_search.importers import import_file
 from scenegraph_search.reasoning.rooms import marginals
 from scenegraph_search.scene.surveys import progress
-from scenegraph_search.search.surveying import room_types
+from scenegraph_search.search.surveys import room_types
 from scenegraph_search.simulation.bare import BareWorld, Perception, with_doors, write_map
 
 TRUTH = """

@@ -71,7 +71,7 @@ class Limits:
     scopes: int = 200  # sets of targets for which looks have been made
     gone: int = 1_000  # paths that have left the map, and that a report may still name
     failures: int = 8  # of one action at one place
-    logged: int = 100  # sightings of each object
+    logged: int = 400  # sightings of each object, as many as a memory reads
     objects: int = 1_000  # that have a log
     carried: int = 1_000
 

@@ -19,7 +19,9 @@ import numpy as np
 from . import soft_families
 from .graph import FactorGraph, Factors, NamedTable, NoStateError
 from .hierarchy import DISJOINT, Hierarchy
+from .mutual_exclusion import MutualExclusion
 from .semiring import ZERO, Floats, Plus, divide
+from .transitivity import Transitivity
 
 CERTAIN = 600.0  # the log ratio that stands for a forbidden `disjoint`, to which no ratio exists
 FORCED = -20.0  # a log belief far above what a forbidden state keeps when there is any other way
@@ -132,8 +134,8 @@ class Families(Factors):
         ratios = np.zeros(direct.shape)
         if unary is not None:
             ratios = ratios + (unary[:, :DISJOINT] - unary[:, DISJOINT:]).take(levels.order, axis=0)
-        rules = soft_families.Rules(plus, self.exclusion, self.transitivity)
-        beliefs, ends = soft_families.sweep(levels, ratios, direct + np.zeros(ratios.shape), rules)
+        rules = MutualExclusion(plus, self.exclusion), Transitivity(plus, self.transitivity)
+        beliefs, ends = soft_families.sweep(levels, ratios, direct + np.zeros(ratios.shape), *rules)
         return beliefs.take(levels.rank, axis=0), ends.take(levels.rank, axis=0)
 
 

@@ -12,7 +12,7 @@ from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter, Per
 
 from ..simulation import Comparison
 from ..simulation.reporting import label
-from ..simulation.running import Record
+from ..simulation.runner import Record
 from ..simulation.summary import estimate_of
 from .canvas import COLUMN, FAINT, in_print, short
 

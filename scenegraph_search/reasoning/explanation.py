@@ -17,6 +17,7 @@ from .finds import Finds
 from .prior import Factor
 from .queries import where
 from .question import Evidence
+from .recall import Recall
 from .target import Target
 from .weights import Weights
 
@@ -51,7 +52,7 @@ def explain(
     miss_rate: float = 0,
     weights: Weights | str = "default",
     factors: Sequence[Factor] = (),
-    evidence: Sequence[Evidence] = (),
+    evidence: Sequence[Evidence | Recall] = (),
 ) -> list[Explanation]:
     """Say which factors raised or lowered the probability of some places, and by how much.
 

@@ -8,7 +8,7 @@ from ..language import Hint
 from ..scene import HomeLike
 from .answers import Answer
 from .assumptions import Assumptions, KnowledgeLike, MemoryLike
-from .checking import checked_scene, refuse_people
+from .checks import checked_scene, refuse_people
 from .factors.own_prior import PriorLike
 from .factors.search_history import NO_MISSES, as_list, searched_misses
 from .finds import Finds, with_finds
@@ -17,6 +17,7 @@ from .model import Known, compile_model
 from .posterior import infer
 from .prior import Factor
 from .question import Evidence
+from .recall import Recall
 from .target import Target
 from .weights import Weights
 
@@ -38,7 +39,7 @@ def where(
     miss_rate: float = 0,
     weights: Weights | str = "default",
     factors: Sequence[Factor] = (),
-    evidence: Sequence[Evidence] = (),
+    evidence: Sequence[Evidence | Recall] = (),
     engine: Literal["propagation", "pgmpy"] = "propagation",
 ) -> Answer:
     """Say where an object probably is.
@@ -101,7 +102,7 @@ def where_all(
     miss_rate: float = 0,
     weights: Weights | str = "default",
     factors: Sequence[Factor] = (),
-    evidence: Sequence[Evidence] = (),
+    evidence: Sequence[Evidence | Recall] = (),
 ) -> list[Answer]:
     """Say where each of several objects probably is.
 

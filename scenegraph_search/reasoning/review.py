@@ -11,7 +11,7 @@ from ..scene.alternatives import expand
 from ..scene.map_review import map_notes
 from ..scene.plan_review import plan_notes
 from ..scene.surveys import progress, unexplored_rooms
-from .checking import checked_scene
+from .checks import checked_scene
 from .places import Places
 
 MAX_SUGGESTIONS = 20  # each takes some milliseconds

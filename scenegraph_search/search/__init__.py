@@ -2,7 +2,7 @@
 
 from ..belief import Belief, Outcome
 from ..sensors import Action, Detector, Report, Robot, Sighting
-from .collecting import Collection
+from .collection import Collection
 from .plans import Plan, plan
 from .policy import decide
 from .setting import SearchOptions

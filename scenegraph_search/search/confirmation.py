@@ -21,8 +21,8 @@ from ..scene.layout import Layout
 from ..scene.schema import clean_name, name_fault
 from ..sensors import Action
 from ..sensors.correlation import points_of
-from .aiming import Wish, aimed, has_another_side
 from .constants import CONFIRMATION as RULE
+from .goal_poses import Wish, aimed, has_another_side
 from .routes import route_to
 from .state import Doubtful, Find, State
 

@@ -1,11 +1,13 @@
 """What a search has learned, as a memory stores it."""
 
 from collections.abc import Iterator
+from math import inf
 
 import numpy as np
 
 from ..belief.record import as_observation, is_worth_remembering
 from ..memory import Observation
+from ..reasoning.history import History, OwnRecord
 from ..scene import RELATIONS
 from ..scene.doors import usual_relation
 from .state import State
@@ -40,7 +42,9 @@ def _misses(state: State) -> Iterator[Observation]:
     alternatives = state.alternatives
     presence = alternatives.presence(alternatives.chances)[:, None]
     for target, model in zip(task.targets, state.model(task.assumptions.weights).targets):
-        logs = state.own_coverage(target).log_missed.copy()
+        # A find makes the earlier misses moot for a belief, but they still say something of a habit.
+        unsighted = History(state.histories[task.targets.index(target)].question, task.began, OwnRecord(()))
+        logs = state.coverage_of(target, (task.began, inf), unsighted).log_missed.copy()
         for each in state.doubtful[target]:
             if each.own.odds >= OPEN_QUESTION:
                 logs.flat[state.slots_of(each.track)] = 0

@@ -19,12 +19,12 @@ from ..reasoning import Answer, Target
 from ..scene import Apartment, HomeLike, PlaceError
 from ..scene.schema import fold
 from ..sensors import Action, Report, Robot, Sighting
-from ..sensors.reading import NO_FRAME, Frame, Reader
+from ..sensors.reader import NO_FRAME, Frame, Reader
 from ..versioned_file import VersionedFile
-from .beginning import begin, first_belief
 from .blackboard import Blackboard
 from .confirmation import rejected
 from .findings import findings
+from .first_state import begin, first_belief
 from .policy import Decision, decide
 from .setting import SearchOptions, Setting, first_map
 from .state import Find, State

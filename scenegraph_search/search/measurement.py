@@ -19,7 +19,7 @@ from ..scene.tree import Floats, Ints
 from ..sensors import Look, Sighting
 from ..sensors.correlation import Stand, points_of, weight
 from ..sensors.goals import AVOIDED
-from .aiming import Wish, has_another_side
+from .goal_poses import Wish, has_another_side
 from .state import State
 from .visits import Site
 

@@ -16,14 +16,14 @@ from ..reasoning import Target
 from ..scene import HomeLike
 from ..scene.tree import Floats
 from ..sensors import Action, Report
-from .beginning import begin, first_belief
 from .constants import STOPPING
+from .first_state import begin, first_belief
 from .policy import Choice
 from .reach import Access
 from .setting import SearchOptions, Setting, first_map
 from .state import State
 from .strategies import choices
-from .surveying import with_explored
+from .surveys import with_explored
 from .update import Step, update
 
 MAX_LOOKS = 1000

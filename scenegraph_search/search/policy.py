@@ -15,11 +15,11 @@ from ..scene.layout import Layout
 from ..scene.surveys import unexplored_rooms
 from ..sensors import Action
 from ..sensors.correlation import points_of
-from .aiming import Wish, aimed
 from .candidates import Candidates
 from .confirmation import candidate, check, fresh
 from .constants import CONFIRMATION, STOPPING
-from .exploring import Explorer
+from .exploration import Explorer
+from .goal_poses import Wish, aimed
 from .reach import Access, open_layout
 from .routes import route_to
 from .situation import Situation
@@ -30,7 +30,7 @@ from .visits import Site
 from .wanted import Wanted
 
 if TYPE_CHECKING:
-    from .viewing import Viewer
+    from .next_best_view import Viewer
 
 ANOTHER_LOOK = "another look, from another side, as the detector can err"
 CLOSE_LOOK = "no view holds the rest of it, so look closely"
@@ -149,7 +149,7 @@ class Choice:
     def viewer(self) -> "Viewer | None":
         if self.state.task.sensor.name != "camera":
             return None
-        from .viewing import Viewer
+        from .next_best_view import Viewer
 
         return Viewer(self.state, self.wanted, self._layout)
 

@@ -13,18 +13,19 @@ from ..language import resolve_place
 from ..memory.times import When
 from ..reasoning import Assumptions, Evidence, Factor, Hint, Target, Weights
 from ..reasoning.assumptions import KnowledgeLike, MemoryLike
-from ..reasoning.checking import checked_scene, refuse_people
+from ..reasoning.checks import checked_scene, refuse_people
 from ..reasoning.factors.own_prior import PriorLike
 from ..reasoning.factors.search_history import as_list
 from ..reasoning.finds import Finds
+from ..reasoning.recall import Recall
 from ..scene import Apartment, HomeLike, Scene
 from ..scene.schema import Point
 from ..sensors import Robot, Sensor
-from ..sensors.choosing import sensor_of
 from ..sensors.detections import as_point
 from ..sensors.floors import rooms_at
+from ..sensors.profiles import sensor_of
 from .strategies import Strategy
-from .surveying import with_rooms_to_explore
+from .surveys import with_rooms_to_explore
 
 DEFAULT_ROBOT = Robot()
 OUTSIDE = 2.0  # metres beyond all rooms at which a robot may start
@@ -49,7 +50,7 @@ class SharedOptions(TypedDict, total=False):
     hints: Iterable[Hint | str]  # what people have said of where it is
     weights: Weights | str  # of the priors, or a preset's name
     factors: Sequence[Factor]  # further factors of your own
-    evidence: Sequence[Evidence]  # further evidence of your own
+    evidence: Sequence[Evidence | Recall]  # further evidence of your own
 
 
 class SearchOptions(SharedOptions, total=False):

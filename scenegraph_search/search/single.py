@@ -7,7 +7,7 @@ from ..belief import Outcome
 from ..reasoning import Answer, Target
 from ..scene import HomeLike
 from ..sensors import Action, Report
-from ..sensors.reading import Frame
+from ..sensors.reader import Frame
 from ..sensors.reports import SightingLike
 from .loop import warned
 from .setting import SearchOptions

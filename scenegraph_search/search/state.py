@@ -193,11 +193,12 @@ class State:
             return self.coverage[self.task.targets.index(target)]
         return self.coverage_of(target, (self.task.began, inf))
 
-    def coverage_of(self, target: Target, times: tuple[float, float]) -> Coverage:
+    def coverage_of(self, target: Target, times: tuple[float, float], history: History | None = None) -> Coverage:
+        """By the looks from one of two times until the other, and by the target's own `history` unless given one."""
         task = self.task
         belief = self.belief
         errors = task.errors[target]
-        history = self.histories[task.targets.index(target)]
+        history = history or self.histories[task.targets.index(target)]
         scopes = tuple(belief.scopes_for(target, task.reports[target]))
         question = history.question
         if self.alternatives.edges:

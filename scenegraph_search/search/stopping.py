@@ -17,7 +17,7 @@ from ..reasoning.factors.search_history import Missed
 from ..reasoning.model import TargetModel
 from ..scene.layout import Layout
 from ..scene.tree import Bools, Floats, Ints
-from . import outlooks
+from . import viewpoints
 from .constants import STOPPING
 from .reach import Access
 from .state import State
@@ -131,8 +131,8 @@ def _spent(state: State) -> tuple[Bools, bool]:
             np.array([index[site.place] for site in mapped]), np.array([site.is_inside for site in mapped])
         )
     is_hidden = False
-    for room, own in outlooks.unexplored(state).items():
-        has_no_survey = outlooks.is_spent(state, room, own)
+    for room, own in viewpoints.unexplored(state).items():
+        has_no_survey = viewpoints.is_spent(state, room, own)
         is_spent[views.node == index[room]] = has_no_survey
         is_hidden |= has_no_survey
     return is_spent, is_hidden

@@ -20,9 +20,9 @@ from ..reasoning.recall import Recall
 from ..scene import Scene
 from ..scene.schema import Point, clean_name
 from ..sensors import Action, Report, Robot, Sensor
-from ..sensors.choosing import sensor_of
 from ..sensors.depth import Depth
 from ..sensors.detections import as_pose, read_sighting
+from ..sensors.profiles import sensor_of
 from ..sensors.reports import Goal
 from .blackboard import Blackboard
 from .loop import Loop

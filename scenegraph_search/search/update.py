@@ -10,7 +10,7 @@ from ..sensors.correlation import Stand
 from .confirmation import with_finds
 from .measurement import after_look, with_doubtful_weighed, with_unlisted_missed
 from .state import State
-from .surveying import add_survey, with_finished_rooms, with_furniture_weighed
+from .surveys import add_survey, with_finished_rooms, with_furniture_weighed
 from .transition import after_action, destination
 
 TICK = 1e-5  # seconds between two events, at least, so that their order is known even while a clock stands still

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self, Unpack, overload
 
-from ..belief import Belief, handling
+from ..belief import Belief, manipulation
 from ..belief.belief import GRIPPER
 from ..belief.constants import SCORES
 from ..belief.existence import without_doubtful
@@ -25,14 +25,14 @@ from ..sensors import Robot, Sensor
 from ..sensors.pictures import Pictures
 from ..versioned_file import VersionedFile
 from . import stored
-from .beginning import begin, first_belief
 from .blackboard import Blackboard, Clock, read
-from .collecting import Collection
+from .collection import Collection
+from .first_state import begin, first_belief
 from .setting import SearchOptions, Setting, Start, first_map
 from .single import Search
 from .stored_task import OwnParts, StoredTask, robot_document
 from .strategies import Strategy
-from .surveying import room_types
+from .surveys import room_types
 from .update import TICK
 
 Targets = list[str] | list[Target] | list[str | Target] | tuple[str | Target, ...]
@@ -199,7 +199,7 @@ class WorldModel:
         `thing` is a path or some words, and need not be on the map. If the words fit several things, they mean the one
         where the robot is, or else the one that it has just found. Raises `Error` if that leaves several, or a room.
         """
-        belief, track = handling.take(self._before_handling(), _text(thing))
+        belief, track = manipulation.take(self._before_handling(), _text(thing))
         rows = [Observation(name_of(track.sighting), track.place, track.relation, belief.time, False)] if track else []
         self._after_handling(belief, rows)
 
@@ -211,12 +211,12 @@ class WorldModel:
         """
         belief = self._before_handling()
         holder = resolve_place(belief.scene, _text(place))
-        relation = relation or handling.said_relation(belief.scene, place)
-        held = handling.in_hand(belief, _text(thing))
+        relation = relation or manipulation.said_relation(belief.scene, place)
+        held = manipulation.in_hand(belief, _text(thing))
         if held is None:
-            belief, _ = handling.take(belief, thing)
+            belief, _ = manipulation.take(belief, thing)
             held = belief.carried.children(GRIPPER)[-1]
-        belief, path = handling.put(belief, held, holder, relation)
+        belief, path = manipulation.put(belief, held, holder, relation)
         self._after_handling(belief, [as_observation(belief.track_of(path))])
         return path
 

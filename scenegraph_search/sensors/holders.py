@@ -10,7 +10,7 @@ from ..scene.home import is_room, room_of, stop_of
 from ..scene.pieces import Piece
 from ..scene.schema import Point
 from .floors import floor_of, rooms_at
-from .furnishing import is_holder, rooms_around
+from .furniture import is_holder, rooms_around
 
 IN_THE_WALL = 0.3  # metres beyond an outline at which a thing may be reported
 AT_THE_PLACE = 0.3  # metres from a piece within which a thing is where the robot says it is

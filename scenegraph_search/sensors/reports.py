@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ..errors import Error
@@ -78,7 +79,7 @@ class Sighting:
             return (Sighting.of(seen),)
         return tuple(map(Sighting.of, seen))
 
-    @property
+    @cached_property
     def type(self) -> str:
         return str(self.fields.get("type") or default_type(self.name))
 

@@ -9,7 +9,7 @@ from ..errors import Error
 from ..reasoning import Target
 from ..search import Outcome, Report
 from ..search.loop import Loop
-from ..sensors.reading import Frame
+from ..sensors.reader import Frame
 from . import robot_bodies
 from .service import Json
 

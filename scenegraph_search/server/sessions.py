@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Request
 
 from ..scene import Home, to_dict
 from ..search import Collection, Search
-from ..search.loop import Loop
+from ..search.stored import StorableLoop
 from . import driving, robot_bodies
 from .driving import State, TopQuery
 from .service import Json, Served
@@ -15,12 +15,12 @@ from .store import Shelf
 router = APIRouter(prefix="/sessions", tags=["sessions"])
 
 
-async def _sessions(request: Request) -> Shelf[Loop]:
-    shelf: Shelf[Loop] = request.app.state.store.sessions
+async def _sessions(request: Request) -> Shelf[StorableLoop]:
+    shelf: Shelf[StorableLoop] = request.app.state.store.sessions
     return shelf
 
 
-Sessions = Annotated[Shelf[Loop], Depends(_sessions)]
+Sessions = Annotated[Shelf[StorableLoop], Depends(_sessions)]
 
 
 @router.post("", status_code=201)

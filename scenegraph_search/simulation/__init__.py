@@ -3,8 +3,8 @@
 from .arms import Arm
 from .comparison import Comparison, compare, repeat
 from .episodes import Episode, begin, run, simulate, tell, world_of
-from .placing import Sample
-from .staging import furnished
+from .placements import Sample
+from .truth import furnished
 from .world import World
 
 __all__ = [

@@ -21,7 +21,7 @@ from ..search import Search
 from ..sensors import Action, Robot
 from ..sensors.robot import CameraSettings
 from .camera import CameraWorld
-from .detecting import RIGHT_SCORES, WRONG_SCORES
+from .detector import RIGHT_SCORES, WRONG_SCORES
 from .luck import Station
 from .sight import DOOR_WIDTH, Shot, neighbours
 from .solids import Solid, boxes_of, standing_boxes

@@ -14,7 +14,7 @@ from ..scene.schema import Point
 from ..scene.shapes import outline
 from ..sensors.reports import Action, Report, Sighting
 from ..sensors.robot import Robot
-from .detecting import Verdict
+from .detector import Verdict
 from .luck import Station
 from .sight import Shot, neighbours
 from .solids import SPOT_HEIGHT, Solid, boxes_of, standing_boxes

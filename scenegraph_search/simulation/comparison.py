@@ -14,7 +14,7 @@ from ..search import STRATEGIES, Strategy
 from . import recording, reporting
 from .arms import Arm, ArmOptions, reusable
 from .design import Design, Placement, item_types
-from .running import Record, run_design
+from .runner import Record, run_design
 from .summary import summarise
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ from ..scene import RELATIONS, Home, Scene, from_dict, to_dict
 from ..scene.home import is_room
 from .arms import Arm
 from .intervals import Labels
-from .placing import HidingPlace, Sample
+from .placements import HidingPlace, Sample
 
 MAX_TRIALS = 1_000_000
 AS_LISTED = "Each target is where its home's file has it."

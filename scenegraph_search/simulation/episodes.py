@@ -6,13 +6,13 @@ from typing import Any, NamedTuple, Unpack
 from ..errors import Error
 from ..knowledge import Knowledge
 from ..reasoning import Target
-from ..reasoning.checking import checked_scene
+from ..reasoning.checks import checked_scene
 from ..scene import HomeLike, Scene
 from ..search import Search
 from ..search.setting import DEFAULT_ROBOT, SharedOptions
 from ..sensors import Report, Robot, Sensor
 from .own_sensor import SensorWorld
-from .staging import Rules, first_map, staged
+from .truth import Rules, first_map, staged
 from .world import Conditions, World
 
 PAPER_ROBOT = Robot(sees_rooms=True, hit_rate=1)

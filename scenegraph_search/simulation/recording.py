@@ -24,8 +24,8 @@ from ..scene.schema import clean_name
 from ..search import STRATEGIES, Robot, Strategy
 from .arms import Arm
 from .design import Design, Trial
-from .placing import HidingPlace
-from .running import Record
+from .placements import HidingPlace
+from .runner import Record
 
 FORMAT = "scenegraph-search comparison"
 VERSION = 1

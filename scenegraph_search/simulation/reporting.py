@@ -10,7 +10,7 @@ from ..files import MAX_BYTES, StrPath
 from ..tables import to_csv
 from .design import Design
 from .intervals import MIN_CLUSTERS, Estimate
-from .running import Record
+from .runner import Record
 from .summary import estimate_of
 
 FORMATS = {".md": "markdown", ".tex": "latex", ".csv": "csv"}

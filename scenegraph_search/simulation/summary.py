@@ -8,7 +8,7 @@ import numpy as np
 from ..scene.tree import Floats
 from .design import Design
 from .intervals import Estimate, Labels, clustered, clustered_rate, holm
-from .running import Record
+from .runner import Record
 
 MEASURES = "seconds", "metres", "spl", "opens"
 

@@ -19,8 +19,8 @@ from ..scene.schema import Point
 from ..scene.writing import node_fields
 from ..sensors.reports import Action, Report, Sighting
 from ..sensors.robot import Robot
-from . import driving
-from .detecting import SimulatedDetector, Verdict
+from . import travel
+from .detector import SimulatedDetector, Verdict
 from .luck import Luck, Station
 from .optimum import Optimum, optimum
 
@@ -145,7 +145,7 @@ class World:
             return False
         start = goal and (self.point or self.layout.point(self.tree.index[self.at]))
         if start and goal:
-            metres = driving.metres(self.layout, self.at, start, place, goal, self.drives_around_furniture)
+            metres = travel.metres(self.layout, self.at, start, place, goal, self.drives_around_furniture)
         elif place == self.at:
             metres = SIDE_STEP
         self.at = place

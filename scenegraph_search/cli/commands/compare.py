@@ -12,7 +12,7 @@ from ...knowledge import Knowledge
 from ...scene import load
 from ...search import STRATEGIES, Robot
 from ...simulation import Arm, Sample, compare
-from ...simulation.placing import MISPLACED
+from ...simulation.placements import MISPLACED
 from ...simulation.recording import is_record
 from ..comparing import Outputs, output_options
 from ..options import Command, weight_options, weights_of

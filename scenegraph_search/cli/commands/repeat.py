@@ -1,7 +1,7 @@
 import click
 
 from ...simulation import Comparison, recording
-from ...simulation.running import run_design
+from ...simulation.runner import run_design
 from ..comparing import Outputs, output_options
 from ..paths import InputFile
 from ..searching import jobs_option, workers

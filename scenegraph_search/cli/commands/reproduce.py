@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ...simulation.running import Record
+from ...simulation.runner import Record
 from ...simulation.summary import estimate_of
 from ..output import json_option, percent, print_json, print_table
 from ..paths import PictureFile

@@ -17,8 +17,8 @@ from ...memory.store import Recollection
 from ...scene import PlaceError, from_dict
 from ...sensors import Sensor
 from ...sensors.robot import MAX_HEIGHT, MAX_SPEED
-from ..beginning import begin, first_belief
 from ..blackboard import Blackboard
+from ..first_state import begin, first_belief
 from ..loop import Loop
 from ..policy import Choice, Decision
 from ..setting import first_map, start_of

@@ -17,9 +17,9 @@ from ...packing import MAX_NUMBERS
 from ...scene import from_dict
 from ...scene.positions import position
 from ...sensors import Robot, Sensor, Sighting
-from ...sensors.choosing import sensor_of
 from ...sensors.correlation import Stand, weight
 from ...sensors.pictures import Pictured, Pictures
+from ...sensors.profiles import sensor_of
 from ..stored_task import Document
 from .searches import replayed, with_radius
 

@@ -31,10 +31,10 @@ from ..scene.surveys import (
 )
 from ..scene.tree import Floats
 from ..sensors import Report
-from ..sensors.furnishing import is_holder
+from ..sensors.furniture import is_holder
 from ..sensors.holders import piece_under
-from .outlooks import furniture_range, has_survey_left, offer, range_at
 from .state import State
+from .viewpoints import furniture_range, has_survey_left, offer, range_at
 
 WORTH_KEEPING = 0.02  # the share of what is unexplored that a survey must take away, so that a room's list stays short
 NAMED = 0.9  # the chance from which a room's type is written on the map

@@ -12,8 +12,8 @@ from ..scene.home import room_of
 from ..scene.schema import Thing, clean_name, convert, name_fault
 from .depth import DepthImage, pose_of, transform_of
 from .detections import as_list, as_matrix, as_pose, as_sighting, with_position, with_score
-from .furnishing import Furnisher
-from .locating import Locator, distinct
+from .furniture import Furnisher
+from .locator import Locator, distinct
 from .reports import Report, Sighting
 from .robot import Robot
 from .sensor import Sensor

@@ -19,7 +19,7 @@ from ..scene.pieces import Piece
 from ..scene.schema import Point, clean_name
 from .detections import STRONG
 from .floors import floor_of, rooms_at
-from .furnishing import is_large
+from .furniture import is_large
 from .holders import AT_THE_PLACE, Support, holder_at, is_at
 from .reports import Sighting
 

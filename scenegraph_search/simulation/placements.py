@@ -15,7 +15,7 @@ from ..reasoning.factors.physical_constraints import Physical
 from ..reasoning.places import is_part, type_of
 from ..scene import RELATIONS, Apartment, HomeLike, Relation, Scene, as_scene
 from ..scene.tree import Floats, Typed
-from .staging import part_of
+from .truth import part_of
 
 MISPLACED = 0.2
 

@@ -10,7 +10,7 @@ from ..reasoning.factors.search_history import as_list
 from ..reasoning.model import MAX_TARGETS
 from ..scene import HomeLike
 from ..sensors import Action, Report
-from ..sensors.reading import Frame
+from ..sensors.reader import Frame
 from ..sensors.reports import SightingLike
 from .loop import warned
 from .setting import SearchOptions

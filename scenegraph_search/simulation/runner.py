@@ -14,7 +14,7 @@ from ..scene import RELATIONS, Scene
 from .arms import Arm
 from .design import Design, Trial
 from .episodes import simulate
-from .placing import hidden
+from .placements import hidden
 
 BATCH = 8  # trials sent to a worker at once, which then share one copy of the home
 

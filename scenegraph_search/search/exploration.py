@@ -19,10 +19,10 @@ from ..sensors.floors import floor_of
 from ..sensors.goals import stands_around
 from ..sensors.reports import Goal
 from .candidates import Candidates
-from .outlooks import TILT, ahead, offer, unexplored
 from .routes import route_to
 from .state import State
-from .surveying import room_types
+from .surveys import room_types
+from .viewpoints import TILT, ahead, offer, unexplored
 from .wanted import Wanted
 
 ROOMS = 6  # the most promising ones, in which surveys are planned
