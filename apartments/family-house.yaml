@@ -47,7 +47,7 @@ rooms:
       wall cabinet: {position: [8.2, 0.18, 1.75], size: [1.2, 0.35, 0.7], closed: true, in: [glass, glass, mug, plate]}
       sink: {position: [9.8, 0.3], size: [0.8, 0.6, 0.9], on: [sponge, dish soap]}
       dishwasher: {position: [10.7, 1], size: [0.6, 0.6, 0.85], closed: true}
-      stove: {position: [10.7, 1.7], size: [0.6, 0.6, 0.9], on: [frying pan]}
+      stove: {position: [10.7, 1.7], size: [0.6, 0.6, 0.9], closed: false, on: [frying pan]}
       drawer_1: {position: [10.7, 2.35, 0.75], size: [0.55, 0.6, 0.15], closed: true, in: [fork, spoon, knife]}
       drawer_2: {position: [10.7, 2.95, 0.75], size: [0.55, 0.6, 0.15], closed: true, in: [whisk, can opener]}
       cupboard: {position: [10.7, 3.75], size: [0.6, 0.9, 2], closed: true, in: [cereal, pasta, rice, tea]}
@@ -74,9 +74,13 @@ rooms:
     outline: [[0, 0], [4.5, 0], [4.5, 4.6], [0, 4.6]]
     in:
       bed: {position: [1.05, 2.1], size: [2.1, 1.7, 0.55], on: [pillow, pillow]}
-      nightstand_1: {position: [0.25, 0.9], size: [0.45, 0.45, 0.55], on: [alarm clock, reading glasses]}
-      nightstand_2: {position: [0.25, 3.3], size: [0.45, 0.45, 0.55], on: [phone charger, novel]}
-      wardrobe: {position: [3.3, 0.32], size: [2, 0.6, 2.1], closed: true, in: [shirt, dress, suitcase]}
+      nightstand_1: {position: [0.25, 0.9], size: [0.45, 0.45, 0.55], closed: false, on: [alarm clock, reading glasses]}
+      nightstand_2: {position: [0.25, 3.3], size: [0.45, 0.45, 0.55], closed: false, on: [phone charger, novel]}
+      wardrobe:
+        position: [3.3, 0.32]
+        size: [2, 0.6, 2.1]
+        closed: true
+        in: {shirt: {}, dress: {}, suitcase: {closed: false}}
       dresser: {position: [2.2, 4.33], size: [1.2, 0.5, 0.9], closed: true, in: [socks, t-shirt], on: [watch]}
   guest room:
     floor: 1
@@ -89,7 +93,7 @@ rooms:
     outline: [[6.5, 0], [11, 0], [11, 4.6], [6.5, 4.6]]
     in:
       bed: {position: [10.5, 1.1], size: [0.95, 2, 0.45], on: [teddy bear]}
-      desk: {position: [8.2, 0.35], size: [1.1, 0.6, 0.7], on: [crayons, notebook]}
+      desk: {position: [8.2, 0.35], size: [1.1, 0.6, 0.7], closed: false, on: [crayons, notebook]}
       toy box: {position: [10.55, 4.2], size: [0.8, 0.5, 0.5], closed: true, in: [lego, doll]}
       wardrobe: {position: [8.5, 4.28], size: [1.2, 0.6, 1.9], closed: true, in: [pyjamas]}
   bathroom:

@@ -6,7 +6,7 @@ rooms:
     in:
       bed: {position: [1, 3.2], size: [2, 1.4, 0.5], on: [pillow]}
       wardrobe: {position: [0.7, 0.3], size: [1.2, 0.6, 2], closed: true}
-      desk: {position: [3.6, 3.6], size: [1.4, 0.7, 0.75], on: [laptop, lamp]}
+      desk: {position: [3.6, 3.6], size: [1.4, 0.7, 0.75], closed: false, on: [laptop, lamp]}
       sofa: {position: [3.2, 0.5], size: [1.8, 0.9, 0.8]}
   kitchen:
     outline: [[5, 0], [8, 0], [8, 2.4], [5, 2.4]]

@@ -1,6 +1,7 @@
 """A thing is closed if its type has a door, and a door that was only guessed may turn out not to exist."""
 
 import pytest
+from worlds import DAY, flat_world
 
 import scenegraph_search as sgs
 from scenegraph_search.scene import to_dict
@@ -45,6 +46,12 @@ def test_a_door_follows_the_type_unless_the_file_says_otherwise(entry, closed, t
         assert each.nodes[piece].closed is closed
 
 
+@pytest.mark.parametrize(("piece", "closed"), [("desk", False), ("dresser", False), ("wardrobe", True), ("fridge", True)])
+def test_the_drawers_that_a_desk_lists_are_its_doors(piece, closed):
+    home = sgs.from_dict({"rooms": {"den": {"in": {piece: {"in": ["top drawer"]}}}}})
+    assert home.nodes[f"den/{piece}"].closed is closed and home.nodes[f"den/{piece}/top drawer"].closed
+
+
 def test_a_door_follows_the_type_in_code_and_in_reports():
     home = sgs.loads("rooms: [kitchen]")
     assert home.nodes[home.add("fridge", "kitchen")].closed
@@ -86,6 +93,13 @@ def test_a_fridge_that_does_not_open_keeps_its_door_and_may_hold_the_milk():
     search = sgs.Search(sgs.loads(NAMES), "milk")
     drive(search, with_doors=[])
     assert search.outcome == "unreachable" and search.home.nodes[FRIDGE].closed
+
+
+def test_a_bin_without_a_lid_stays_on_the_map():
+    world, clock = flat_world("rooms: {bathroom: [garbage can, sink]}")
+    clock.time += 30 * DAY
+    actions = drive(world.search("toilet paper"), with_doors=[])
+    assert ("look", "bathroom/garbage can") in actions and "bathroom/garbage can" in world.home.nodes
 
 
 def test_a_door_that_the_file_states_is_not_doubted():

@@ -211,7 +211,7 @@ def test_the_race_is_the_one_that_its_labels_name(browser, house):
 
 
 def test_a_tie_and_an_unreachable_room_are_named(browser):
-    home = service_of("rooms: {hall: {doors: [den]}, den: [desk], kitchen: [counter]}")
+    home = service_of("rooms: {hall: {doors: [den]}, den: {in: {desk: {closed: false}}}, kitchen: [counter]}")
     with Site(home) as site, visit(browser, site, "target=spatula") as page:
         expect(page.locator("#route")).to_contain_text("cannot reach kitchen")
         page.evaluate(

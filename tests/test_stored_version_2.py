@@ -1,4 +1,4 @@
-"""Files that release 0.2.0 wrote, in a folder that has since been moved. `as-written.json` says what it made of them."""
+"""Files that release 0.2.0 wrote in another folder. `as-written.json` says what that release made of them."""
 
 import json
 import shutil

@@ -63,7 +63,7 @@ def missed_by_now(looks, hit_rate, now, unmoved=0):
 
 
 def oracle(looks, sighting, hit_rate, now):
-    """`looks` has those at each place; before the last sighting, they are worth 0. `sighting` is (place, time) or None."""
+    """`looks` has those at each place, worth 0 before the last `sighting`, which is (place, time) or None."""
     prior = chances(sgs.where(sgs.loads(FLAT), "banana", **FIXED))
     absent = prior.pop(None)
     unmoved = 0.97 * stays(now - sighting[1]) if sighting else 0

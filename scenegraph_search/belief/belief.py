@@ -103,7 +103,7 @@ class Belief:
         return Track.of_node(path, self.scene.nodes[path], self.born)
 
     def scopes_for(self, target: Target, is_known: bool) -> list[int]:
-        """Those of the looks that would have reported a target. `is_known` says that the detector has a label for it."""
+        """Those of the looks that would have reported a target, which `is_known` if the detector has its label."""
         sought = [scope for scope, words in self.scopes.items() if covers(words, target)]
         return [EVERYTHING, *sought] if is_known else sought
 

@@ -49,7 +49,7 @@ class ErrorModel:
         return log((1 - self.hit_rate) / (1 - self.rates.false_alarm_rate)) if self.hit_rate < 1 else NEVER_MISSED
 
     def match(self, seen: Sighting) -> Match:
-        """Whether a sighting is of the target, or may be: by its label, or by one that the target is sometimes given."""
+        """Whether a sighting is of the target, or may be: by its label, or by one that it is sometimes given."""
         key = seen.name, seen.type, bool(seen.fields.get("closed"))
         if key not in self._matches:
             # A detector's bare label cannot say which one of a kind it has seen.

@@ -60,8 +60,10 @@ def still_there(belief: Belief, task: Task, track: Track) -> tuple[float, bool]:
     """The chance that a thing is where it was last seen, and whether a fair look has missed it since."""
     own = evidence(track, task.errors_about(track.sighting.type))
     before = STILL_THERE[Match.YES] * track.trust * own.chance * survival(belief, track)
-    failures = sum(each.place == track.path and each.time > track.last_seen for each in belief.failures)
-    missed = EXISTENCE.fails_anyway**failures
+    failures = [each.action for each in belief.failures if each.place == track.path and each.time > track.last_seen]
+    if track.path and belief.scene.nodes[track.path].door_guessed:  # if it does not open, that speaks of the door
+        failures = [action for action in failures if action != "open"]
+    missed = EXISTENCE.fails_anyway ** len(failures)
     if own.is_sure:
         missed *= _missed_by_looks(belief, task, track)
     has_own_miss = not own.is_sure and any(side.misses for side in track.sides)  # its odds have those already

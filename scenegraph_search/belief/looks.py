@@ -1,4 +1,4 @@
-"""Negative evidence: the looks that covered whole slots. What they say of a target is worked out when it is asked for."""
+"""Negative evidence: the looks that covered whole slots, whatever they were for."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -50,7 +50,7 @@ class Looks:
         return Looks(np.concatenate([self.rows, new[np.abs(worths) >= WORTHLESS]]))
 
     def repeated(self, slots: Ints, stand: Stand, before: float) -> "Looks":
-        """After a look at some slots. It repeats the errors of those from its pose `before` its task, and replaces them."""
+        """After a look at some slots, which replaces those from its pose `before` its task, as it errs alike."""
         if not len(self) or self.rows[0, TIME] >= before:
             return self
         rows = self.rows.copy()

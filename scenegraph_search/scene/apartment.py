@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import suggest
 from . import schema, units
-from .doors import stated_door, with_door
+from .doors import is_door_of, stated_door, with_door
 from .exporting import to_graph
 from .home import Contents, Home, PlaceError, is_item, is_room, is_within, room_of
 from .schema import Node, Point, Relation, fold
@@ -139,6 +139,8 @@ class Apartment(Home):
             if contents.by_name is not None:
                 contents.by_name[fold(node.name)] = (*self._named(node.name), path)
         contents.nodes[path] = node
+        if node.closed and node.parent and is_door_of(node, contents.nodes[node.parent]):
+            self.update(node.parent, closed=False)
         return path
 
     def update(self, /, place: str, **fields: Any) -> None:

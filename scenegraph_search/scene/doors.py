@@ -1,5 +1,6 @@
 """A thing whose type has a door or a lid is closed, unless its home says otherwise."""
 
+from ..lexicon.vocabulary import DOOR_CHANCES, vocabulary
 from ..lexicon.words import kind_of
 from .home import is_room
 from .schema import Node, Relation
@@ -17,6 +18,18 @@ def with_door(node: Node, closed: bool | None) -> Node:
     """A node that is `closed` as stated or, if that is None, as its type says."""
     is_guessed = closed is None and door_chance(node) > 0
     return node._replace(closed=bool(closed) or is_guessed, door_guessed=is_guessed)
+
+
+def is_door_of(part: Node, piece: Node) -> bool:
+    """Whether a drawer is what a piece's guessed door stood for, as in a desk, but not in a wardrobe."""
+    if not (piece.door_guessed and part.relation == "in" and _is_drawer(part)):
+        return False
+    return _is_drawer(piece) or door_chance(piece) <= DOOR_CHANCES["sometimes"]
+
+
+def _is_drawer(node: Node) -> bool:
+    kind = kind_of(node.type, furniture=True)
+    return kind is not None and "drawer" in vocabulary().lineage(kind.name)
 
 
 def stated_door(node: Node) -> bool | None:

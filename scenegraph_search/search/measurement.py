@@ -81,7 +81,7 @@ def with_unlisted_missed(before: State, state: State, look: Look, listed: Collec
 def with_doubtful_weighed(
     state: State, look: Look, stand: Stand, listed: Collection[int], lists_all: bool, surveyed: Collection[str]
 ) -> State:
-    """Each doubtful track that a report shows, and has not `listed`, is missed. `surveyed` is the furniture that it does."""
+    """Each doubtful track that a report shows, but has not `listed`, is missed. `surveyed` is the furniture shown."""
     changed = {}
     is_check = look.is_first and look.report.action.action == "look" and not look.report.failed
     for number, track in state.belief.tracks.items():

@@ -60,7 +60,7 @@ def decide(state: State, strategy: Strategy, rng: Generator) -> Decision:
 
 
 class Choice:
-    """The choice at hand. While any target is `wanted`, there is a `situation` of whole places, and a `route` to each."""
+    """While any target is `wanted`, there is a `situation` of whole places, and a `route` to each."""
 
     def __init__(self, state: State, strategy: Strategy, settled: Collection[Target] = ()) -> None:
         task = state.task

@@ -144,7 +144,7 @@ class State:
         return self.log_likelihoods(self.model(self.task.assumptions.weights))
 
     def model(self, weights: Weights) -> Model:
-        """With all that is known but for the looks. It is kept for as long as the map and its tracks of a target are."""
+        """With all that is known but for the looks. It is kept until the map or a target's tracks change."""
         task = self.task
         has_statements = task.assumptions.hints or task.assumptions.own_evidence
         weighs_earlier = self.has_past and bool(has_statements or any(target.hints for target in task.targets))

@@ -53,7 +53,7 @@ class SitesLeft:
 
         looks = is_unseen.astype(np.intp)
         if self._log_miss > NEVER_MISSED or (can_be_looked_at & ~is_unseen).any():
-            looks = np.maximum(looks, self._repeats(can_be_looked_at))
+            looks = np.maximum(looks, self._repeats(can_be_looked_at, is_spent & may_be_there))
         sites, travel, layout = access.to(can_be_looked_at & (looks > 0))
         if (is_possible[sites] & is_unseen[sites]).any():  # last resorts wait until all else has had a look
             travel = travel[is_possible[sites]]
@@ -92,9 +92,10 @@ class SitesLeft:
             is_unseen[likeliest] |= own_log_missed[likeliest] > log(STOPPING.looked_at)
         return is_unseen
 
-    def _repeats(self, is_wanted: Bools) -> Ints:
+    def _repeats(self, is_wanted: Bools, is_spent: Bools) -> Ints:
         """The looks after which no site holds more of the chance than a level that leaves little enough in all."""
         odds, allowed = self._odds
+        allowed = max(allowed - odds[is_spent].sum(), STOPPING.least_share * allowed)
         odds = np.where(is_wanted, odds, 0)
         if odds.sum() <= allowed * (1 + ROUNDING):
             return np.zeros(len(odds), dtype=np.intp)
@@ -107,7 +108,7 @@ class SitesLeft:
 
     @cached_property
     def _odds(self) -> tuple[Floats, float]:
-        """Those of the target's being at each site against its being absent, by the looks alone; and how much may stay."""
+        """Of the target's being at each site against its being absent, by the looks alone; and how much may stay."""
         model = self._model
         absent = ABSENT if model.question.weights.pairwise else model.prior.absent
         prior_odds = (1 - absent) / max(absent, ROUNDING)

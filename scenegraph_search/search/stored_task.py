@@ -90,7 +90,7 @@ def _target_document(target: Target) -> Document:
 
 
 class StoredRecall(BaseModel):
-    """What was read of a memory, so that a search resumes as it was, whatever has been remembered or forgotten since."""
+    """What was read of a memory, so that a search resumes as it was, whatever has been written there since."""
 
     path: str
     now: float

@@ -86,7 +86,7 @@ def _is_finished(state: State, room: str, own: Progress) -> bool:
 
 
 def add_survey(edit: MapEdit, state: State, report: Report, place: str, is_first: bool) -> list[str]:
-    """Complete the edit of a report, whose sightings it has already. Returns the unconfirmed furniture that it shows."""
+    """Complete an edit that has a report's sightings. Returns the unconfirmed furniture that the report shows."""
     before = progress(state.scene)
     if not before:
         return []

@@ -128,7 +128,8 @@ class WorldModel:
     def where(self, target: str | Target, **options: Unpack[SearchOptions]) -> Answer:
         """Return the `Answer` with which a search for `target` would begin now. This changes nothing.
 
-        The `options` are those of `search`, and `when` asks as of a later time. Raises `Error` for a bad target or option.
+        The `options` are those of `search`, and `when` asks as of a later time. Raises `Error` for a bad target
+        or option.
         """
         now = self._board.now() + TICK
         if (when := options.pop("when", None)) is not None:

@@ -67,7 +67,7 @@ def weigh(home: Home, space: Space, surfaces: Mapping[int, str], sought: Sought)
 
 
 def _favour(space: Space, weights: Array, regions: Sequence[Array], confidence: float) -> Array | float:
-    """The factor on each cell by which, on the surface that they fit best, some regions get that share of the chance."""
+    """The factor on each cell that gives some regions this share of the chance, on the surface that fits best."""
     if not regions:
         return 1.0
     holds = np.max(regions, axis=0).take(space.columns(np.arange(len(weights))))
