@@ -27,7 +27,7 @@ class NearestOpen(Nearest):
     """It opens nothing while anything in plain view is unseen."""
 
     def choose(self, situation, rng):
-        is_unseen = (situation.looks_left == situation.looks_left.max()) & ~situation.lids.any(axis=1)
+        is_unseen = situation.is_least_seen & ~situation.lids.any(axis=1)
         return (
             best(np.where(is_unseen, -situation.cost, -np.inf), rng)
             if is_unseen.any()

@@ -14,9 +14,9 @@ from collections import defaultdict
 
 import numpy as np
 from bare_map import first_maps
-from scenegraph_search.search.world.things import is_loose
 
 import scenegraph_search as sgs
+from scenegraph_search.knowledge import kind_of
 from scenegraph_search.progress import track
 from scenegraph_search.simulation.bare import BareWorld, Perception
 from scenegraph_search.simulation.comparison import item_types
@@ -25,6 +25,13 @@ from scenegraph_search.simulation.truth import furnished
 
 TASKS = 10
 RESAMPLES = 10_000
+
+
+def is_loose(home, path):
+    """Whether it is an object on a piece of furniture, and holds nothing."""
+    node = home.nodes[path]
+    kind = kind_of(node.type)
+    return path.count("/") > 1 and not (node.closed or home.children(path) or (kind and kind.furniture))
 
 
 class Fresh:
@@ -88,7 +95,7 @@ def truths(home, moved, rng):
     home = home.copy()
     for _ in range(TASKS):
         yield home.snapshot()
-        loose = [path for path in home.nodes if is_loose(home, path) and path.count("/") > 1]
+        loose = [path for path in home.nodes if is_loose(home, path)]
         spots = [(home.nodes[path].parent, home.nodes[path].relation) for path in loose]
         for path in loose:
             if rng.random() < moved:

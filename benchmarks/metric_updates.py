@@ -22,9 +22,7 @@ from scenegraph_search.metric.camera import GridDetector, Pose
 from scenegraph_search.metric.grid import Grid, Patch
 from scenegraph_search.metric.masks import Rings
 from scenegraph_search.metric.visibility import see
-from scenegraph_search.sensors.camera.clues import Sought
 from scenegraph_search.sensors.camera.geometry import space_of
-from scenegraph_search.sensors.camera.room import RoomBelief
 from scenegraph_search.simulation.episodes import begin
 
 DETECTOR = GridDetector(hit_rate=0.9)
@@ -62,25 +60,35 @@ def histogram_ms(likelihood):
 
 
 def target_miss(side):
-    """One miss in a room of a search, with the places' new likelihoods."""
+    """One miss on a room's grid, and a whole frame of a search with the new belief."""
     metres = side * CELL
     home = sgs.Apartment()
     home.add("study", outline=[(0, 0), (metres, 0), (metres, metres), (0, metres)])
     home.add("desk", "study", position=[3.5, 3.5], size=[1.6, 0.8, 0.75])
-    scene = home.snapshot()
-    space = space_of(scene, "study", CELL)
-    can_hold = np.ones(len(home.tree), bool)
-    room = RoomBelief.of(scene, "study", space, Sought("wallet"), sgs.Robot(), DETECTOR.hit_rate, can_hold)
+    space = space_of(home.snapshot(), "study", CELL)
     sight = see(space, LANDMARK_CAMERA, POSE)
     likelihood = np.ones(space.holds.shape)
     likelihood[sight.window] -= DETECTOR.hit_rate * (sight.values > 0)
-    assert np.allclose(room.observe(sight).cells.target.likelihood, likelihood, rtol=1e-9, atol=0)
 
-    update = median_ms(lambda: lambda: room.observe(sight).likelihoods())
-    frame = median_ms(lambda: lambda: room.observe(see(space, LANDMARK_CAMERA, POSE)).likelihoods())
+    def miss():
+        belief = GridBelief(space, detector=DETECTOR)
+        return lambda: belief.observe(sight)
+
+    def frame():
+        search = sgs.Search(home, "wallet", robot=sgs.Robot(camera={"cell": CELL}))
+        search.report(sgs.Action("look", "study", step=0), pose=(1, 1, 0.3))
+        assert search.belief.absent > 0.05
+
+        def take():
+            search.report(sgs.Action("look", "study", step=1), pose=POSE)
+            return search.belief
+
+        return take
+
+    update = median_ms(miss)
     other = histogram_ms(likelihood)
     print(f"{side}x{side}, miss of the target: {update:.3f} ms; pomdp-py {other:.2f} ms, {other / update:.1f}x")
-    print(f"{side}x{side}, the same with tracing the sight: {frame:.3f} ms")
+    print(f"{side}x{side}, a search's report and new belief: {median_ms(frame):.3f} ms")
 
 
 def landmark_miss(side):

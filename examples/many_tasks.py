@@ -10,7 +10,7 @@ for target in "banana", "cola", "wallet":
     search = world.search(target)
     while not search.done:
         action = search.next_action()
-        search.report(action, seen=truth.get(action.place, []) if action.action == "look" else [])
+        search.report(action, detections=truth.get(action.place, []) if action.action == "look" else None)
     print(f"{target}: {search.outcome} at {search.found_at}, after {search.seconds:.0f} s")
 
     if search.outcome == "found":

@@ -46,7 +46,9 @@ def test_a_door_follows_the_type_unless_the_file_says_otherwise(entry, closed, t
         assert each.nodes[piece].closed is closed
 
 
-@pytest.mark.parametrize(("piece", "closed"), [("desk", False), ("dresser", False), ("wardrobe", True), ("fridge", True)])
+@pytest.mark.parametrize(
+    ("piece", "closed"), [("desk", False), ("dresser", False), ("wardrobe", True), ("fridge", True)]
+)
 def test_the_drawers_that_a_desk_lists_are_its_doors(piece, closed):
     home = sgs.from_dict({"rooms": {"den": {"in": {piece: {"in": ["top drawer"]}}}}})
     assert home.nodes[f"den/{piece}"].closed is closed and home.nodes[f"den/{piece}/top drawer"].closed
