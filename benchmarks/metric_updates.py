@@ -76,11 +76,11 @@ def target_miss(side):
 
     def frame():
         search = sgs.Search(home, "wallet", robot=sgs.Robot(camera={"cell": CELL}))
-        search.report(sgs.Action("look", "study", step=0), pose=(1, 1, 0.3))
+        search.report(sgs.Action("look", "study", step=0), pose=(3.5, 1.8, 1.6, 0, -0.4))
         assert search.belief.absent > 0.05
 
         def take():
-            search.report(sgs.Action("look", "study", step=1), pose=POSE)
+            search.report(sgs.Action("look", "study", step=1), pose=(2, 3, 0.3, 0, -0.4))
             return search.belief
 
         return take

@@ -1,6 +1,5 @@
 """A household's memory as it was at one time."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -24,6 +23,3 @@ class Recall:
         if word not in self.read:
             self.read[word] = self.memory.recall(typos.read(word).read_as or word, self.until)
         return self.read[word]
-
-    def having_read(self, read: Mapping[str, "Recollection"]) -> "Recall":
-        return Recall(self.memory, self.now, self.until, dict(read))
