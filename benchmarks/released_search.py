@@ -24,6 +24,15 @@ SAME_THING = 0.2  # metres between two detections in one sweep
 MARGIN = 0.05  # metres around furniture, and above the floor, for the error of a position
 
 
+def as_version_1(home: sgs.Apartment) -> dict:
+    """That format has no doors by type, so each is stated."""
+    stated = home.copy()
+    for path, node in home.nodes.items():
+        if node.door_guessed:
+            stated.update(path, closed=True)
+    return to_dict(stated) | {"version": 1}
+
+
 class Action(NamedTuple):
     action: str
     place: str
@@ -57,7 +66,7 @@ class ReleasedSearch:
         self._footprints = {piece: shapely.Polygon(footprint(home, piece)).buffer(MARGIN) for piece in pieces}
         self._pending = None
         self._approach = None  # the seconds of the step to a container's front, once that is made
-        self._ask("begin", to_dict(home), target, profile | {"false_alarm_rate": self.false_alarm_rate}, start)
+        self._ask("begin", as_version_1(home), target, profile | {"false_alarm_rate": self.false_alarm_rate}, start)
         return self
 
     @property

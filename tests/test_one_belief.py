@@ -1,6 +1,8 @@
 """A search, its world, their files and a memory hold one belief."""
 
+import gc
 import tempfile
+import weakref
 from pathlib import Path
 
 import pytest
@@ -166,6 +168,20 @@ def test_a_reports_place_is_named_as_a_hints_is(words, path):
     search = sgs.Search(sgs.loads("rooms: {den: [sofa, fridge]}"), "pen")
     act(search, "look", words, found=True)
     assert search.found_at == path
+
+
+def test_a_search_frees_its_earlier_maps_without_the_garbage_collector():
+    search = sgs.Search(sgs.loads(FLAT), "mug")
+    gc.disable()
+    try:
+        visit(search, "counter", "plate")
+        search.next_action()
+        earlier = weakref.ref(search.state.scene)
+        visit(search, "table", "fork")
+        search.next_action()
+        assert earlier() is None
+    finally:
+        gc.enable()
 
 
 PLACES = st.sampled_from([COUNTER, TABLE, SHELF, SIDEBOARD, "kitchen/fridge", "hall"])

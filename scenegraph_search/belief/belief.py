@@ -87,10 +87,10 @@ class Belief:
     finds: tuple[str, ...] = ()  # the places of the latest search's finds
     tasks: tuple[float, ...] = ()  # when the latest ones began, which is the time of their rows in a memory
 
-    @property
+    @cached_property
     def alternatives(self) -> Alternatives:
         """Slots are those of the expanded scene, which is the map itself unless it has uncertain edges."""
-        return self.scene.derived(expand)
+        return expand(self.scene)
 
     @cached_property
     def mapped(self) -> dict[str, int]:
@@ -148,7 +148,7 @@ class Belief:
         if not len(self.looks):
             return self.looks
         before = self.alternatives
-        after = scene.derived(expand)
+        after = expand(scene)
         tree = after.scene.tree
         if edit.moves or edit.removed or before.edges or after.edges:
             number_of = _numbers_by_path(before, after, edit)
