@@ -156,7 +156,7 @@ def _asked(scene, queries):
     """A piece's weight goes to its roomiest slot. Floors are not among the answers, so they are no alternatives."""
     choices = Choices.of(scene)
     meanings = [understand(query["target"]) for query in queries]
-    named = features(choices, meanings, COMMON_SENSE, PlaceContents.of(choices, meanings, np.zeros(len(choices))))
+    named = features(choices, meanings, COMMON_SENSE, PlaceContents.of(choices, meanings))
     chosen = np.zeros((len(queries), len(choices)))
     for row, query in zip(chosen, queries):
         for path, weight in query["weights"].items():
