@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from ..packing import Packed
 
 CODE, TIME, METRES, SCOPE = range(4)
 
 
-class Pictured(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Pictured:
     """What frames have shown of one surface.
 
     It has a row for each cell and side, in the order of their code, which is 8 times the cell's column plus the side.
