@@ -118,7 +118,7 @@ def _passes_through(boxes: NDArray[Any], box: NDArray[Any], eyes: NDArray[Any], 
     enter = np.full(len(lines), -np.inf)
     leave = np.full(len(lines), np.inf)
     for run, low, high in slabs:
-        run = np.where(run == 0, 1e-12, run)
+        run = np.where(np.abs(run) < 1e-12, 1e-12, run)
         at_low, at_high = low / run, high / run
         enter = np.maximum(enter, np.minimum(at_low, at_high))
         leave = np.minimum(leave, np.maximum(at_low, at_high))
