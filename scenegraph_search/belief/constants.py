@@ -48,7 +48,6 @@ class Existence:
     fails_anyway: float = 0.2  # how often going to a thing or opening a door fails although that is there
     second_object: float = 0.01  # the chance of a second one, for a type of which a home usually has one
     second_piece: float = 0.1  # the same for furniture that gets moved, such as a bag or a chair
-    forgotten: float = 1e-3  # the chance below which a doubtful track is dropped
 
 
 @dataclass(frozen=True)

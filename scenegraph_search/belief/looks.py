@@ -64,7 +64,7 @@ class Looks:
 
     def misses(self, scopes: Collection[int], log_miss: float) -> Misses:
         """As they bear on a target that some `scopes` cover, and that one look misses with this log chance."""
-        rows = self.rows[is_in(self.rows[:, SCOPE], scopes)]
+        rows = self.rows[np.isin(self.rows[:, SCOPE], list(scopes))]
         logs = rows[:, WORTH] * log_miss
         return Misses(rows[:, SLOT].astype(np.intp), rows[:, TIME], np.where(logs <= NEVER_MISSED, ZERO, logs))
 
@@ -100,8 +100,3 @@ def _later_ones(slots: Ints) -> Ints:
     later = np.empty(len(slots), dtype=np.intp)
     later[order] = slots[order].searchsorted(slots[order], side="right") - np.arange(len(slots)) - 1
     return later
-
-
-def is_in(values: Floats, few: Collection[int]) -> Bools:
-    """As `np.isin`, which is slow to start."""
-    return np.asarray((values[..., None] == np.array(list(few))).any(axis=-1))

@@ -87,7 +87,7 @@ class Search(StorableLoop):
             action: What `next_action` gave, or an action of the robot's own choosing.
             seen: Things that the robot names itself: names, mappings or `Sighting`s.
             found: The target is here.
-            failed: The action did not work, which is no evidence.
+            failed: The action did not work. That says nothing of the target, but may of a guessed door.
             seconds: The time that it really took.
             pose: Where the robot stood, or the picture was taken from: (x, y, yaw), with a camera perhaps also its pan
                 and tilt, or the 4 by 4 matrix of its optical frame.

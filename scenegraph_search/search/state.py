@@ -17,6 +17,7 @@ from ..belief.tracks import likelihood_ratio
 from ..reasoning import Answer, Model, Target, Weights, compile_model, infer
 from ..reasoning.history import ALWAYS, History
 from ..reasoning.model import Known
+from ..reasoning.question import TINY
 from ..scene import Scene
 from ..scene.alternatives import Alternatives
 from ..scene.home import is_room, room_of
@@ -240,7 +241,7 @@ class State:
         history = self.histories[self.task.targets.index(target)]
         size = self.scene.nodes[track.place].size
         ratio = likelihood_ratio(own, self.task.errors[target], area=size[0] * size[1] if size else 1.0)
-        return Doubtful(number, track, own, log(ratio * history.chance(track.last_seen, track.trust) or 1e-300))
+        return Doubtful(number, track, own, log(ratio * history.chance(track.last_seen, track.trust) or TINY))
 
     def _doubtful(self, target: Target) -> list[Doubtful]:
         return [self.weighed(target, *each) for each in doubtful_tracks(self.belief, self.task.errors[target])]

@@ -8,13 +8,12 @@ import numpy as np
 
 from ..inference.semiring import ZERO
 from ..reasoning.model import TargetModel
+from ..reasoning.question import TINY
 from ..reasoning.reasons import Reasons
 from ..scene.surveys import unexplored_rooms
 from ..scene.tree import Floats, Ints
 from .constants import STOPPING
 from .stopping import SitesLeft
-
-TINY = 1e-300
 
 
 @dataclass(frozen=True, eq=False)
